@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
+
+.PHONY: demo test test-bounds lint docs
+
+$(INSTALLED): setup.cfg constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -c constraints.txt -e ".[dev]"
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/kyuuri train kyuuri --minutes 1 --out $(DEMO_RUN)
+	$(BIN)/kyuuri evaluate kyuuri $(DEMO_RUN)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# Compiled code checks no index. The flag only acts on a cold cache, so it gets one of its own.
+test-bounds: $(INSTALLED)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.bounds_cache $(BIN)/pytest -q -n 2 --dist loadfile tests/games
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache
+	cd .typing && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+
+# Rewrites the generated tables in docs/ and the recorded playthroughs.
+docs: $(INSTALLED)
+	KYUURI_REWRITE=1 $(BIN)/pytest -q -k "generated or playthrough"

@@ -1,0 +1,1 @@
+"""The games behind other libraries' interfaces. No adapter knows which game it runs."""

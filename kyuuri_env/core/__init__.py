@@ -1,0 +1,1 @@
+"""What every game shares: the contract, the compiled driver, single games and batches."""

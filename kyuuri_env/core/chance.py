@@ -1,0 +1,78 @@
+"""Random numbers without a state: each is a hash of a key and an index.
+
+A deal is a function of (seed, deal number) alone, so two policies meet the same cards even after
+their games have diverged, and copying a record copies its future.
+"""
+
+import secrets
+from typing import Any
+
+import numpy as np
+
+from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.errors import InputError, is_list, whole
+from kyuuri_env.core.types import Seeds
+
+MAX_SEED = 2**64 - 1
+
+# SplitMix64's constants (Steele, Lea and Flood, 2014).
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_2 = np.uint64(0x94D049BB133111EB)
+_NEXT_GAME = 2**32  # Far above any stream that a game numbers.
+
+
+@jitable
+def draw(key: Any, index: Any) -> Any:
+    """64 random bits, which also serve as the key of a stream of their own."""
+    bits = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GOLDEN
+    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
+    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
+    return bits ^ (bits >> np.uint64(31))
+
+
+@jitable
+def below(key: Any, index: int, limit: int) -> int:
+    return wide((draw(key, index) >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+
+
+@jitable
+def uniform(key: Any, index: int) -> float:
+    return wide(draw(key, index) >> np.uint64(11)) * 2.0**-53
+
+
+@jitable
+def shuffle(key: Any, items: Any, count: int) -> None:
+    """Makes the first `count` items a random draw, which a larger count would only extend."""
+    for place in range(count):
+        other = place + below(key, place, len(items) - place)
+        items[place], items[other] = items[other], items[place]
+
+
+@jitable
+def next_seed(seed: Any) -> Any:
+    return draw(seed, _NEXT_GAME)
+
+
+def next_seeds(seeds: Seeds) -> Seeds:
+    """`next_seed` from Python, where NumPy would warn of the intended overflow."""
+    with np.errstate(over="ignore"):
+        return np.asarray(next_seed(seeds))
+
+
+def as_seed(seed: Any) -> int:
+    """A user's seed, checked, or a fresh one for None."""
+    return secrets.randbits(64) if seed is None else whole("seed", seed, 0, MAX_SEED)
+
+
+def game_seeds(seed: Any, count: int) -> Seeds:
+    """A seed for each of `count` games: those given in a list, or spread from a single one."""
+    if not is_list(seed):
+        return np.asarray(draw(as_seed(seed), np.arange(count, dtype=np.uint64)))
+    if len(seed) != count:
+        raise InputError(
+            f"seed must be one number or one for each of {count} games, not {len(seed)}"
+        )
+    if isinstance(seed, np.ndarray) and seed.dtype == np.uint64 and seed.ndim == 1:
+        return seed.copy()
+    return np.array([whole("seed", each, 0, MAX_SEED) for each in seed], np.uint64)

@@ -1,0 +1,171 @@
+"""Wraps a game's rules in compiled loops. Nothing here checks its arguments: callers do.
+
+Batch kernels work on `states[rows[i]]` and write their results at index `i`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from kyuuri_env.core.chance import next_seed
+from kyuuri_env.core.compiled import jitable, kernel, wide
+from kyuuri_env.core.events import FORFEIT, log
+from kyuuri_env.core.prefetch import prefetch
+from kyuuri_env.core.record import NOBODY, collect_rewards, forfeit
+from kyuuri_env.core.types import Bools, Floats, Ints, Mask, Seeds, State, States
+
+_PREFETCH_AHEAD = 4
+
+
+class Rules(NamedTuple):
+    """A game's `jitable` functions. Vectors and masks arrive filled with zeros."""
+
+    # (state): deals a configured blank record from its seed.
+    start: Callable[[State], None]
+    # (state, seat, mask): marks what `seat` may do on its turn.
+    legal: Callable[[State, int, Mask], None]
+    # (state, action): plays a legal action for the seat to act.
+    apply: Callable[[State, int], None]
+    # (state, seat, vector)
+    observe: Callable[[State, int, Floats], None]
+    secrets: Callable[[State, int, Floats], None]
+    # (state, seat): redraws from the record's new seed all that `seat` cannot know.
+    resample: Callable[[State, int], None]
+
+
+@dataclass(frozen=True)
+class Driver:
+    begin: Callable[..., None]
+    advance: Callable[..., None]
+    observe: Callable[..., None]
+    secrets: Callable[..., None]
+    resample: Callable[..., None]
+    # For a single game, where each argument's half microsecond counts.
+    play_one: Callable[..., int]
+    observe_one: Callable[..., None]
+
+
+@jitable
+def clear(values: Any) -> None:
+    for index in range(len(values)):
+        values[index] = 0
+
+
+@jitable
+def _only_action(mask: Mask) -> int:
+    count = last = 0
+    for action in range(len(mask)):
+        count += mask[action]
+        last += mask[action] * action
+    return last if count == 1 else NOBODY
+
+
+def build_driver(rules: Rules, name: str, package: str) -> Driver:
+    start, legal, apply, write_observation, write_secrets, redraw = rules
+
+    def begin(
+        states: States, rows: Ints, templates: States, variants: Ints, seeds: Seeds, masks: Mask
+    ) -> None:
+        for index, row in enumerate(rows):
+            states[row] = templates[variants[row]]
+            state = states[row]
+            state.seed = seeds[index]
+            start(state)
+            clear(masks[row])
+            legal(state, wide(state.to_act), masks[row])
+
+    def advance(
+        states: States,
+        finals: States,
+        templates: States,
+        variants: Ints,
+        masks: Mask,
+        skip_forced: bool,
+        rows: Ints,
+        actions: Ints,
+        seats: Ints,
+        observations: Floats,
+        action_masks: Mask,
+        rewards: Floats,
+        shares: Floats,
+        terminated: Bools,
+        truncated: Bools,
+        done: Bools,
+    ) -> None:
+        for index, row in enumerate(rows):
+            prefetch(states[rows[min(index + _PREFETCH_AHEAD, len(rows) - 1)]])
+            state, mask, action = states[row], masks[row], actions[index]
+            if not mask[action]:
+                _forfeit(state)
+            while state.to_act != NOBODY and action != NOBODY:
+                apply(state, action)
+                clear(mask)
+                if state.to_act != NOBODY:
+                    legal(state, wide(state.to_act), mask)
+                action = _only_action(mask) if skip_forced else NOBODY
+
+            over = state.to_act == NOBODY
+            done[index] = over
+            truncated[index] = state.truncated
+            terminated[index] = over and not state.truncated
+            collect_rewards(state, rewards[index])
+            for seat in range(shares.shape[1]):
+                shares[index, seat] = state.shares[seat] if over else 0
+            if over:
+                finals[row] = state
+                states[row] = templates[variants[row]]
+                state.seed = next_seed(finals[row].seed)
+                start(state)
+                clear(mask)
+                legal(state, wide(state.to_act), mask)
+
+            seats[index] = state.to_act
+            clear(observations[index])
+            write_observation(state, seats[index], observations[index])
+            for each in range(len(mask)):
+                action_masks[index, each] = mask[each]
+
+    def observe(states: States, rows: Ints, seats: Ints, observations: Floats) -> None:
+        for index, row in enumerate(rows):
+            clear(observations[index])
+            write_observation(states[row], seats[index], observations[index])
+
+    def secrets(states: States, rows: Ints, seats: Ints, vectors: Floats) -> None:
+        for index, row in enumerate(rows):
+            clear(vectors[index])
+            write_secrets(states[row], seats[index], vectors[index])
+
+    def resample(states: States, seat: int, seeds: Seeds, masks: Mask) -> None:
+        for row in range(len(states)):
+            state = states[row]
+            state.seed = seeds[row]
+            redraw(state, seat)
+            clear(masks[row])
+            if state.to_act != NOBODY:
+                legal(state, wide(state.to_act), masks[row])
+
+    def play_one(states: States, action: int, mask: Mask, rewards: Floats) -> int:
+        state = states[0]
+        if mask[action]:
+            apply(state, action)
+        else:
+            _forfeit(state)
+        collect_rewards(state, rewards)
+        clear(mask)
+        if state.to_act != NOBODY:
+            legal(state, wide(state.to_act), mask)
+        return wide(state.to_act)
+
+    def observe_one(states: States, seat: int, observation: Floats) -> None:
+        write_observation(states[0], seat, observation)
+
+    loops: list[Callable[..., Any]]
+    loops = [begin, advance, observe, secrets, resample, play_one, observe_one]
+    return Driver(**{loop.__name__: kernel(loop, variant=name, uses=(package,)) for loop in loops})
+
+
+@jitable
+def _forfeit(state: State) -> None:
+    seat = wide(state.to_act)
+    log(state, (FORFEIT, seat))
+    forfeit(state, seat)

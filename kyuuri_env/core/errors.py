@@ -1,0 +1,83 @@
+"""The package's errors, and the checks of user input that raise them."""
+
+import operator
+import reprlib
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+
+class InputError(ValueError):
+    """A caller's mistake. The command line shows its message without a traceback."""
+
+
+class IllegalAction(InputError):
+    """An action that the rules do not allow now. The game is left as it was."""
+
+
+class GameNotRunning(RuntimeError):
+    """A game was used before `reset()`, or stepped after its end."""
+
+
+def shown(value: Any) -> str:
+    """A user's value, short enough for a message."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    return _SHORT.repr(value)
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 80
+
+
+def as_whole(value: Any) -> int | None:
+    """`value` as an int if it is one. True and 3.0 are not."""
+    if isinstance(value, bool | np.bool_):
+        return None
+    try:
+        return operator.index(value)
+    except TypeError:
+        return None
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    number = as_whole(value)
+    if number is None or not low <= number <= high:
+        raise InputError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}"
+        )
+    return number
+
+
+def real(name: str, value: Any, low: float, high: float) -> float:
+    is_number = as_whole(value) is not None or isinstance(value, float | np.floating)
+    if not is_number or not low <= value <= high:
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
+    return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
+    return value
+
+
+def is_list(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+
+
+def listed(name: str, value: Any, low: int, high: int) -> list[Any]:
+    """`value` as a list of `low` to `high` items."""
+    if not is_list(value) or not low <= len(value) <= high:
+        count = low if low == high else f"{low} to {high}"
+        raise InputError(f"{name} must be a list of {count} items, not {shown(value)}")
+    return list(value)

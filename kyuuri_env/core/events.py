@@ -1,0 +1,62 @@
+"""Numbered public events: a ring of small integers in the record, and dicts in a view."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from kyuuri_env.core.compiled import jitable
+from kyuuri_env.core.types import State
+
+FORFEIT = 0
+
+# How a stored integer reads in a view: as itself, or as the item at that index.
+Names = Sequence[Any] | None
+
+
+@jitable
+def log(state: State, event: tuple[int, ...]) -> None:
+    """Appends an event: its kind, then its values, all `wide`."""
+    row = state.event_count % len(state.events)
+    for column in range(len(event)):
+        state.events[row, column] = event[column]
+    state.event_count += 1
+
+
+class EventKinds:
+    """The kinds of event in one game."""
+
+    def __init__(self) -> None:
+        self.kinds: dict[str, Mapping[str, Names]] = {}
+        self.meanings: dict[str, str] = {}
+        self.add("forfeit", "An illegal action ended the game", seat=None)
+
+    def add(self, kind: str, meaning: str, **values: Names) -> int:
+        """Declares a kind and returns the number that `log` takes."""
+        self.kinds[kind] = values
+        self.meanings[kind] = meaning
+        return len(self.kinds) - 1
+
+    def read(self, state: State) -> list[dict[str, Any]]:
+        kinds = list(self.kinds.items())
+        rows = state.events.tolist()
+        count = int(state.event_count)
+        events = []
+        for number in range(max(0, count - len(rows)), count):
+            code, *stored = rows[number % len(rows)]
+            kind, values = kinds[code]
+            event = {"number": number, "type": kind}
+            for (key, names), value in zip(values.items(), stored, strict=False):
+                event[key] = value if names is None else names[value]
+            events.append(event)
+        return events
+
+    def write(self, state: State, events: Sequence[Mapping[str, Any]]) -> None:
+        """The reverse of `read`."""
+        codes = {kind: code for code, kind in enumerate(self.kinds)}
+        ring = state.events
+        ring[:] = 0
+        for event in events:
+            row = [codes[event["type"]]]
+            for key, names in self.kinds[event["type"]].items():
+                row.append(event[key] if names is None else names.index(event[key]))
+            ring[event["number"] % len(ring), : len(row)] = row
+        state.event_count = events[-1]["number"] + 1 if events else 0

@@ -1,0 +1,32 @@
+"""The one declaration of a feature vector, shared by its encoder, its readers and the docs."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    start: int
+    size: int
+    meaning: str
+
+
+@dataclass
+class Layout:
+    """Named spans of a float vector whose values all lie between 0 and 1."""
+
+    features: list[Feature] = field(default_factory=list)
+    size: int = 0
+
+    def add(self, name: str, size: int, meaning: str) -> int:
+        """Appends a feature and returns its offset, which compiled code uses as a constant."""
+        start = self.size
+        self.features.append(Feature(name, start, size, meaning))
+        self.size += size
+        return start
+
+    def __getitem__(self, name: str) -> slice:
+        for feature in self.features:
+            if feature.name == name:
+                return slice(feature.start, feature.start + feature.size)
+        raise KeyError(f"no feature {name!r}; there are {[each.name for each in self.features]}")

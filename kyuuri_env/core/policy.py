@@ -1,0 +1,74 @@
+"""What a policy is, and how several of them share a batch."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from kyuuri_env.core.batch import Batch
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.sampling import first_refused, sample
+from kyuuri_env.core.step import Step
+from kyuuri_env.core.types import Floats, Ints, Mask
+
+
+@runtime_checkable
+class Policy(Protocol):
+    """Chooses for many positions at once.
+
+    A policy may also have `name`, `probabilities(observation, action_mask)`, and
+    `needs_views = True`, with which `act` also receives `views=`, a list of the acting seats' views.
+    """
+
+    def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
+        """[N, D] and [N, A] give [N] legal actions."""
+
+
+class RandomPolicy:
+    name = "random"
+
+    def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
+        legal = (np.asarray(action_mask) != 0).astype(np.float32)
+        return np.asarray(legal / np.maximum(legal.sum(axis=-1, keepdims=True), 1))
+
+    def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
+        return sample(action_mask, rng)
+
+
+def name_of(policy: Any) -> str:
+    return str(getattr(policy, "name", type(policy).__name__))
+
+
+def choose(
+    policies: Sequence[Policy],
+    who: Ints,
+    batch: Batch,
+    games: Ints,
+    step: Step,
+    rng: np.random.Generator,
+) -> Ints:
+    """An action for each row of `step`, which shows `games`, from `policies[who[row]]`.
+
+    Rows where `who` is negative are left to the caller.
+    """
+    actions = np.zeros(len(who), np.int64)
+    for index, policy in enumerate(policies):
+        rows = np.flatnonzero(who == index)
+        if not len(rows):
+            continue
+        extra = {"views": batch.views(games[rows])} if getattr(policy, "needs_views", False) else {}
+        chosen = np.asarray(
+            policy.act(step.observation[rows], step.action_mask[rows], rng, **extra)
+        )
+        if chosen.shape != rows.shape or chosen.dtype.kind not in "iu":
+            raise InputError(
+                f"policy {name_of(policy)} must return {len(rows)} whole numbers,"
+                f" not {chosen.dtype} of shape {chosen.shape}"
+            )
+        chosen = chosen.astype(np.int64)
+        bad = first_refused(step.action_mask, False, rows, chosen)
+        if bad >= 0:
+            mask = step.action_mask[rows[bad]]
+            raise batch.game.illegal(chosen[bad], mask, f"policy {name_of(policy)}")
+        actions[rows] = chosen
+    return actions

@@ -1,0 +1,133 @@
+"""One game in progress. Single-game adapters are thin layers over it."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from kyuuri_env.core.chance import as_seed, next_seeds
+from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of, shown, whole
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.options import ON_ILLEGAL, Options
+from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.types import Floats, Mask, State, States, View
+
+_FIRST = np.zeros(1, np.int64)
+
+
+class Table:
+    def __init__(self, game: Game, options: Options, on_illegal: str = "raise") -> None:
+        self.game = game
+        self.options = options
+        self.forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
+        self.started = False
+        self.to_act = NOBODY
+        self.rewards: Floats = np.zeros(options.num_players, np.float32)
+        self._states = game.templates([options])
+        self._mask: Mask = np.zeros(len(game.actions), np.int8)
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        self.__dict__.update(saved)
+        # Numba is slow to recognise an equal copy of a dtype.
+        self._states = self._states.view(self.game.record)
+
+    @classmethod
+    def from_view(cls, game: Game, view: View, seed: Any = None, on_illegal: str = "raise") -> Self:
+        """A game that looks like `view` to its seat, with all else drawn from `seed`."""
+        if game.restore is None:
+            raise InputError(f"a view is not enough to rebuild {game.name}; use resample()")
+        seed = as_seed(seed)
+        try:
+            table = cls(game, game.options.parse(view["options"]), on_illegal)
+            last_seat = table.options.num_players - 1
+            seat = whole("seat", view["seat"], 0, last_seat)
+            state = table._states[0]
+            game.restore(state, view)
+            game.events.write(state, view["events"])
+            if view["to_act"] is None:
+                state.to_act, state.truncated = NOBODY, view["truncated"]
+                sharing = view["winners"] or range(last_seat + 1)
+                state.shares[list(sharing)] = 1 / len(sharing)
+        except (KeyError, IndexError, TypeError, ValueError, OverflowError) as error:
+            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise InputError(f"not a view of {game.name}: {cause}") from error
+        table._redraw(seat, seed)
+        rebuilt = table.view(seat)
+        if differing := [key for key in rebuilt if key in view and rebuilt[key] != view[key]]:
+            raise InputError(f"the view's {', '.join(differing)} cannot go with the rest of it")
+        return table
+
+    @property
+    def record(self) -> State:
+        """The true state. No policy may be given this."""
+        return self._running()[0]
+
+    def reset(self, seed: Any = None, fixed: Mapping[str, Any] | None = None) -> None:
+        """Starts a game. Without a seed it is the one that follows from the last."""
+        if fixed is not None and not isinstance(fixed, Mapping):
+            raise InputError(f"reset options must be a dict, not {shown(fixed)}")
+        if seed is None and self.started:
+            seed = next_seeds(self._states["seed"])[0]
+        seeds = np.array([as_seed(seed)], np.uint64)
+        # Built aside, so that a refused deal leaves the current game as it is.
+        states, mask = self.game.templates([self.options]), np.zeros_like(self._mask)
+        self.game.driver.begin(states, _FIRST, states.copy(), _FIRST, seeds, mask[None])
+        if fixed:
+            with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.
+                self.game.arrange(states[0], fixed)
+            mask[:] = 0
+            self.game.rules.legal(states[0], int(states[0].to_act), mask)
+        self._states, self._mask = states, mask
+        self._refresh()
+
+    def step(self, action: Any) -> None:
+        """Plays for the seat to act. Afterwards `rewards` holds what this step paid."""
+        if self.to_act == NOBODY:
+            self._running()
+            raise GameNotRunning("the game is over; call reset() to start another")
+        number = self.checked(action, self.to_act, self._mask)
+        self.to_act = self.game.driver.play_one(self._states, number, self._mask, self.rewards)
+
+    def checked(self, action: Any, seat: int, mask: Mask) -> int:
+        """`action` as a number that `step` accepts."""
+        number = action if type(action) is int else as_whole(action)
+        if number is None or not 0 <= number < len(mask) or not (mask[number] or self.forfeits):
+            raise self.game.illegal(action, mask, f"player_{seat}")
+        return number
+
+    def observe(self, seat: int) -> Floats:
+        observation = np.zeros(self.game.observation.size, np.float32)
+        self.game.driver.observe_one(self._running(), seat, observation)
+        return observation
+
+    def mask(self, seat: int) -> Mask:
+        return self._mask.copy() if seat == self.to_act else np.zeros(len(self._mask), np.int8)
+
+    def state(self) -> Floats:
+        secrets = np.empty((1, self.game.secrets.size), np.float32)
+        self.game.driver.secrets(self._running(), _FIRST, _FIRST, secrets)
+        return np.concatenate([self.observe(0), secrets[0]])
+
+    def view(self, seat: int) -> View:
+        return self.game.view(self.record, seat, self.options, self.mask(seat))
+
+    def resample(self, seat: int, seed: Any = None) -> Self:
+        self._running()
+        table = copy.deepcopy(self)
+        table._redraw(seat, as_seed(seed))
+        return table
+
+    def _redraw(self, seat: int, seed: int) -> None:
+        self.game.driver.resample(self._states, seat, np.array([seed], np.uint64), self._mask[None])
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.started = True
+        self.to_act = int(self._states[0].to_act)
+        self.rewards[:] = 0
+
+    def _running(self) -> States:
+        if not self.started:
+            raise GameNotRunning("call reset() first")
+        return self._states

@@ -1,0 +1,106 @@
+"""Kyuuri's record to and from plain Python values: views and fixed deals."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from kyuuri_env.core.errors import InputError, listed, whole
+from kyuuri_env.core.types import State, View
+from kyuuri_env.games.kyuuri import rules
+from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, SUITS, TRICKS, TWO
+
+
+def describe(state: State, seat: int) -> View:
+    players = int(state.players)
+    return {
+        "hand": np.repeat(np.arange(TWO, ACE + 1), state.hands[seat]).tolist(),
+        "scores": state.scores[:players].tolist(),
+        "out": (state.playing[:players] == 0).tolist(),
+        "deal": int(state.deal),
+        "trick": min(int(state.trick), TRICKS - 1),
+        "leader": int(state.leader),
+        "to_match": int(state.to_match) or None,
+        "plays": _plays(state),
+    }
+
+
+def _plays(state: State) -> list[list[int]]:
+    """This deal's cards, read back from the events."""
+    rows = state.events.tolist()
+    plays = []
+    for number in reversed(range(state.event_count)):
+        kind, seat, rank, _ = rows[number % len(rows)]
+        if kind == rules.DEAL:
+            break
+        if kind == rules.PLAY:
+            plays.append([seat, rank])
+    return plays[::-1]
+
+
+def arrange(state: State, fixed: Mapping[str, Any]) -> None:
+    players = int(state.players)
+    if "hands" in fixed:
+        for seat, hand in enumerate(listed("hands", fixed["hands"], players, players)):
+            state.hands[seat] = _counts(listed(f"hands[{seat}]", hand, TRICKS, TRICKS))
+        _check_pack(state.hands.sum(axis=0))
+    if "scores" in fixed:
+        state.scores[:players] = _scores(fixed["scores"], players, LIMIT - 1)
+    if "leader" in fixed:
+        state.event_count = 0
+        rules.open_deal(state, whole("leader", fixed["leader"], 0, players - 1))
+
+
+def restore(state: State, view: View) -> None:
+    players, seat = int(state.players), view["seat"]
+    plays = listed("plays", view["plays"], 0, players * TRICKS)
+    state.scores[:players] = _scores(view["scores"], players, LIMIT - 1 + ACE)
+    state.deal = whole("deal", view["deal"], 0, 126)
+    state.hands[seat] = _counts(listed("hand", view["hand"], 0, TRICKS))
+
+    still_in = state.scores[:players] < LIMIT
+    state.playing[:players] = still_in
+    if len(plays) == TRICKS * len({player for player, _ in plays}):
+        # The game is over, and the last deal may have put some of its players out.
+        state.playing[[player for player, _ in plays]] = True
+    opener = plays[0][0] if plays else view["leader"]
+    if state.playing.sum() < 3 or not state.playing[whole("leader", opener, 0, players - 1)]:
+        raise InputError("a deal needs three players who are still in, its leader among them")
+    rules.open_deal(state, opener)
+    for _, rank in plays:
+        rules.show_card(state, whole("a rank", rank, TWO, ACE))
+    state.playing[:players] = still_in
+    if state.trick == TRICKS and view["to_act"] is not None:
+        raise InputError("the deal is played out, but to_act names a seat")
+    _check_hands_can_exist(state, seat)
+
+
+def _check_hands_can_exist(state: State, seat: int) -> None:
+    if state.hands[seat].sum() != rules.cards_left(state, seat):
+        raise InputError(f"hand must hold {rules.cards_left(state, seat)} cards at this point")
+    _check_pack(state.seen + state.hands[seat])
+    unseen = SUITS - state.seen - state.hands[seat]
+    others = [other for other in range(state.players) if other != seat]
+    for floor in set(state.floors[others].tolist()) - {0}:
+        needed = sum(
+            rules.cards_left(state, each) for each in others if state.floors[each] >= floor
+        )
+        if needed > unseen[floor - TWO :].sum():
+            raise InputError("too few high cards are left for the hands that the plays prove")
+
+
+def _counts(ranks: list[Any]) -> Any:
+    cards = [whole("a rank", rank, TWO, ACE) - TWO for rank in ranks]
+    return np.bincount(np.array(cards, int), minlength=RANKS)
+
+
+def _scores(scores: Any, players: int, highest: int) -> list[int]:
+    return [
+        whole("a score", each, 0, highest) for each in listed("scores", scores, players, players)
+    ]
+
+
+def _check_pack(counts: Any) -> None:
+    if counts.max() > SUITS:
+        rank = RANK_NAMES[int(counts.argmax()) + TWO]
+        raise InputError(f"the pack has {SUITS} cards of rank {rank}, not {counts.max()}")
