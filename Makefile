@@ -25,7 +25,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache
-	cd .typing && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+	cd .typing && ../$(BIN)/lint-imports --no-cache ../pyproject.toml
 
 # Rewrites the generated tables in docs/ and the recorded playthroughs.
 docs: $(INSTALLED)

@@ -1,0 +1,20 @@
+"""Trainers for kyuuri's games.
+
+Names are imported on first use, since the command line reads `config` and must start quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kyuuri_training.loop import resume, train
+
+__all__ = ["resume", "train"]
+
+_MODULES = {"resume": "loop", "train": "loop"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -60,7 +60,7 @@ class TurnEnv(SeatedEnv, AECEnv[str, Observation, Any]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {} for agent in self.agents}
-        self._skip_agent_selection = None
+        vars(self).pop("_skip_agent_selection", None)  # Left behind by `_was_dead_step`.
         self._pass_turn()
 
     def _pass_turn(self) -> None:

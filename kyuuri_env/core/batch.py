@@ -205,7 +205,7 @@ class Batch:
                 f"actions must have shape {rows.shape}, one for each game, not {given.shape}"
             )
         if given.dtype.kind in "iu" or not len(rows):
-            checked: Ints = np.require(given, np.int64, "CW")
+            checked: Ints = np.require(given, np.int64, ["C", "W"])
             bad = first_refused(self._masks, self._forfeits, rows, checked)
             if bad < 0:
                 return checked

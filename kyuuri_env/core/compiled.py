@@ -19,7 +19,7 @@ wide = cast(Callable[[Any], int], np.int64)
 
 def jitable(function: Function) -> Function:
     """Lets kernels call `function`. From Python it still runs uncompiled, on an `np.record`."""
-    return cast(Function, register_jitable(error_model="numpy", forceinline=True)(function))
+    return register_jitable(error_model="numpy", forceinline=True)(function)
 
 
 def kernel(

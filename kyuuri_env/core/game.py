@@ -86,7 +86,9 @@ class Game:
                 f"{shown(action)} is not an action"
                 f" (a whole number from 0 to {len(self.actions) - 1})"
             )
-        legal = np.flatnonzero(mask).tolist()
-        if len(legal) <= _ACTIONS_LISTED:
-            legal = [f"{each} ({self.actions[each]})" for each in legal]
-        return IllegalAction(f"{actor}: {fault}; legal actions: {', '.join(map(str, legal))}")
+        named = np.count_nonzero(mask) <= _ACTIONS_LISTED
+        legal = [
+            f"{each} ({self.actions[each]})" if named else f"{each}"
+            for each in np.flatnonzero(mask)
+        ]
+        return IllegalAction(f"{actor}: {fault}; legal actions: {', '.join(legal)}")

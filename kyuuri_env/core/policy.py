@@ -17,7 +17,7 @@ class Policy(Protocol):
     """Chooses for many positions at once.
 
     A policy may also have `name`, `probabilities(observation, action_mask)`, and
-    `needs_views = True`, with which `act` also receives `views=`, a list of the acting seats' views.
+    `needs_views = True`, with which `act` also receives `views=`, the acting seats' views.
     """
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:

@@ -23,7 +23,7 @@ def prefetch(state: State) -> None:
 
 @overload(prefetch, strict=False, jit_options={"forceinline": True})
 def _compiled_prefetch(state: State) -> Any:
-    return lambda state: _prefetch_lines(state)
+    return lambda state: _prefetch_lines(state)  # type: ignore[call-arg]
 
 
 @intrinsic

@@ -12,7 +12,7 @@ PER_RANK = np.float32(1 / ACE)
 PER_SUIT = np.float32(1 / SUITS)
 PER_POINT = np.float32(1 / (LIMIT - 1 + ACE))
 PER_SEAT = np.float32(1 / SEATS)
-_ONE_IN_EACH_BYTE = np.int64(0x0101_0101_0101)
+_ONE_IN_EACH_BYTE = wide(0x0101_0101_0101)
 
 OBSERVATION = Layout()
 HAND = OBSERVATION.add("hand", RANKS, "Own cards of each rank, 2 to A, / 4")

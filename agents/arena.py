@@ -1,0 +1,81 @@
+"""Plays a lineup of policies on shared deals, with each of them in every seat in turn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kyuuri_env.core.batch import Batch
+from kyuuri_env.core.chance import as_seed, game_seeds
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.options import Options
+from kyuuri_env.core.policy import Policy, choose
+from kyuuri_env.core.step import Step
+from kyuuri_env.core.types import Bools, Floats, Seeds
+
+_BLOCKS_AT_ONCE = 1024
+
+# Called with the number of games that just ended.
+OnProgress = Callable[[int], Any]
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """A block is one seed's deals, played once for each rotation of the lineup round the table."""
+
+    shares: Floats  # [block, rotation, place in the lineup]
+    truncated: Bools  # [block, rotation]
+
+
+def play_blocks(
+    game: Game,
+    options: Options,
+    lineup: Sequence[Policy],
+    blocks: int,
+    seed: int | None,
+    on_progress: OnProgress | None = None,
+) -> Outcomes:
+    seed = as_seed(seed)
+    seeds, rng = game_seeds(seed, blocks), np.random.default_rng(seed)
+    parts = [
+        _play(game, options, lineup, seeds[first : first + _BLOCKS_AT_ONCE], rng, on_progress)
+        for first in range(0, blocks, _BLOCKS_AT_ONCE)
+    ]
+    return Outcomes(
+        np.concatenate([part.shares for part in parts]),
+        np.concatenate([part.truncated for part in parts]),
+    )
+
+
+def _play(
+    game: Game,
+    options: Options,
+    lineup: Sequence[Policy],
+    seeds: Seeds,
+    rng: np.random.Generator,
+    on_progress: OnProgress | None,
+) -> Outcomes:
+    players = len(lineup)
+    count = len(seeds) * players
+    batch = Batch(game, count, [options], np.repeat(seeds, players), skip_forced=True)
+    # In rotation r, place p of the lineup sits in seat p + r.
+    rotation = np.arange(count) % players
+    seat_of = (np.arange(players) + rotation[:, None]) % players
+    # A policy that fills several places is asked once for them all.
+    first_place = np.array([[each is policy for each in lineup].index(True) for policy in lineup])
+
+    shares, truncated = np.zeros((count, players), np.float32), np.zeros(count, bool)
+    live, step = np.arange(count), batch.reset()
+    # Every game is played to its end: taking the first ones to finish would favour short games.
+    while len(live):
+        who = first_place[(step.seat - rotation[live]) % players]
+        step = batch.step(choose(lineup, who, batch, live, step, rng), step, live)
+        if step.done.any():
+            ended = live[step.done]
+            shares[ended], truncated[ended] = step.shares[step.done], step.truncated[step.done]
+            live, step = live[~step.done], Step(*(array[~step.done] for array in step.arrays()))
+            if on_progress:
+                on_progress(len(ended))
+    by_place = np.take_along_axis(shares, seat_of, axis=1)
+    return Outcomes(by_place.reshape(-1, players, players), truncated.reshape(-1, players))

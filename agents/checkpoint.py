@@ -1,0 +1,52 @@
+"""A network policy as a file. docs/formats.md describes the header."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from kyuuri_agents.network import Architecture, NetworkPolicy
+from kyuuri_agents.tensor_file import read_tensors, write_tensors
+from kyuuri_env.core.errors import InputError, flag, shown
+from kyuuri_env.core.game import Game
+from kyuuri_env.games import get_game
+
+FORMAT_VERSION = 1
+BEST, LATEST = "best.safetensors", "latest.safetensors"
+
+
+def save_checkpoint(policy: NetworkPolicy, path: Path) -> None:
+    header = {
+        "game": policy.game.name,
+        "observation_version": policy.game.version,
+        "options": dict(policy.options),
+        "architecture": asdict(policy.architecture),
+        "greedy": policy.greedy,
+        "training": dict(policy.training),
+    }
+    write_tensors(path, "checkpoint", FORMAT_VERSION, header, policy.weights)
+
+
+def load_checkpoint(path: Path, name: str, game: Game | None) -> NetworkPolicy:
+    header, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION)
+    if game and header.get("game") != game.name:
+        raise InputError(f"{path} plays {shown(header.get('game'))}, not {game.name}")
+    try:
+        game = get_game(header["game"])
+        if header["observation_version"] != game.version:
+            raise InputError(
+                f"it was trained on version {shown(header['observation_version'])} of"
+                f" {game.name}'s observation, and this release has version {game.version}"
+            )
+        return NetworkPolicy(
+            name,
+            game,
+            Architecture(**header["architecture"]),
+            {key: tensor.astype(np.float32) for key, tensor in tensors.items()},
+            flag("greedy", header["greedy"]),
+            game.options.parse(header["options"]).as_dict(),
+            dict(header["training"]),
+        )
+    except (KeyError, TypeError, ValueError) as error:
+        cause = f"its header lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} cannot be used: {cause}") from error

@@ -1,0 +1,72 @@
+"""How often a policy wins, and how sure that figure is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kyuuri_agents.arena import OnProgress, play_blocks
+from kyuuri_agents.interval import share_interval
+from kyuuri_agents.loading import PolicyOrName, load
+from kyuuri_env.core.errors import InputError, whole
+from kyuuri_env.core.policy import name_of
+from kyuuri_env.games import get_game
+
+MAX_GAMES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Result:
+    against: str
+    games: int
+    truncated: int
+    win_share: float
+    # The 95% interval of `win_share`.
+    low: float
+    high: float
+    fair_share: float
+
+
+def evaluate(
+    game: str,
+    policy: PolicyOrName,
+    against: PolicyOrName | Sequence[PolicyOrName] = "random",
+    *,
+    games: int = 10_000,
+    seed: int | None = 0,
+    on_progress: OnProgress | None = None,
+    **options: Any,
+) -> Result:
+    """Plays `policy` in every seat in turn, on the same deals.
+
+    `against` fills all the other seats, or is a list with a policy for each. `games` is rounded up
+    to whole blocks of one game for each seat.
+    """
+    rules = get_game(game)
+    if isinstance(against, list | tuple):
+        table = rules.options.parse({"num_players": len(against) + 1, **options})
+        others = [load(each, game) for each in against]
+        label = ",".join(map(name_of, others))
+        if len(others) != table.num_players - 1:
+            raise InputError(
+                f"a table of {table.num_players} needs a lineup of {table.num_players - 1}"
+                f" opponents, not {len(others)}"
+            )
+    else:
+        table = rules.options.parse(options)
+        opponent = load(against, game)  # type: ignore[arg-type]
+        others, label = [opponent] * (table.num_players - 1), name_of(opponent)
+
+    players = table.num_players
+    blocks = -(-whole("games", games, 1, MAX_GAMES) // players)
+    outcomes = play_blocks(rules, table, [load(policy, game), *others], blocks, seed, on_progress)
+    block_means = outcomes.shares[:, :, 0].mean(axis=1, dtype=np.float64)
+    return Result(
+        label,
+        blocks * players,
+        int(outcomes.truncated.sum()),
+        float(block_means.mean()),
+        *share_interval(block_means),
+        fair_share=1 / players,
+    )

@@ -1,0 +1,55 @@
+"""The one naming scheme for policies."""
+
+import os
+from pathlib import Path
+
+from kyuuri_agents.checkpoint import BEST, LATEST, load_checkpoint
+from kyuuri_agents.scripted import scripted_players
+from kyuuri_env.core.errors import InputError, shown
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.policy import Policy, RandomPolicy
+from kyuuri_env.games import get_game
+
+PolicyOrName = Policy | str | os.PathLike[str]
+
+
+def names(game: str) -> list[str]:
+    """The policies that come with the package for that game."""
+    return [RandomPolicy.name, *scripted_players(get_game(game))]
+
+
+def load(name: PolicyOrName, game: str | None = None) -> Policy:
+    """A policy by name, from a checkpoint file, or from a run folder. A policy passes through.
+
+    `game` may be left out for a file, which states its own.
+    """
+    rules = None if game is None else get_game(game)
+    if isinstance(name, str) and (built_in := _built_in(name, rules)):
+        return built_in
+    if isinstance(name, str | os.PathLike):
+        return _from_path(os.fspath(name), rules)
+    if not isinstance(name, Policy) or isinstance(name, type):
+        raise InputError(f"a policy is a name, a path or an object with act(), not {shown(name)}")
+    plays = getattr(name, "game", None)
+    if rules and isinstance(plays, Game) and plays is not rules:
+        raise InputError(f"that policy plays {plays.name}, not {rules.name}")
+    return name
+
+
+def _built_in(name: str, game: Game | None) -> Policy | None:
+    if name == RandomPolicy.name:
+        return RandomPolicy()
+    return scripted_players(game).get(name) if game else None
+
+
+def _from_path(name: str, game: Game | None) -> Policy:
+    path = Path(name).expanduser()
+    if not name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on long names)
+        known = f"one of {', '.join(names(game.name))}" if game else "a name together with its game"
+        raise InputError(f"no policy {shown(name)}: give {known}, a checkpoint or a run folder")
+    if path.is_dir():
+        kept = [path / file for file in (BEST, LATEST) if (path / file).exists()]
+        if not kept:
+            raise InputError(f"{path} holds no {BEST}: it is not a run, or has not saved one yet")
+        path = kept[0]
+    return load_checkpoint(path, name, game)

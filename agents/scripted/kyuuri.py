@@ -1,0 +1,125 @@
+"""Kyuuri's six animals. A card is its action number: 0 is a two and 12 an ace."""
+
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from kyuuri_agents.scripted.base import ScriptedPolicy
+from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.types import Floats, Mask
+from kyuuri_env.games.kyuuri import GAME
+from kyuuri_env.games.kyuuri.observation import (
+    HAND,
+    SORTED_HAND,
+    TAKING,
+    TO_MATCH,
+    TRICK,
+    YET_TO_PLAY,
+)
+from kyuuri_env.games.kyuuri.rules import ACE, RANKS, SUITS, TRICKS, TWO
+
+_JACK, _KING = 11 - TWO, 13 - TWO
+
+ELEPHANT_FILE = Path(__file__).with_name("elephant.safetensors")
+_PLACES, _MIDDLES = 3, 4
+SITUATIONS = TRICKS * _PLACES * 2 * RANKS**3 * _MIDDLES
+
+
+@jitable
+def _cards_held(seen: Floats) -> int:
+    for trick in range(TRICKS):
+        if seen[TRICK + trick]:
+            return TRICKS - trick
+    return 1
+
+
+@jitable
+def _card(seen: Floats, place: int) -> int:
+    """The card in that place of the hand, counting from the lowest."""
+    return min(max(wide(seen[SORTED_HAND + place] * ACE + 0.5) - TWO, 0), RANKS - 1)
+
+
+@jitable
+def frog(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Acts on a whim: every legal rank is as good as another."""
+
+
+@jitable
+def catfish(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Plays dumb, with any middling card, and sits on its strongest until the fifth trick."""
+    held = _cards_held(seen)
+    scores[_card(seen, 0)] = -1
+    scores[_card(seen, held - 1)] = 1 if held <= 2 else -2
+
+
+@jitable
+def dog(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Clings to its small cards: always the highest legal rank."""
+    for card in range(RANKS):
+        scores[card] = card
+
+
+@jitable
+def tiger(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Goes for every trick, with the cheapest card that is likely to take it."""
+    held = _cards_held(seen)
+    enough = _KING if seen[YET_TO_PLAY] else 0
+    for card in range(RANKS):
+        takes = seen[TAKING + card] > 0 and card >= enough and card > _card(seen, 0)
+        scores[card] = 2 * RANKS - card if takes and held > 2 else card
+
+
+@jitable
+def owl(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Sheds awkward cards early, and keeps its best for the fourth and fifth trick, no longer."""
+    held = _cards_held(seen)
+    lowest, highest = _card(seen, 0), _card(seen, held - 1)
+    for card in range(RANKS):
+        scores[card] = card
+    if held > 2 and seen[HAND + highest] * SUITS < 1.5 and _card(seen, held - 2) > lowest:
+        scores[highest] = lowest + 0.5
+    if held > 3 and _card(seen, 1) <= lowest + 1:
+        scores[lowest] = _JACK + 1.5 if seen[TO_MATCH] else 0
+
+
+@jitable
+def situation(seen: Floats, card: int) -> int:
+    """Numbers what the elephant counts by: the trick, its place in it, the card, and what stays."""
+    held = _cards_held(seen)
+    lowest, highest, total, played = RANKS - 1, 0, 0, False
+    for place in range(held):
+        kept = _card(seen, place)
+        if kept == card and not played:
+            played = True
+            continue
+        lowest, highest, total = min(lowest, kept), max(highest, kept), total + kept
+    middle = max(total - lowest - highest, 0) * _MIDDLES // (max(held - 3, 1) * RANKS)
+    place = 0 if seen[TO_MATCH] == 0 else 1 if seen[YET_TO_PLAY] else 2
+    index = ((held - 1) * _PLACES + place) * 2 + (seen[TAKING + card] > 0)
+    index = ((index * RANKS + card) * RANKS + lowest) * RANKS + highest
+    return wide(index * _MIDDLES + min(middle, _MIDDLES - 1))
+
+
+@jitable
+def elephant(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Trusts data: plays the card after which deals like this one have ended best."""
+    for card in range(RANKS):
+        if mask[card]:
+            scores[card] = settings[situation(seen, card)]
+
+
+def _elephant_table() -> Floats:
+    stored = load_file(ELEPHANT_FILE)
+    table = np.full(SITUATIONS, -np.inf, np.float32)
+    table[stored["situations"]] = stored["outcomes"]
+    return table
+
+
+PLAYERS = [
+    *(
+        ScriptedPolicy(f"scripted:{animal.__name__}", GAME, animal)
+        for animal in (frog, catfish, dog, tiger, owl)
+    ),
+    ScriptedPolicy("scripted:elephant", GAME, elephant, _elephant_table()),
+]

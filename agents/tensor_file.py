@@ -1,0 +1,59 @@
+"""Safetensors files with a versioned JSON header. Reading one never runs code."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from kyuuri_env.core.errors import InputError, as_whole
+from kyuuri_env.core.files import write_atomically
+
+MAX_FILE_BYTES = 2**30
+_HEADER_KEY = "kyuuri"
+
+
+def write_tensors(
+    path: Path, kind: str, version: int, header: Mapping[str, Any], tensors: Mapping[str, Any]
+) -> None:
+    text = json.dumps({"format": kind, "format_version": version, **header})
+    arrays = {name: np.require(tensor, requirements="C") for name, tensor in tensors.items()}
+    write_atomically(path, save(arrays, {_HEADER_KEY: text}))
+
+
+def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The header and the tensors of a file of that kind, in a version up to `newest`."""
+    check_size(path)
+    try:
+        with safe_open(path, "numpy") as file:
+            header = json.loads((file.metadata() or {}).get(_HEADER_KEY, "null"))
+            if not isinstance(header, dict) or header.get("format") != kind:
+                raise InputError(f"{path} is a safetensors file, but not a kyuuri {kind}")
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, json.JSONDecodeError, RecursionError, TypeError) as error:
+        raise InputError(
+            f"{path} is cut short, damaged, or not a kyuuri {kind} ({error})"
+        ) from error
+    check_version(path, header, newest)
+    return header, tensors
+
+
+def check_size(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**30} GiB")
+
+
+def check_version(path: Path, header: Mapping[str, Any], newest: int) -> None:
+    version = as_whole(header.get("format_version"))
+    if version is None or version < 1:
+        raise InputError(f"{path} is damaged: it states no format version")
+    if version > newest:
+        raise InputError(
+            f"{path} has format version {version}, and this release reads up to {newest}:"
+            " upgrade kyuuri"
+        )

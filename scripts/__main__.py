@@ -1,0 +1,3 @@
+from kyuuri_scripts.main import main
+
+main(prog_name="kyuuri")

@@ -1,0 +1,88 @@
+"""Arguments that several commands share."""
+
+import contextlib
+import json
+import os
+import pkgutil
+import re
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from kyuuri_env import Policy
+
+_OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+
+game_options = click.option(
+    "--option",
+    "pairs",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="An option of the game, such as follow=previous. May be repeated.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+
+
+def split(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",")]
+
+
+def parse_options(pairs: tuple[str, ...], players: Any = None) -> dict[str, Any]:
+    options = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE", param_hint="--option")
+        items = [_parse_item(item) for item in split(value.strip().strip("[]()"))]
+        options[key.strip().lower().replace("-", "_")] = items if items[1:] else items[0]
+    if players is not None and options.setdefault("num_players", players) != players:
+        raise click.UsageError("--players and --option num_players disagree")
+    return options
+
+
+def _parse_item(text: str) -> Any:
+    text = text.strip("'\"").lower()
+    with contextlib.suppress(ValueError, RecursionError):
+        return None if text == "none" else json.loads(text)
+    return text
+
+
+class Numbers(click.ParamType):  # type: ignore[type-arg]
+    """Whole numbers with commas between them, where 3-5 stands for 3,4,5."""
+
+    name = "N[,N...]"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> list[int]:
+        numbers: list[int] = []
+        for item in split(value):
+            if span := re.fullmatch(r"([0-9]{1,2})-([0-9]{1,2})", item):
+                numbers += range(int(span[1]), int(span[2]) + 1)
+            else:
+                numbers.append(click.INT(item, param, ctx))
+        return numbers
+
+
+def load_policy(name: str, game: str) -> "Policy":
+    """As `kyuuri_agents.load`, and also `package.module:object`, which runs the user's own code."""
+    import kyuuri_agents
+    from kyuuri_env.core.errors import InputError
+
+    reserved = name.startswith(("scripted:", "search:"))
+    if reserved or not _OBJECT_NAME.fullmatch(name) or os.path.exists(name):  # noqa: PTH110
+        return kyuuri_agents.load(name, game)
+    if "" not in sys.path:
+        sys.path.append("")
+    try:
+        found = pkgutil.resolve_name(name)
+        if isinstance(found, type) or (callable(found) and not hasattr(found, "act")):
+            found = found()
+    except (ImportError, AttributeError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError(f"cannot load the policy {name}: {error}") from error
+    if not hasattr(found, "act"):
+        raise InputError(f"{name} is no policy: it needs act(observation, action_mask, rng)")
+    if not hasattr(found, "name"):
+        with contextlib.suppress(AttributeError):
+            found.name = name
+    return kyuuri_agents.load(found, game)

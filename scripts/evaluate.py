@@ -1,0 +1,94 @@
+"""`kyuuri evaluate`."""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, split
+from kyuuri_scripts.terminal import print_table, progress_bar
+
+if TYPE_CHECKING:
+    from kyuuri_agents import Result
+
+
+@click.command()
+@click.argument("game")
+@click.argument("policy")
+@click.option(
+    "--against",
+    metavar="P[,P...]",
+    help="A row for each, which fills all the other seats. [random and every scripted player]",
+)
+@click.option("--lineup", metavar="P,P,P", help="One mixed table: a policy for each other seat.")
+@click.option("--players", type=int, help="Seats at the table.")
+@click.option("--games", default=10_000, show_default=True, help="Games in each row.")
+@click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
+@game_options
+@as_json
+def evaluate(
+    game: str,
+    policy: str,
+    against: str | None,
+    lineup: str | None,
+    players: int | None,
+    games: int,
+    seed: int,
+    pairs: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Measure how often a policy wins.
+
+    POLICY and each P is random, scripted:NAME, a checkpoint, a run folder, or
+    package.module:object.
+    """
+    import kyuuri_agents
+    from kyuuri_env.games import get_game
+
+    options = parse_options(pairs, players)
+    player = load_policy(policy, game)
+    rows: list[Any] = []
+    if against is not None:
+        rows += [load_policy(name, game) for name in split(against)]
+    if lineup is not None:
+        rows.append([load_policy(name, game) for name in split(lineup)])
+        options.setdefault("num_players", len(rows[-1]) + 1)
+    rows = rows or kyuuri_agents.names(game)
+    table = get_game(game).options.parse(options).as_dict()
+
+    with progress_bar("Evaluating") as show:
+        played = 0
+
+        def on_progress(ended: int) -> None:
+            nonlocal played
+            played += ended
+            show(min(played / (games * len(rows)), 1), f"{played:,} games")
+
+        results = [
+            kyuuri_agents.evaluate(
+                game, player, row, games=games, seed=seed, on_progress=on_progress, **options
+            )
+            for row in rows
+        ]
+    if as_json:
+        report = {"game": game, "policy": policy, "options": table, "seed": seed}
+        click.echo(json.dumps({**report, "results": [asdict(each) for each in results]}, indent=2))
+    else:
+        settings = ", ".join(f"{name}={value}" for name, value in table.items())
+        _print_results(f"{policy} at {game} ({settings})", results)
+
+
+def _print_results(title: str, results: list["Result"]) -> None:
+    rows = [
+        {
+            "against": result.against,
+            "games": f"{result.games:,}",
+            "truncated": f"{result.truncated:,}",
+            "win share": f"{result.win_share:.3f}",
+            "95% interval": f"{result.low:.3f} - {result.high:.3f}",
+            "fair share": f"{result.fair_share:.3f}",
+        }
+        for result in results
+    ]
+    print_table(title, list(rows[0]), [list(row.values()) for row in rows])

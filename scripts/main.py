@@ -1,0 +1,39 @@
+"""Gathers the subcommands, and turns a user's mistake into one line and exit status 2."""
+
+from typing import Any
+
+import click
+
+from kyuuri_scripts.evaluate import evaluate
+from kyuuri_scripts.train import train
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise _Mistake(cause) from error
+        except ValueError as error:
+            from kyuuri_env.core.errors import InputError
+
+            if isinstance(error, InputError):
+                raise _Mistake(str(error)) from error
+            raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kyuuri")
+def main() -> None:
+    """Train and evaluate players of card games. GAME is kyuuri."""
+
+
+for _command in (train, evaluate):
+    main.add_command(_command)

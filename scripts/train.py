@@ -1,0 +1,103 @@
+"""`kyuuri train`."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kyuuri_scripts.arguments import Numbers, game_options, parse_options
+from kyuuri_scripts.terminal import progress_bar
+from kyuuri_training.config import PRESETS, Config
+
+if TYPE_CHECKING:
+    from kyuuri_training.run_folder import Progress
+
+_INTERRUPTED = 130
+
+
+def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """A flag for each setting. Those not given arrive as None."""
+    for setting in reversed([each for each in fields(Config) if each.metadata]):
+        name, allowed = setting.name.replace("_", "-"), setting.metadata["allowed"]
+        kind: Any = setting.type if setting.type in (bool, int, float, str) else Numbers()
+        if kind is str and allowed:
+            kind = click.Choice(allowed, case_sensitive=False)
+        defaults = [_as_typed(setting.default)] if setting.default or kind is bool else []
+        defaults += [
+            f"{game}: {_as_typed(preset[setting.name])}"
+            for game, preset in PRESETS.items()
+            if setting.name in preset
+        ]
+        note = f" [{'; '.join(defaults)}]" if defaults else ""
+        flag = f"--{name}/--no-{name}" if kind is bool else f"--{name}"
+        help_text = f"{setting.metadata['meaning']}.{note}"
+        command = click.option(flag, type=kind, default=None, help=help_text)(command)
+    return command
+
+
+def _as_typed(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
+
+
+@click.command()
+@click.argument("game")
+@click.option(
+    "--out", type=Path, metavar="DIR", help="The run folder. [runs/GAME, then runs/GAME-2, ...]"
+)
+@click.option("--resume", is_flag=True, help="Continue the run in --out, or the last one in runs/.")
+@click.option("--players", type=Numbers(), help="Seats at the table. Several, like 3-7, are mixed.")
+@game_options
+@_setting_flags
+def train(
+    game: str,
+    out: Path | None,
+    resume: bool,
+    players: list[int] | None,
+    pairs: tuple[str, ...],
+    **flags: Any,
+) -> None:
+    """Train a policy by self-play."""
+    from kyuuri_training import loop, run_folder
+
+    settings = {name: value for name, value in flags.items() if value is not None}
+    options = parse_options(pairs, players[0] if players and not players[1:] else players)
+    if out is None:
+        last, free = run_folder.numbered_runs(game)
+        out = last if resume and last else free
+    folder = shlex.quote(str(out))
+    updates = []
+    try:
+        with progress_bar("Training") as show:
+
+            def on_update(config: Config, progress: "Progress") -> None:
+                updates.append(progress.updates)
+                show(progress.fraction(config), _status(config, progress))
+
+            start = loop.resume if resume else loop.train
+            done = start(game=game, out=out, options=options, on_update=on_update, **settings)
+    except KeyboardInterrupt:
+        if (out / run_folder.CONFIG).exists():
+            click.echo(
+                f"Stopped. Continue with: kyuuri train {game} --out {folder} --resume", err=True
+            )
+        raise SystemExit(_INTERRUPTED) from None
+
+    if not updates:
+        click.echo("This run has used its budget. Give a larger total to go on.", err=True)
+    best = max(point["win_share"] for point in done.history)
+    click.echo(
+        f"Trained {done.steps:,} decisions in {done.seconds:.0f} s."
+        f" The best checkpoint won {best:.3f} against {run_folder.read_config(out).baseline}.\n"
+        f"Measure it on fresh deals: kyuuri evaluate {game} {folder}"
+    )
+
+
+def _status(config: Config, progress: "Progress") -> str:
+    latest = progress.history[-1]
+    return (
+        f"{progress.steps / 1e6:.1f}M steps, wins {latest['win_share']:.3f}"
+        f" vs {config.baseline} (fair {latest['fair_share']:.2f})"
+    )

@@ -1,0 +1,85 @@
+"""The docs' tables come from the code, and their examples run."""
+
+import dataclasses
+import re
+
+import pytest
+from support import ROOT, assert_recorded
+
+from kyuuri_env.games import get_game
+from kyuuri_training.config import PRESETS
+from kyuuri_training.settings import SETTINGS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(<!-- generated: (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def layout_rows(layout):
+    yield "Index", "Name", "Meaning"
+    for each in layout.features:
+        last = f"–{each.start + each.size - 1}" if each.size > 1 else ""
+        yield f"{each.start}{last}", f"`{each.name}`", each.meaning
+
+
+def option_rows(game):
+    yield "Option", "Default", "Meaning"
+    for each in dataclasses.fields(game.options):
+        yield f"`{each.name}`", f"`{each.default!r}`", each.metadata["meaning"]
+
+
+def event_rows(game):
+    yield "`type`", "Other keys", "Meaning"
+    for kind, values in game.events.kinds.items():
+        yield f"`{kind}`", ", ".join(f"`{key}`" for key in values), game.events.meanings[kind]
+
+
+def setting_rows():
+    def typed(value):
+        return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
+
+    yield "Flag", "Default", "Meaning"
+    for name, each in SETTINGS.items():
+        special = [
+            f"{game}: {typed(preset[name])}" for game, preset in PRESETS.items() if name in preset
+        ]
+        default = "; ".join(filter(None, [typed(each.default), *special]))
+        yield f"`--{name.replace('_', '-')}`", default, each.metadata["meaning"]
+
+
+TABLES = {
+    "observation": lambda game: layout_rows(get_game(game).observation),
+    "secrets": lambda game: layout_rows(get_game(game).secrets),
+    "options": lambda game: option_rows(get_game(game)),
+    "events": lambda game: event_rows(get_game(game)),
+    "settings": lambda _: setting_rows(),
+}
+
+
+def regenerate(block):
+    heading, *rows = TABLES[block[2]](block[3])
+    lines = [f"| {' | '.join(row)} |\n" for row in (heading, ["---"] * len(heading), *rows)]
+    return block[1] + "".join(lines) + block[4]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_generated_tables_are_current(page):
+    assert_recorded(page, BLOCK.sub(regenerate, page.read_text(encoding="utf-8")))
+
+
+def test_every_game_documents_its_observation():
+    from kyuuri_env import GAMES
+
+    for game in GAMES:
+        page = (ROOT / "docs" / f"{game}.md").read_text(encoding="utf-8")
+        assert f"<!-- generated: observation {game} -->" in page
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve_and_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(example, names)

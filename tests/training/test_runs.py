@@ -1,0 +1,166 @@
+"""`kyuuri train` and its run folders."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from support import FIXTURES, TINY, flags
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import kyuuri_agents
+import kyuuri_training
+from kyuuri_training import run_folder
+from kyuuri_training.settings import SETTINGS
+
+TRAIN = ("train", "kyuuri", *flags(TINY))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_run_keeps_its_config_logs_curve_and_checkpoints(kyuuri, tmp_path):
+    mixed = ("--players", "3-4,7", "--option", "follow=previous", "--no-critic-sees-all")
+    kyuuri(*TRAIN, *mixed, "--steps", 6000, "--out", tmp_path, "--gamma", 0.9)
+    config = json.loads((tmp_path / "config.json").read_text())
+    assert config["options"] == {"num_players": [3, 4, 7], "reward": "dense", "follow": "previous"}
+    assert config["gamma"] == 0.9
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+
+    history = run_folder.read_state(tmp_path)[0].history
+    logged = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("eval/win_share")
+    assert [each.step for each in logged] == [0, 2048, 4096, 6144]
+    best = max(reversed(history), key=lambda point: point["win_share"])
+    assert kyuuri_agents.load(tmp_path).training["steps"] == best["steps"]
+    assert kyuuri_agents.load(tmp_path / "latest.safetensors").training["steps"] == 6144
+
+
+def test_every_setting_has_a_flag(kyuuri):
+    text = kyuuri("train", "--help").stdout
+    assert all(f"--{name.replace('_', '-')} " in text for name in SETTINGS)
+
+
+def test_a_run_is_never_overwritten(kyuuri, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    kyuuri(*TRAIN, "--steps", 1)
+    first = contents(tmp_path / "runs/kyuuri")
+    assert "--resume" in kyuuri(*TRAIN, "--steps", 1, "--out", "runs/kyuuri", status=2).stderr
+    assert "not an empty folder" in kyuuri(*TRAIN, "--steps", 1, "--out", "runs", status=2).stderr
+    assert "used its budget" in kyuuri("train", "kyuuri", "--resume").stderr
+    assert "runs/kyuuri-2" in kyuuri(*TRAIN, "--steps", 1).stdout
+    with run_folder.locked(tmp_path / "runs/kyuuri-2"):
+        refusal = kyuuri("train", "kyuuri", "--resume", "--steps", 5000, status=2)
+    assert "another process" in refusal.stderr
+    assert contents(tmp_path / "runs/kyuuri") == first
+
+
+@pytest.mark.parametrize(
+    ("stop", "once_there_is"),
+    [
+        (signal.SIGINT, "latest.safetensors"),
+        (signal.SIGKILL, "latest.safetensors"),
+        (signal.SIGKILL, "config.json"),
+    ],
+)
+def test_a_stopped_run_continues(kyuuri, tmp_path, stop, once_there_is):
+    command = [sys.executable, "-m", "kyuuri_scripts", *TRAIN, "--minutes", "5", "--out", tmp_path]
+    # A test runner in the background passes on an ignored SIGINT.
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not (tmp_path / once_there_is).exists():
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.01)
+        process.send_signal(stop)
+        message = process.stderr.read()
+    if stop == signal.SIGINT:
+        assert process.returncode == 130
+        assert "--resume" in message
+        assert "Traceback" not in message
+
+    before = run_folder.read_state(tmp_path)[0]
+    kyuuri("train", "kyuuri", "--out", tmp_path, "--resume", "--steps", before.steps + 2048)
+    after = run_folder.read_state(tmp_path)[0]
+    assert after.steps == before.steps + 2048
+    assert after.history[: len(before.history)] == before.history
+
+
+@pytest.mark.parametrize("writes", range(1, 10))
+def test_a_kill_between_any_two_writes_can_be_resumed(tmp_path, monkeypatch, writes):
+    replace, done = type(tmp_path).replace, []
+
+    def dying_replace(path, target):
+        if len(done) == writes:
+            raise SystemExit
+        done.append(target)
+        return replace(path, target)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(type(tmp_path), "replace", dying_replace)
+        kyuuri_training.train("kyuuri", tmp_path, steps=8192, **TINY)
+    assert kyuuri_training.resume(tmp_path).steps == 8192
+
+
+def test_format_1_resumes_with_its_weights_and_optimizer(tmp_path):
+    run = shutil.copytree(FIXTURES / "run_v1", tmp_path / "run")
+    before, saved = run_folder.read_state(run)
+    kyuuri_training.resume(run, steps=before.steps + 1, learning_rate=1e-9)
+    after, tensors = run_folder.read_state(run)
+    assert after.updates == before.updates + 1
+    assert tensors["optimizer/0/step"] == saved["optimizer/0/step"] + TINY["minibatches"]
+    for name in saved:
+        assert name.startswith("optimizer") or np.allclose(tensors[name], saved[name], atol=1e-6)
+
+
+def test_a_config_saved_by_a_windows_editor_is_read(tmp_path):
+    text = (FIXTURES / "run_v1/config.json").read_text().replace("\n", "\r\n")
+    (tmp_path / "config.json").write_bytes(text.encode("utf-8-sig"))
+    assert run_folder.read_config(tmp_path) == run_folder.read_config(FIXTURES / "run_v1")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--minutes 1 --steps 5", "not both"),
+        ("--minutes 0", "more than 0"),
+        ("--minutes nan", "minutes must be"),
+        ("--learning-rate -1", "learning_rate must be"),
+        ("--hidden 0", "hidden must be"),
+        ("--players 2", "num_players must be"),
+        ("--num-envs 1000000 --rollout-steps 4000", "must stay under"),
+        ("--baseline nobody", "no policy 'nobody'"),
+        ("--device abacus", "device 'abacus' cannot be used"),
+        ("--resume", "no run to resume"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_written(kyuuri, tmp_path, arguments, message):
+    result = kyuuri("train", "kyuuri", "--out", tmp_path / "run", *arguments.split(), status=2)
+    assert message in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("damage", "arguments", "message"),
+    [
+        (lambda run: None, "--hidden 8", "hidden cannot change"),
+        (lambda run: None, "--players 5", "options cannot change"),
+        (lambda run: (run / "config.json").write_text("{"), "", "not a JSON object"),
+        (lambda run: (run / "trainer.safetensors").write_text("x"), "", "cut short"),
+        (lambda run: (run / "trainer.safetensors").unlink(), "", "is missing"),
+    ],
+)
+def test_a_resume_that_cannot_work_changes_nothing(kyuuri, tmp_path, damage, arguments, message):
+    run = shutil.copytree(FIXTURES / "run_v1", tmp_path / "run")
+    damage(run)
+    before = contents(run)
+    command = ("train", "kyuuri", "--out", run, "--resume", "--steps", 10**5, *arguments.split())
+    assert message in kyuuri(*command, status=2).stderr
+    assert {path: data for path, data in contents(run).items() if path.name != ".lock"} == before

@@ -1,0 +1,63 @@
+"""Every setting of a training run. Each becomes a flag of `kyuuri train` and a row in the docs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def setting(default: Any, meaning: str, allowed: tuple[Any, ...] = ()) -> Any:
+    """`allowed` is the lowest and the highest number, or all the words."""
+    return field(default=default, metadata={"meaning": meaning, "allowed": allowed})
+
+
+@dataclass(frozen=True)
+class Config:
+    game: str
+    # The game's options. `num_players` may be a list, to train on several table sizes at once.
+    options: dict[str, Any] = field(default_factory=dict)
+
+    minutes: float = setting(0.0, "Train for this long; 2 if no budget is given", (0, 10**6))
+    steps: int = setting(0, "Train for this many decisions instead, repeatably", (0, 10**15))
+    seed: int = setting(0, "Seeds the weights, the deals and the actions", (0, 2**64 - 1))
+    device: str = setting("cpu", "Where the networks run, such as cpu or cuda")
+    threads: int = setting(0, "CPU threads for torch; 0 takes up to 8 cores", (0, 256))
+    precision: str = setting(
+        "auto",
+        "Of matrix products; auto is bfloat16 where the hardware has it",
+        ("auto", "float32", "bfloat16"),
+    )
+
+    hidden: tuple[int, ...] = setting((128, 128), "Widths of the policy's layers", (1, 4096))
+    critic_hidden: tuple[int, ...] = setting((128, 128), "Widths of the critic's", (1, 4096))
+    critic_sees_all: bool = setting(True, "Show the critic what the seat cannot see")
+    greedy: bool = setting(False, "The saved policy plays its most likely action")
+
+    num_envs: int = setting(2048, "Games played at once", (1, 2**20))
+    rollout_steps: int = setting(32, "Decisions in each game between updates", (1, 4096))
+    epochs: int = setting(1, "Passes over each rollout", (1, 100))
+    minibatches: int = setting(16, "Gradient steps in each pass", (1, 4096))
+    learning_rate: float = setting(4e-3, "Adam's step size at the start", (1e-9, 1))
+    anneal: bool = setting(True, "Lower the learning rate linearly to 0 over the budget")
+    gamma: float = setting(1.0, "Discount from one of a seat's decisions to its next", (0, 1))
+    gae_lambda: float = setting(0.5, "How far advantages look past the critic", (0, 1))
+    clip: float = setting(0.2, "How far PPO lets an action's probability move", (1e-3, 10))
+    entropy: float = setting(0.15, "Weight of the entropy bonus at the start", (0, 10))
+    final_entropy: float = setting(0.08, "Its weight at the end", (0, 10))
+    max_grad_norm: float = setting(1.0, "Each network's gradient is clipped to this", (1e-6, 1e6))
+
+    baseline: str = setting("random", "The policy that progress is measured against")
+    eval_every: int = setting(25, "Updates between evaluations, each of which saves", (1, 10**6))
+    eval_games: int = setting(4000, "Games in each evaluation", (1, 10**6))
+
+
+DEFAULT_MINUTES = 2.0
+
+# What suits each game, over the defaults above. A game without an entry trains on those.
+PRESETS: dict[str, dict[str, Any]] = {
+    "kyuuri": {
+        # Penalties tell of each deal at once, where the win would wait for the whole game.
+        "options": {"reward": "dense"},
+        "gamma": 0.8,
+        "baseline": "scripted:dog",
+        "greedy": True,
+    },
+}
