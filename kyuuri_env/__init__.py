@@ -4,6 +4,7 @@ from typing import Any
 
 from kyuuri_env.adapters import zoo
 from kyuuri_env.adapters.aec import TurnEnv
+from kyuuri_env.adapters.parallel import RoundEnv
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import GameNotRunning, IllegalAction
 from kyuuri_env.core.policy import Policy
@@ -22,6 +23,7 @@ __all__ = [
     "batch",
     "env",
     "from_view",
+    "parallel_env",
 ]
 
 
@@ -30,6 +32,13 @@ def env(
 ) -> TurnEnv:
     """A PettingZoo AEC environment."""
     return TurnEnv(_table(game, options, on_illegal), render_mode)
+
+
+def parallel_env(
+    game: str, *, on_illegal: str = "raise", render_mode: str | None = None, **options: Any
+) -> RoundEnv:
+    """A PettingZoo Parallel environment."""
+    return RoundEnv(_table(game, options, on_illegal), render_mode)
 
 
 def from_view(
@@ -79,3 +88,6 @@ def _table(game: str, options: dict[str, Any], on_illegal: str) -> Table:
 
 for _game in GAMES:
     zoo.register("aec", f"kyuuri/{_game}-v0", "kyuuri_env:env", kwargs={"game": _game})
+    zoo.register(
+        "parallel", f"kyuuri/{_game}-v0", "kyuuri_env:parallel_env", kwargs={"game": _game}
+    )

@@ -60,4 +60,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "baseline": "scripted:dog",
         "greedy": True,
     },
+    "black_janken": {
+        "options": {"reward": "dense"},
+        "gamma": 0.8,
+        "baseline": "scripted:counter",
+    },
 }

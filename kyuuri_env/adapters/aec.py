@@ -17,10 +17,6 @@ class TurnEnv(SeatedEnv, AECEnv[str, Observation, Any]):
         self._seat_agents()
         self._show()
 
-    def observe(self, agent: str) -> Observation:
-        seat = self._seat(agent)
-        return {"observation": self._table.observe(seat), "action_mask": self._table.mask(seat)}
-
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise GameNotRunning("no game is running; call reset()")
@@ -54,7 +50,7 @@ class TurnEnv(SeatedEnv, AECEnv[str, Observation, Any]):
         self._was_dead_step(None)
 
     def _seat_agents(self) -> None:
-        super()._seat_agents()
+        self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)

@@ -1,6 +1,7 @@
 """What PettingZoo's two kinds of environment have in common: agents, spaces and views."""
 
 import copy
+from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from gymnasium import spaces
 from kyuuri_env.adapters import rendering
 from kyuuri_env.core.errors import one_of
 from kyuuri_env.core.table import Table
-from kyuuri_env.core.types import Floats, View
+from kyuuri_env.core.types import Floats, Mask, View
 
 Observation = dict[str, Any]
 
@@ -18,7 +19,7 @@ def unit_box(size: int) -> spaces.Box:
     return spaces.Box(0, 1, (size,), np.float32)
 
 
-class SeatedEnv:
+class SeatedEnv(ABC):
     def __init__(self, table: Table, render_mode: str | None = None) -> None:
         game = table.game
         self._table = table
@@ -26,7 +27,7 @@ class SeatedEnv:
         self.metadata: dict[str, Any] = {
             "name": f"{game.name}_v{game.version}",
             "render_modes": list(rendering.RENDER_MODES),
-            "is_parallelizable": False,
+            "is_parallelizable": game.simultaneous,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(table.options.num_players)]
         self.agents: list[str] = []
@@ -51,13 +52,18 @@ class SeatedEnv:
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[one_of("agent", agent, self._seats)]
 
+    def observe(self, agent: str) -> Observation:
+        seat = self._seat(agent)
+        return {"observation": self._table.observe(seat), "action_mask": self._mask(seat)}
+
     def state(self) -> Floats:
         """The whole position, for a critic: player_0's observation, then what it cannot see."""
         return self._table.state()
 
     def view(self, agent: str) -> View:
         """All that `agent` may know, as a JSON-ready dict."""
-        return self._table.view(self._seat(agent))
+        seat = self._seat(agent)
+        return self._table.view(seat, self._mask(seat))
 
     def resample(self, agent: str, seed: int | None = None) -> Self:
         """A new environment that is the same to `agent`, with all else drawn afresh."""
@@ -68,15 +74,18 @@ class SeatedEnv:
         view = self._table.view(max(self._table.to_act, 0))
         return rendering.render(self._table.game, view, self.render_mode)
 
-    def close(self) -> None:
-        pass
+    def close(self) -> None:  # noqa: B027
+        """Nothing to release, but PettingZoo wants this wherever there is `render`."""
 
     def _seat(self, agent: str) -> int:
         return self._seats[one_of("agent", agent, self._seats)]
 
+    def _mask(self, seat: int) -> Mask:
+        return self._table.mask(seat)
+
+    @abstractmethod
     def _seat_agents(self) -> None:
         """Sets PettingZoo's bookkeeping to match a table that was just reset or rebuilt."""
-        self.agents = list(self.possible_agents)
 
     def _show(self) -> None:
         if self.render_mode == "human":

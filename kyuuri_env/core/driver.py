@@ -43,6 +43,7 @@ class Driver:
     # For a single game, where each argument's half microsecond counts.
     play_one: Callable[..., int]
     observe_one: Callable[..., None]
+    legal_one: Callable[..., None]
 
 
 @jitable
@@ -159,8 +160,12 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
     def observe_one(states: States, seat: int, observation: Floats) -> None:
         write_observation(states[0], seat, observation)
 
+    def legal_one(states: States, seat: int, mask: Mask) -> None:
+        clear(mask)
+        legal(states[0], seat, mask)
+
     loops: list[Callable[..., Any]]
-    loops = [begin, advance, observe, secrets, resample, play_one, observe_one]
+    loops = [begin, advance, observe, secrets, resample, play_one, observe_one, legal_one]
     return Driver(**{loop.__name__: kernel(loop, variant=name, uses=(package,)) for loop in loops})
 
 

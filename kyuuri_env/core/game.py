@@ -42,6 +42,8 @@ class Game:
     # Rebuilds from a view all that `resample` does not draw. None if a view is not enough.
     restore: Callable[[State, View], None] | None
     text: Callable[[View], str]
+    # Every round asks each seat in order, and seals the answers until the last has been given.
+    simultaneous: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pkgutil.resolve_name, (f"{self.package}:GAME",)
@@ -89,6 +91,6 @@ class Game:
         named = np.count_nonzero(mask) <= _ACTIONS_LISTED
         legal = [
             f"{each} ({self.actions[each]})" if named else f"{each}"
-            for each in np.flatnonzero(mask)
+            for each in np.flatnonzero(mask).tolist()
         ]
         return IllegalAction(f"{actor}: {fault}; legal actions: {', '.join(legal)}")

@@ -76,18 +76,20 @@ class Table:
         if fixed:
             with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.
                 self.game.arrange(states[0], fixed)
-            mask[:] = 0
-            self.game.rules.legal(states[0], int(states[0].to_act), mask)
+            self.game.driver.legal_one(states, int(states[0].to_act), mask)
         self._states, self._mask = states, mask
         self._refresh()
 
     def step(self, action: Any) -> None:
         """Plays for the seat to act. Afterwards `rewards` holds what this step paid."""
+        self.check_running()
+        number = self.checked(action, self.to_act, self._mask)
+        self.to_act = self.game.driver.play_one(self._states, number, self._mask, self.rewards)
+
+    def check_running(self) -> None:
         if self.to_act == NOBODY:
             self._running()
             raise GameNotRunning("the game is over; call reset() to start another")
-        number = self.checked(action, self.to_act, self._mask)
-        self.to_act = self.game.driver.play_one(self._states, number, self._mask, self.rewards)
 
     def checked(self, action: Any, seat: int, mask: Mask) -> int:
         """`action` as a number that `step` accepts."""
@@ -104,13 +106,21 @@ class Table:
     def mask(self, seat: int) -> Mask:
         return self._mask.copy() if seat == self.to_act else np.zeros(len(self._mask), np.int8)
 
+    def mask_on_turn(self, seat: int) -> Mask:
+        """What `seat` may do when asked in this round of a simultaneous game."""
+        mask = np.empty_like(self._mask)
+        self.game.driver.legal_one(self._running(), seat, mask)
+        return mask
+
     def state(self) -> Floats:
         secrets = np.empty((1, self.game.secrets.size), np.float32)
         self.game.driver.secrets(self._running(), _FIRST, _FIRST, secrets)
         return np.concatenate([self.observe(0), secrets[0]])
 
-    def view(self, seat: int) -> View:
-        return self.game.view(self.record, seat, self.options, self.mask(seat))
+    def view(self, seat: int, mask: Mask | None = None) -> View:
+        return self.game.view(
+            self.record, seat, self.options, self.mask(seat) if mask is None else mask
+        )
 
     def resample(self, seat: int, seed: Any = None) -> Self:
         self._running()

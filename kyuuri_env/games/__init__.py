@@ -5,7 +5,7 @@ import importlib
 from kyuuri_env.core.errors import one_of
 from kyuuri_env.core.game import Game
 
-GAMES = ("kyuuri",)
+GAMES = ("kyuuri", "black_janken")
 
 
 def get_game(name: str) -> Game:

@@ -125,3 +125,8 @@ def test_a_mistake_gets_a_short_message(kyuuri, arguments, message):
     result = kyuuri("evaluate", *arguments.split(), status=2)
     assert message in result.stderr
     assert not result.stdout
+
+
+def test_a_truncated_game_is_counted_and_shared_evenly():
+    result = kyuuri_agents.evaluate("black_janken", "scripted:counter", games=40, max_turns=2)
+    assert (result.truncated, result.win_share) == (40, 0.25)

@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from janken_reference import CARDS
 from support import started
 
 import kyuuri_agents
@@ -74,3 +75,35 @@ def test_an_unknown_name_lists_the_known_ones():
         kyuuri_agents.load("scripted:cat", "kyuuri")
     with pytest.raises(ValueError, match="an object with act"):
         kyuuri_agents.load(3, "kyuuri")
+
+
+def janken_choices(name, hands, *before):
+    env = started("black_janken", 0, {"hands": hands, "turn": 0}, num_players=len(hands))
+    for action in before:
+        env.step(action)
+    seen = env.observe(env.agent_selection)
+    policy = kyuuri_agents.load(f"scripted:{name}", "black_janken")
+    chances = policy.probabilities(seen["observation"][None], seen["action_mask"][None])[0]
+    return [policy.game.actions[action] for action in np.flatnonzero(chances)]
+
+
+def test_each_janken_player_plays_in_character():
+    mine = ["yellow paper", "white paper", "black paper", "white scissors", "white rock"]
+    hands = [mine, ["white rock"], ["white rock", "yellow rock", "white scissors"]]
+    assert janken_choices("counter", hands, 9) == ["show white paper"]
+    assert janken_choices("counter", hands, 9, 8, 3) == ["push the black card"]
+    assert janken_choices("hunter", hands, 9) == ["show black paper"]
+
+    hands = [["white paper"] * 2, ["white rock"], ["white rock"] * 2]
+    assert janken_choices("counter", hands) == ["name the player 2 on"]
+    assert janken_choices("hunter", hands) == ["name the player 1 on"]
+
+    # So much rock invites paper, which scissors beat.
+    hands = [["white rock"] * 2 + ["yellow scissors"], CARDS[3:6], ["yellow rock"]]
+    assert janken_choices("counter", hands, 9) == ["show white rock"]
+    assert janken_choices("bluffer", hands, 9) == ["show yellow scissors"]
+
+
+def test_the_counter_beats_random_players_and_is_predictable():
+    assert kyuuri_agents.evaluate("black_janken", "scripted:counter", games=4000).low > 0.5
+    assert kyuuri_agents.evaluate("black_janken", "scripted:bluffer", "scripted:counter").low > 0.25

@@ -5,6 +5,7 @@ import kyuuri_env
 # The generic suite runs on each of these. A game without an entry runs with its defaults.
 TABLES = {
     "kyuuri": [{"num_players": 3}, {}, {"num_players": 7, "follow": "previous"}],
+    "black_janken": [{"num_players": 3}, {}, {"num_players": 5}, {"max_turns": 6}],
 }
 
 

@@ -4,7 +4,8 @@ import functools
 
 import pettingzoo
 import pytest
-from pettingzoo.test import api_test, render_test, seed_test
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
+from pettingzoo.test.state_test import state_test
 from support import is_over, positions, started
 
 import kyuuri_env
@@ -18,6 +19,16 @@ def test_api(game, options):
 
 def test_seeds(game, options):
     seed_test(functools.partial(kyuuri_env.env, game, **options), num_cycles=100)
+
+
+def test_parallel_api(game, options):
+    parallel_api_test(kyuuri_env.parallel_env(game, **options), num_cycles=300)
+
+
+def test_those_that_ignore_masks(game, options):
+    options = {**options, "on_illegal": "forfeit"}
+    parallel_seed_test(functools.partial(kyuuri_env.parallel_env, game, **options))
+    state_test(kyuuri_env.env(game, **options), kyuuri_env.parallel_env(game, **options))
 
 
 def test_rendering(game, capsys):

@@ -16,7 +16,7 @@ from kyuuri_training.model import Actor
 
 @pytest.mark.parametrize(
     ("game", "steps", "against", "at_least"),
-    [("kyuuri", 800_000, "scripted:dog", 0.3)],
+    [("kyuuri", 800_000, "scripted:dog", 0.3), ("black_janken", 800_000, "random", 0.37)],
 )
 def test_self_play_learns(tmp_path, game, steps, against, at_least):
     done = kyuuri_training.train(

@@ -1,0 +1,122 @@
+"""Black Janken's baselines."""
+
+import numpy as np
+
+from kyuuri_agents.scripted.base import ScriptedPolicy
+from kyuuri_env.core.compiled import jitable
+from kyuuri_env.core.types import Floats, Mask
+from kyuuri_env.games.black_janken import GAME
+from kyuuri_env.games.black_janken.observation import (
+    HAND,
+    MY_TIE,
+    SIGN_CHANCES,
+    SIZES,
+    TARGET,
+    TIE_WINS,
+    TURN,
+)
+from kyuuri_env.games.black_janken.rules import (
+    BLACK,
+    KINDS,
+    NAME_FIRST,
+    PUSH,
+    SEATS,
+    SIGNS,
+    WHITE,
+    beats,
+)
+
+_WHITE_BONUS = 0.05
+_BLACK_BONUS = 0.3
+_BONUS_PER_CARD = 0.05
+_TRUST_IN_A_GUESS = 0.6
+
+
+@jitable
+def _rival(seen: Floats) -> int:
+    """How many seats on the duel opponent sits."""
+    role = TARGET if seen[TURN] else TURN
+    for steps in range(1, SEATS):
+        if seen[role + steps]:
+            return steps
+    return 1
+
+
+@jitable
+def _result(sign: int, other: int, tie: float) -> float:
+    return tie if sign == other else 1.0 if beats(sign, other) else -1.0
+
+
+@jitable
+def _tie(seen: Floats) -> float:
+    """What a tie is worth to the observer, if it is in the duel: 1, 0 or -1."""
+    return float(2 * seen[MY_TIE] - seen[TIE_WINS])
+
+
+@jitable
+def _edge(seen: Floats, sign: int, steps: int, tie: float) -> float:
+    """The chance of winning less that of losing, against a random card of that seat's."""
+    edge = 0.0
+    for other in range(SIGNS):
+        edge += seen[SIGN_CHANCES + steps * SIGNS + other] * _result(sign, other, tie)
+    return edge
+
+
+@jitable
+def counter(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Plays the odds. It likes to spend white cards and to name big hands, and always pushes."""
+    tie, rival = _tie(seen), _rival(seen)
+    for card in range(KINDS):
+        if mask[card]:
+            scores[card] = _edge(seen, card % SIGNS, rival, tie) + _WHITE_BONUS * (
+                card // SIGNS == WHITE
+            )
+    for steps in range(1, SEATS):
+        if mask[NAME_FIRST + steps - 1]:
+            best = -np.inf
+            for card in range(KINDS):
+                if seen[HAND + card]:
+                    best = max(best, _edge(seen, card % SIGNS, steps, tie))
+            scores[NAME_FIRST + steps - 1] = best + _BONUS_PER_CARD / seen[SIZES + steps]
+    scores[PUSH] = 1
+
+
+@jitable
+def hunter(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Attacks whoever is closest to winning, with a black card if it can."""
+    counter(seen, mask, settings, scores)
+    for steps in range(1, SEATS):
+        if mask[NAME_FIRST + steps - 1]:
+            scores[NAME_FIRST + steps - 1] -= 10 / seen[SIZES + steps]
+    for sign in range(SIGNS):
+        scores[BLACK * SIGNS + sign] += _BLACK_BONUS
+
+
+@jitable
+def bluffer(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
+    """Expects to be countered: guesses what its own hand invites, and plays to beat that."""
+    counter(seen, mask, settings, scores)
+    tie, rival = _tie(seen), _rival(seen)
+    # The rival shows the first sign, in order of promise, that it turns out to hold.
+    expected, lacks_better = 0, 1.0
+    for card in range(KINDS):
+        scores[card] *= 1 - _TRUST_IN_A_GUESS
+    tried = 0
+    for _ in range(SIGNS):
+        promise = -np.inf
+        for sign in range(SIGNS):
+            if not tried >> sign & 1 and _edge(seen, sign, 0, -tie) > promise:
+                expected, promise = sign, _edge(seen, sign, 0, -tie)
+        tried |= 1 << expected
+        holds = min(seen[SIGN_CHANCES + rival * SIGNS + expected] / seen[SIZES + rival], 1.0)
+        for card in range(KINDS):
+            scores[card] += (
+                _TRUST_IN_A_GUESS * lacks_better * holds * _result(card % SIGNS, expected, tie)
+            )
+        lacks_better *= 1 - holds
+
+
+PLAYERS = [
+    ScriptedPolicy(f"scripted:{player.__name__}", GAME, player)
+    for player in (counter, hunter, bluffer)
+]

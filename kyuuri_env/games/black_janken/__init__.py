@@ -1,0 +1,31 @@
+"""Black Janken. The rules are at the top of `rules.py`."""
+
+from kyuuri_env.core.driver import Rules
+from kyuuri_env.core.game import Game
+from kyuuri_env.games.black_janken import observation, rules, text, view
+
+__all__ = ["GAME"]
+
+GAME = Game(
+    name="black_janken",
+    package=__name__,
+    version=0,
+    options=rules.JankenOptions,
+    record=rules.RECORD,
+    rules=Rules(
+        rules.start,
+        rules.legal,
+        rules.apply,
+        observation.observe,
+        observation.secrets,
+        rules.resample,
+    ),
+    actions=rules.ACTIONS,
+    observation=observation.OBSERVATION,
+    secrets=observation.SECRETS,
+    events=rules.EVENTS,
+    describe=view.describe,
+    arrange=view.arrange,
+    restore=view.restore,
+    text=text.text,
+)
