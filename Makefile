@@ -30,3 +30,5 @@ lint: $(INSTALLED)
 # Rewrites the generated tables in docs/ and the recorded playthroughs.
 docs: $(INSTALLED)
 	KYUURI_REWRITE=1 $(BIN)/pytest -q -k "generated or playthrough"
+
+include examples/examples.mk

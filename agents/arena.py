@@ -11,7 +11,6 @@ from kyuuri_env.core.chance import as_seed, game_seeds
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, choose
-from kyuuri_env.core.step import Step
 from kyuuri_env.core.types import Bools, Floats, Seeds
 
 _BLOCKS_AT_ONCE = 1024
@@ -26,6 +25,7 @@ class Outcomes:
 
     shares: Floats  # [block, rotation, place in the lineup]
     truncated: Bools  # [block, rotation]
+    figures: Any  # [place in the lineup, the game's figure, total and count], summed over the games
 
 
 def play_blocks(
@@ -45,6 +45,7 @@ def play_blocks(
     return Outcomes(
         np.concatenate([part.shares for part in parts]),
         np.concatenate([part.truncated for part in parts]),
+        sum(part.figures for part in parts),
     )
 
 
@@ -58,24 +59,38 @@ def _play(
 ) -> Outcomes:
     players = len(lineup)
     count = len(seeds) * players
-    batch = Batch(game, count, [options], np.repeat(seeds, players), skip_forced=True)
+    variants = [options.rotated(steps) for steps in range(players)]
+    batch = Batch(game, count, variants, np.repeat(seeds, players), skip_forced=True)
     # In rotation r, place p of the lineup sits in seat p + r.
     rotation = np.arange(count) % players
     seat_of = (np.arange(players) + rotation[:, None]) % players
     # A policy that fills several places is asked once for them all.
     first_place = np.array([[each is policy for each in lineup].index(True) for policy in lineup])
 
+    who = first_place[(np.arange(players) - rotation[:, None]) % players]
+    batch.automate(lineup, who)
+
     shares, truncated = np.zeros((count, players), np.float32), np.zeros(count, bool)
+    figures = np.zeros((players, len(game.figures), 2))
     live, step = np.arange(count), batch.reset()
     # Every game is played to its end: taking the first ones to finish would favour short games.
     while len(live):
-        who = first_place[(step.seat - rotation[live]) % players]
-        step = batch.step(choose(lineup, who, batch, live, step, rng), step, live)
+        step = batch.step(choose(lineup, who[live, step.seat], batch, live, step, rng), step, live)
         if step.done.any():
             ended = live[step.done]
             shares[ended], truncated[ended] = step.shares[step.done], step.truncated[step.done]
-            live, step = live[~step.done], Step(*(array[~step.done] for array in step.arrays()))
+            by_seat = batch.final_figures(ended)
+            figures += by_seat[np.arange(len(ended))[:, None], seat_of[ended]].sum(axis=0)
+            live, step = live[~step.done], step.rows(~step.done)
             if on_progress:
                 on_progress(len(ended))
     by_place = np.take_along_axis(shares, seat_of, axis=1)
-    return Outcomes(by_place.reshape(-1, players, players), truncated.reshape(-1, players))
+    return Outcomes(by_place.reshape(-1, players, players), truncated.reshape(-1, players), figures)
+
+
+def mean_figures(game: Game, sums: Any) -> dict[str, float | None]:
+    """From one policy's row of `Outcomes.figures`."""
+    return {
+        figure.name: float(total / count) if count else None
+        for figure, (total, count) in zip(game.figures, sums, strict=True)
+    }

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from kyuuri_agents.network import Architecture, NetworkPolicy
-from kyuuri_agents.tensor_file import read_tensors, write_tensors
+from kyuuri_agents.tensor_file import check_version, read_tensors, write_tensors
 from kyuuri_env.core.errors import InputError, flag, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.games import get_game
@@ -15,8 +16,8 @@ FORMAT_VERSION = 1
 BEST, LATEST = "best.safetensors", "latest.safetensors"
 
 
-def save_checkpoint(policy: NetworkPolicy, path: Path) -> None:
-    header = {
+def header_of(policy: NetworkPolicy) -> dict[str, Any]:
+    return {
         "game": policy.game.name,
         "observation_version": policy.game.version,
         "options": dict(policy.options),
@@ -24,11 +25,20 @@ def save_checkpoint(policy: NetworkPolicy, path: Path) -> None:
         "greedy": policy.greedy,
         "training": dict(policy.training),
     }
-    write_tensors(path, "checkpoint", FORMAT_VERSION, header, policy.weights)
+
+
+def save_checkpoint(policy: NetworkPolicy, path: Path) -> None:
+    write_tensors(path, "checkpoint", FORMAT_VERSION, header_of(policy), policy.weights)
 
 
 def load_checkpoint(path: Path, name: str, game: Game | None) -> NetworkPolicy:
-    header, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION)
+    return policy_from(path, *read_tensors(path, "checkpoint", FORMAT_VERSION), name, game)
+
+
+def policy_from(
+    path: Path, header: dict[str, Any], tensors: dict[str, Any], name: str, game: Game | None
+) -> NetworkPolicy:
+    check_version(path, header, FORMAT_VERSION)
     if game and header.get("game") != game.name:
         raise InputError(f"{path} plays {shown(header.get('game'))}, not {game.name}")
     try:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_agents.arena import OnProgress, play_blocks
+from kyuuri_agents.arena import OnProgress, mean_figures, play_blocks
 from kyuuri_agents.interval import share_interval
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_env.core.errors import InputError, whole
@@ -26,6 +26,8 @@ class Result:
     low: float
     high: float
     fair_share: float
+    # The policy's means of what the game counts, such as fouls. None where nothing was counted.
+    figures: dict[str, float | None]
 
 
 def evaluate(
@@ -58,9 +60,11 @@ def evaluate(
         opponent = load(against, game)  # type: ignore[arg-type]
         others, label = [opponent] * (table.num_players - 1), name_of(opponent)
 
+    lineup = [load(policy, game), *others]
     players = table.num_players
+    table = rules.options.for_lineup({**options, "num_players": players}, lineup)
     blocks = -(-whole("games", games, 1, MAX_GAMES) // players)
-    outcomes = play_blocks(rules, table, [load(policy, game), *others], blocks, seed, on_progress)
+    outcomes = play_blocks(rules, table, lineup, blocks, seed, on_progress)
     block_means = outcomes.shares[:, :, 0].mean(axis=1, dtype=np.float64)
     return Result(
         label,
@@ -69,4 +73,5 @@ def evaluate(
         float(block_means.mean()),
         *share_interval(block_means),
         fair_share=1 / players,
+        figures=mean_figures(rules, outcomes.figures[0]),
     )

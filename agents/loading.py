@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 
 from kyuuri_agents.checkpoint import BEST, LATEST, load_checkpoint
+from kyuuri_agents.embodied import Embodied
+from kyuuri_agents.sb3_zip import load_sb3_zip
 from kyuuri_agents.scripted import scripted_players
-from kyuuri_env.core.errors import InputError, shown
+from kyuuri_env.core.errors import InputError, one_of, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy, RandomPolicy
 from kyuuri_env.games import get_game
@@ -19,11 +21,15 @@ def names(game: str) -> list[str]:
 
 
 def load(name: PolicyOrName, game: str | None = None) -> Policy:
-    """A policy by name, from a checkpoint file, or from a run folder. A policy passes through.
+    """A policy by name, or from a checkpoint, a run folder or an SB3 zip. A policy passes through.
 
     `game` may be left out for a file, which states its own.
     """
     rules = None if game is None else get_game(game)
+    if isinstance(name, str) and rules:
+        name, body = split_body(name, rules)
+        if body:
+            return Embodied(load(name, game), body)
     if isinstance(name, str) and (built_in := _built_in(name, rules)):
         return built_in
     if isinstance(name, str | os.PathLike):
@@ -34,6 +40,14 @@ def load(name: PolicyOrName, game: str | None = None) -> Policy:
     if rules and isinstance(plays, Game) and plays is not rules:
         raise InputError(f"that policy plays {plays.name}, not {rules.name}")
     return name
+
+
+def split_body(name: str, game: Game) -> tuple[str, str | None]:
+    """Takes `@body` off a name, unless it is part of a file's name."""
+    policy, at, body = name.rpartition("@")
+    if not at or not game.options.BODIES or os.path.exists(name):  # noqa: PTH110
+        return name, None
+    return policy, one_of(f"the body in {shown(name)}", body.lower(), game.options.BODIES)
 
 
 def _built_in(name: str, game: Game | None) -> Policy | None:
@@ -52,4 +66,5 @@ def _from_path(name: str, game: Game | None) -> Policy:
         if not kept:
             raise InputError(f"{path} holds no {BEST}: it is not a run, or has not saved one yet")
         path = kept[0]
-    return load_checkpoint(path, name, game)
+    read = load_sb3_zip if path.suffix.lower() == ".zip" else load_checkpoint
+    return read(path, name, game)

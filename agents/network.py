@@ -1,41 +1,58 @@
 """A trained network as a policy, in NumPy, so that playing needs no torch."""
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from kyuuri_agents.activations import ACTIVATIONS
 from kyuuri_agents.inputs import positions
-from kyuuri_env.core.errors import InputError, listed, one_of, whole
+from kyuuri_env.core.errors import InputError, flag, listed, one_of, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.sampling import sample
 from kyuuri_env.core.types import Floats, Ints, Mask
 
 MAX_LAYERS, MAX_WIDTH = 16, 4096
+# Planes lie between 0 and 1, and must be able to outweigh a hundred other places.
+POINTER_GAIN = 8.0
 
-ACTIVATIONS: dict[str, Callable[[Any], Any]] = {
-    "relu": lambda values: np.maximum(values, 0, out=values),
-    "tanh": np.tanh,
-}
+
+def pointer_shape(game: Game) -> tuple[int, int, int]:
+    """How many blocks of actions, planes and places the game has."""
+    if game.places is None:
+        raise InputError(f"{game.name} has no places to point at")
+    places, observation = game.places.size, game.observation
+    blocks = (len(game.actions) - game.places.first_action) // places
+    return blocks, (observation.size - observation.summary_size) // places, places
 
 
 @dataclass(frozen=True)
 class Architecture:
-    """A multi-layer perceptron from the observation to a logit for each action."""
+    """A multi-layer perceptron from the observation to a logit for each action.
+
+    With `pointer`, for a game with places, it reads only the observation's summary. It then also
+    gives each block of actions a weight for each plane, and every place adds its weighted planes to
+    its logit. What is learned about one place so holds for all.
+    """
 
     hidden: tuple[int, ...]
     activation: str = "relu"
+    pointer: bool = False
 
     def __post_init__(self) -> None:
         widths = listed("hidden", self.hidden, 0, MAX_LAYERS)
         checked = tuple(whole("a layer's width", width, 1, MAX_WIDTH) for width in widths)
         object.__setattr__(self, "hidden", checked)
         one_of("activation", self.activation, ACTIVATIONS)
+        flag("pointer", self.pointer)
 
     def sizes(self, game: Game) -> list[int]:
-        return [game.observation.size, *self.hidden, len(game.actions)]
+        if not self.pointer:
+            return [game.observation.size, *self.hidden, len(game.actions)]
+        blocks, planes, _ = pointer_shape(game)
+        return [game.observation.summary_size, *self.hidden, len(game.actions) + blocks * planes]
 
     def shapes(self, game: Game) -> dict[str, tuple[int, ...]]:
         """The tensors that such a network has, by name."""
@@ -65,6 +82,10 @@ class NetworkPolicy:
         if not all(np.isfinite(tensor).all() for tensor in self.weights.values()):
             raise InputError("its weights are not all finite")
 
+    @property
+    def default_body(self) -> Any:
+        return self.game.options.parse(self.options).body_of(0)
+
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
         logits = self._logits(observation, action_mask)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
@@ -76,10 +97,19 @@ class NetworkPolicy:
         return sample(self.probabilities(observation, action_mask), rng)
 
     def _logits(self, observation: Floats, action_mask: Mask) -> Floats:
-        values, mask = positions(self.game, observation, action_mask)
+        seen, mask = positions(self.game, observation, action_mask)
+        inputs = self.weights["layers.0.weight"].shape[1]
+        values = seen[:, :inputs]
         for layer in range(len(self.architecture.hidden) + 1):
             if layer:
                 values = ACTIVATIONS[self.architecture.activation](values)
             values = values @ self.weights[f"layers.{layer}.weight"].T
             values += self.weights[f"layers.{layer}.bias"]
+        if self.architecture.pointer:
+            blocks, planes, places = pointer_shape(self.game)
+            values, weights = np.split(values, [mask.shape[1]], axis=1)
+            pointed = weights.reshape(-1, blocks, planes) @ seen[:, inputs:].reshape(
+                -1, planes, places
+            )
+            values[:, -blocks * places :] += POINTER_GAIN * pointed.reshape(-1, blocks * places)
         return np.where(mask != 0, values, np.float32(-np.inf))

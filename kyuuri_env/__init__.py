@@ -2,9 +2,13 @@
 
 from typing import Any
 
-from kyuuri_env.adapters import zoo
+import gymnasium
+
+from kyuuri_env.adapters import rendering, zoo
 from kyuuri_env.adapters.aec import TurnEnv
+from kyuuri_env.adapters.gym import SeatEnv, SeatVectorEnv
 from kyuuri_env.adapters.parallel import RoundEnv
+from kyuuri_env.adapters.single_seat import SingleSeats
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import GameNotRunning, IllegalAction
 from kyuuri_env.core.policy import Policy
@@ -23,7 +27,9 @@ __all__ = [
     "batch",
     "env",
     "from_view",
+    "gym_env",
     "parallel_env",
+    "vector_env",
 ]
 
 
@@ -39,6 +45,37 @@ def parallel_env(
 ) -> RoundEnv:
     """A PettingZoo Parallel environment."""
     return RoundEnv(_table(game, options, on_illegal), render_mode)
+
+
+def gym_env(
+    game: str,
+    opponents: Any = None,
+    *,
+    on_illegal: str = "forfeit",
+    render_mode: str | None = None,
+    **options: Any,
+) -> SeatEnv:
+    """One seat as a Gymnasium environment, against a pool of policies or names."""
+    return SeatEnv(SingleSeats(get_game(game), 1, opponents, on_illegal, options), render_mode)
+
+
+# gymnasium.make reads the render modes from the entry point.
+vars(gym_env)["metadata"] = rendering.metadata()
+
+
+def vector_env(
+    game: str,
+    num_envs: int,
+    opponents: Any = None,
+    *,
+    on_illegal: str = "forfeit",
+    autoreset_mode: Any = "NextStep",
+    render_mode: str | None = None,
+    **options: Any,
+) -> SeatVectorEnv:
+    """One seat in each of `num_envs` games, as a Gymnasium vector environment."""
+    seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
+    return SeatVectorEnv(seats, autoreset_mode, render_mode)
 
 
 def from_view(
@@ -86,8 +123,20 @@ def _table(game: str, options: dict[str, Any], on_illegal: str) -> Table:
     return Table(rules, rules.options.parse(options), on_illegal)
 
 
-for _game in GAMES:
-    zoo.register("aec", f"kyuuri/{_game}-v0", "kyuuri_env:env", kwargs={"game": _game})
-    zoo.register(
-        "parallel", f"kyuuri/{_game}-v0", "kyuuri_env:parallel_env", kwargs={"game": _game}
+def _register(game: str) -> None:
+    name, given = f"kyuuri/{game}-v0", {"game": game}
+    zoo.register("aec", name, "kyuuri_env:env", kwargs=given)
+    zoo.register("parallel", name, "kyuuri_env:parallel_env", kwargs=given)
+    # Wrappers would hide action_masks(), and the environment makes their checks itself.
+    gymnasium.register(
+        name,
+        "kyuuri_env:gym_env",
+        vector_entry_point="kyuuri_env:vector_env",
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs=given,
     )
+
+
+for _game in GAMES:
+    _register(_game)

@@ -64,11 +64,24 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
         return numbers
 
 
+class Names(click.ParamType):  # type: ignore[type-arg]
+    name = "P[,P...]"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> list[str]:
+        return split(value)
+
+
 def load_policy(name: str, game: str) -> "Policy":
     """As `kyuuri_agents.load`, and also `package.module:object`, which runs the user's own code."""
     import kyuuri_agents
+    from kyuuri_agents.embodied import Embodied
+    from kyuuri_agents.loading import split_body
     from kyuuri_env.core.errors import InputError
+    from kyuuri_env.games import get_game
 
+    name, body = split_body(name, get_game(game))
+    if body:
+        return Embodied(load_policy(name, game), body)
     reserved = name.startswith(("scripted:", "search:"))
     if reserved or not _OBJECT_NAME.fullmatch(name) or os.path.exists(name):  # noqa: PTH110
         return kyuuri_agents.load(name, game)

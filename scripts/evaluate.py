@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, split
-from kyuuri_scripts.terminal import print_table, progress_bar
+from kyuuri_scripts.terminal import figure_text, print_table, progress_bar
 
 if TYPE_CHECKING:
     from kyuuri_agents import Result
+    from kyuuri_env.core.game import Game
 
 
 @click.command()
@@ -55,7 +56,7 @@ def evaluate(
         rows.append([load_policy(name, game) for name in split(lineup)])
         options.setdefault("num_players", len(rows[-1]) + 1)
     rows = rows or kyuuri_agents.names(game)
-    table = get_game(game).options.parse(options).as_dict()
+    table = get_game(game).options.for_lineup(options, [player]).as_dict()
 
     with progress_bar("Evaluating") as show:
         played = 0
@@ -73,13 +74,19 @@ def evaluate(
         ]
     if as_json:
         report = {"game": game, "policy": policy, "options": table, "seed": seed}
-        click.echo(json.dumps({**report, "results": [asdict(each) for each in results]}, indent=2))
+        click.echo(json.dumps({**report, "results": [_flat(each) for each in results]}, indent=2))
     else:
         settings = ", ".join(f"{name}={value}" for name, value in table.items())
-        _print_results(f"{policy} at {game} ({settings})", results)
+        _print_results(f"{policy} at {game} ({settings})", get_game(game), results)
 
 
-def _print_results(title: str, results: list["Result"]) -> None:
+def _flat(result: "Result") -> dict[str, Any]:
+    row = asdict(result)
+    figures = row.pop("figures")
+    return {**row, **figures}
+
+
+def _print_results(title: str, game: "Game", results: list["Result"]) -> None:
     rows = [
         {
             "against": result.against,
@@ -88,6 +95,7 @@ def _print_results(title: str, results: list["Result"]) -> None:
             "win share": f"{result.win_share:.3f}",
             "95% interval": f"{result.low:.3f} - {result.high:.3f}",
             "fair share": f"{result.fair_share:.3f}",
+            **{figure.label: figure_text(result.figures[figure.name]) for figure in game.figures},
         }
         for result in results
     ]

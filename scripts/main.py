@@ -32,7 +32,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="kyuuri")
 def main() -> None:
-    """Train and evaluate players of card games. GAME is kyuuri or black_janken."""
+    """Train and evaluate players of card games. GAME is kyuuri, black_janken or karuta."""
 
 
 for _command in (train, evaluate):

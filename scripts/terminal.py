@@ -8,7 +8,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 @contextlib.contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
+def progress_bar(title: str, *, hidden: bool = False) -> Iterator[Callable[[float, str], None]]:
     """Yields `show(fraction, note)`. A log file gets a line now and then in place of the bar."""
     from rich import progress
     from rich.console import Console
@@ -27,7 +27,7 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
         transient=True,
         refresh_per_second=4,
         redirect_stdout=False,
-        disable=not console.is_terminal,
+        disable=hidden or not console.is_terminal,
     ) as bar:
         task = bar.add_task(title, total=1, note="starting (a first run compiles the game)")
 
@@ -57,3 +57,7 @@ def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str
         console.width = 200
     console.print(title, soft_wrap=True)
     console.print(table)
+
+
+def figure_text(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0f}" if abs(value) >= 100 else f"{value:.2f}"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import Numbers, game_options, parse_options
+from kyuuri_scripts.arguments import Names, Numbers, game_options, parse_options
 from kyuuri_scripts.terminal import progress_bar
 from kyuuri_training.config import PRESETS, Config
 
@@ -23,6 +23,7 @@ def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
     for setting in reversed([each for each in fields(Config) if each.metadata]):
         name, allowed = setting.name.replace("_", "-"), setting.metadata["allowed"]
         kind: Any = setting.type if setting.type in (bool, int, float, str) else Numbers()
+        kind = Names() if setting.type == tuple[str, ...] else kind
         if kind is str and allowed:
             kind = click.Choice(allowed, case_sensitive=False)
         defaults = [_as_typed(setting.default)] if setting.default or kind is bool else []
@@ -50,6 +51,12 @@ def _as_typed(value: Any) -> str:
 @click.option("--resume", is_flag=True, help="Continue the run in --out, or the last one in runs/.")
 @click.option("--players", type=Numbers(), help="Seats at the table. Several, like 3-7, are mixed.")
 @game_options
+@click.option(
+    "--also",
+    multiple=True,
+    metavar="'KEY=VALUE ...'",
+    help="Train at once on a further table, which differs in these options. May be repeated.",
+)
 @_setting_flags
 def train(
     game: str,
@@ -57,20 +64,23 @@ def train(
     resume: bool,
     players: list[int] | None,
     pairs: tuple[str, ...],
+    also: tuple[str, ...],
     **flags: Any,
 ) -> None:
     """Train a policy by self-play."""
-    from kyuuri_training import loop, run_folder
+    from kyuuri_training import loop, ranks, run_folder
 
     settings = {name: value for name, value in flags.items() if value is not None}
     options = parse_options(pairs, players[0] if players and not players[1:] else players)
+    if also:
+        settings["also"] = [parse_options(tuple(each.split())) for each in also]
     if out is None:
         last, free = run_folder.numbered_runs(game)
         out = last if resume and last else free
     folder = shlex.quote(str(out))
     updates = []
     try:
-        with progress_bar("Training") as show:
+        with progress_bar("Training", hidden=ranks.rank() > 0) as show:
 
             def on_update(config: Config, progress: "Progress") -> None:
                 updates.append(progress.updates)
@@ -85,6 +95,8 @@ def train(
             )
         raise SystemExit(_INTERRUPTED) from None
 
+    if ranks.rank():
+        return
     if not updates:
         click.echo("This run has used its budget. Give a larger total to go on.", err=True)
     best = max(point["win_share"] for point in done.history)

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from kyuuri_training.loop import resume, train
+    from kyuuri_training.vec_env import sb3_env
 
-__all__ = ["resume", "train"]
+__all__ = ["resume", "sb3_env", "train"]
 
-_MODULES = {"resume": "loop", "train": "loop"}
+_MODULES = {"resume": "loop", "sb3_env": "vec_env", "train": "loop"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,10 @@ class Config:
     game: str
     # The game's options. `num_players` may be a list, to train on several table sizes at once.
     options: dict[str, Any] = field(default_factory=dict)
+    # More tables to train on at once, each as the options in which it differs.
+    also: list[dict[str, Any]] = field(default_factory=list)
 
+    algo: str = setting("ppo", "Our self-play PPO, or sb3-contrib's MaskablePPO", ("ppo", "sb3"))
     minutes: float = setting(0.0, "Train for this long; 2 if no budget is given", (0, 10**6))
     steps: int = setting(0, "Train for this many decisions instead, repeatably", (0, 10**15))
     seed: int = setting(0, "Seeds the weights, the deals and the actions", (0, 2**64 - 1))
@@ -44,12 +47,39 @@ class Config:
     final_entropy: float = setting(0.08, "Its weight at the end", (0, 10))
     max_grad_norm: float = setting(1.0, "Each network's gradient is clipped to this", (1e-6, 1e6))
 
+    opponents: tuple[str, ...] = setting((), "A league of policies; `self` is the learner's past")
+    league_share: float = setting(0.5, "The part of the games that is against the league", (0, 1))
+    snapshots: int = setting(4, "Past versions that `self` stands for", (1, 64))
+    snapshot_every: int = setting(50, "Updates between those versions", (1, 10**6))
+
+    start_from: str = setting("", "A checkpoint whose weights and layers the policy starts with")
+    teacher: str = setting("", "A policy that the learner is pulled towards")
+    teacher_weight: float = setting(0.1, "Weight of the cross-entropy to the teacher", (0, 1000))
+
     baseline: str = setting("random", "The policy that progress is measured against")
     eval_every: int = setting(25, "Updates between evaluations, each of which saves", (1, 10**6))
     eval_games: int = setting(4000, "Games in each evaluation", (1, 10**6))
 
 
 DEFAULT_MINUTES = 2.0
+PAST = "self"
+
+# Under `--algo sb3`, over the game's preset. It has one seat, so it always needs opponents.
+SB3_PRESET: dict[str, Any] = {
+    "opponents": (PAST,),
+    "snapshot_every": 5,
+    "num_envs": 512,
+    "epochs": 2,
+    "learning_rate": 1e-3,
+}
+NOT_FOR_SB3 = (
+    "precision",
+    "critic_sees_all",
+    "league_share",
+    "start_from",
+    "teacher",
+    "teacher_weight",
+)
 
 # What suits each game, over the defaults above. A game without an entry trains on those.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -61,8 +91,20 @@ PRESETS: dict[str, dict[str, Any]] = {
         "greedy": True,
     },
     "black_janken": {
-        "options": {"reward": "dense"},
-        "gamma": 0.8,
+        "entropy": 0.1,
+        "final_entropy": 0.03,
         "baseline": "scripted:counter",
+    },
+    "karuta": {
+        "options": {"reward": "dense"},
+        "num_envs": 1024,
+        "gamma": 0.97,
+        "gae_lambda": 0.8,
+        "learning_rate": 2e-3,
+        "entropy": 0.01,
+        "final_entropy": 0.002,
+        "baseline": "scripted:safe",
+        "eval_every": 100,
+        "eval_games": 400,
     },
 }

@@ -15,11 +15,13 @@ OPEN, TERMINATED, TRUNCATED = -1, -2, -3
 
 
 class Experience:
-    def __init__(self, games: int, players: int, steps: int, inputs: int, actions: int) -> None:
+    def __init__(
+        self, games: int, players: int, steps: int, *, features: int, judged: int, actions: int
+    ) -> None:
         capacity = games * (steps + players)
         self.count = 0
-        # The observation, then the secrets if the critic sees them.
-        self.inputs: Floats = np.zeros((capacity, inputs), np.float32)
+        self.observations: Floats = np.zeros((capacity, features), np.float32)
+        self.critic_inputs: Floats = np.zeros((capacity, judged), np.float32)
         self.masks: Mask = np.zeros((capacity, actions), np.int8)
         self.actions: Ints = np.zeros(capacity, np.int64)
         self.log_probs: Floats = np.zeros(capacity, np.float32)
@@ -53,8 +55,8 @@ class Experience:
         is_open = self._open != OPEN
         rows = self._open[is_open]
         self.count = len(rows)
-        arrays = (self.inputs, self.masks, self.actions, self.log_probs, self.rewards)
-        for array in (*arrays, self.following):
+        inputs = (self.observations, self.critic_inputs, self.masks)
+        for array in (*inputs, self.actions, self.log_probs, self.rewards, self.following):
             array[: self.count] = array[rows]
         self._open[is_open] = np.arange(self.count)
 

@@ -5,6 +5,7 @@ import os
 import torch
 
 from kyuuri_env.core.errors import InputError
+from kyuuri_training import ranks
 from kyuuri_training.config import Config
 
 # The networks are too small to keep more busy.
@@ -14,6 +15,8 @@ _MOST_DEFAULT_THREADS = 8
 def checked_device(name: str) -> torch.device:
     try:
         device = torch.device(name)
+        if name == "cuda" and ranks.local_rank():
+            device = torch.device("cuda", ranks.local_rank())
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).splitlines()[0]
@@ -33,4 +36,6 @@ def product_dtype(config: Config, device: torch.device) -> torch.dtype:
 
 def set_threads(config: Config) -> None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    torch.set_num_threads(config.threads or min(cores or 1, _MOST_DEFAULT_THREADS))
+    torch.set_num_threads(
+        config.threads or min(max((cores or 1) // ranks.local_count(), 1), _MOST_DEFAULT_THREADS)
+    )

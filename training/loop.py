@@ -8,28 +8,28 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kyuuri_agents import load
+from kyuuri_agents.network import Architecture
 from kyuuri_env.core.errors import InputError
-from kyuuri_training import run_folder
-from kyuuri_training.config import Config
+from kyuuri_env.games import get_game
+from kyuuri_training import ranks, run_folder
+from kyuuri_training.config import PAST, Config
 from kyuuri_training.run_folder import Progress
-from kyuuri_training.settings import make_config
+from kyuuri_training.settings import make_config, starting_policy
+
+if TYPE_CHECKING:
+    from kyuuri_training.learner import Learner
 
 OnUpdate = Callable[[Config, Progress], Any]
 
 # Changing these would make the saved networks or the best checkpoint meaningless.
 _FIXED_ON_RESUME = (
-    "options",
-    "seed",
-    "hidden",
-    "critic_hidden",
-    "critic_sees_all",
-    "greedy",
-    "baseline",
+    *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
+    *("opponents", "snapshots", "baseline"),
 )
 
 
@@ -42,13 +42,16 @@ def train(
     **settings: Any,
 ) -> Progress:
     """Trains a policy in the new folder `out`. `settings` are the fields of `Config`."""
-    folder = Path(out)
-    config = make_config(game, options or {}, settings)
-    run_folder.check_unused(folder)
-    _check_usable(config)
-    with run_folder.locked(folder):
+    with ranks.joined():
+        if ranks.rank():
+            return _follow()
+        folder = Path(out)
+        config = make_config(game, options or {}, settings)
         run_folder.check_unused(folder)
-        return _run(folder, config, on_update)
+        _check_usable(config, fresh=True)
+        with run_folder.locked(folder):
+            run_folder.check_unused(folder)
+            return _lead(folder, config, on_update)
 
 
 def resume(
@@ -60,70 +63,134 @@ def resume(
     **settings: Any,
 ) -> Progress:
     """Continues a run from its last save. `minutes` or `steps` sets a new total budget."""
-    folder = Path(out)
+    with ranks.joined():
+        if ranks.rank():
+            return _follow()
+        folder = Path(out)
+        config = _changed_config(folder, game, options or {}, settings)
+        _check_usable(config, fresh=False)
+        with run_folder.locked(folder):
+            return _lead(folder, config, on_update)
+
+
+def _changed_config(
+    folder: Path, game: str | None, options: Mapping[str, Any], settings: Mapping[str, Any]
+) -> Config:
     stored = run_folder.read_config(folder)
     if game not in (None, stored.game):
         raise InputError(f"{folder} is a run of {stored.game}, not of {game}")
     kept = asdict(stored)
     if "minutes" in settings or "steps" in settings:
         del kept["minutes"], kept["steps"]
-    game, options = kept.pop("game"), {**kept.pop("options"), **(options or {})}
+    game, options = kept.pop("game"), {**kept.pop("options"), **options}
     config = make_config(game, options, {**kept, **settings})
     for name in _FIXED_ON_RESUME:
         if getattr(config, name) != getattr(stored, name):
             raise InputError(
                 f"{name} cannot change on resume: this run has {getattr(stored, name)}"
             )
-    _check_usable(config)
-    with run_folder.locked(folder):
-        return _run(folder, config, on_update)
+    return config
 
 
-def _check_usable(config: Config) -> None:
+def _check_usable(config: Config, *, fresh: bool) -> None:
     """Finds what would fail later, while nothing has been written."""
-    load(config.baseline, config.game)
+    for name in (config.baseline, *config.opponents):
+        if name != PAST:
+            load(name, config.game)
+    if config.teacher and not hasattr(load(config.teacher, config.game), "probabilities"):
+        raise InputError(f"a teacher needs probabilities, which {config.teacher} does not have")
+    if config.start_from and fresh:
+        wanted = Architecture(config.hidden, pointer=get_game(config.game).places is not None)
+        if starting_policy(config.start_from, config.game).architecture != wanted:
+            raise InputError(f"{config.start_from} does not have the layers that this run would")
+    if config.algo == "sb3" and ranks.count() > 1:
+        raise InputError("only algo ppo runs under torchrun")
     if config.device != "cpu":
         from kyuuri_training.hardware import checked_device
 
         checked_device(config.device)
 
 
-def _run(folder: Path, config: Config, on_update: OnUpdate | None) -> Progress:
+def _lead(folder: Path, config: Config, on_update: OnUpdate | None) -> Progress:
+    """Rank 0, or the only process. No other reads or writes the run."""
     progress, tensors = run_folder.read_state(folder)
-    if progress.fraction(config) >= 1:
+    if progress.fraction(config) < 1:
+        # Before the seconds that importing torch takes, so that an early kill can be resumed.
+        run_folder.write_config(folder, config)
+    first_weights = None
+    if config.start_from and not tensors:
+        first_weights = dict(starting_policy(config.start_from, config.game).weights)
+    learner = _make_learner(*ranks.from_first((config, progress, tensors, first_weights)))
+    if learner is None:
         return progress
-    # Written before the seconds that importing torch takes, so that an early kill can be resumed.
-    run_folder.write_config(folder, config)
-    from kyuuri_training import hardware
-    from kyuuri_training.ppo import SelfPlayPPO
     from kyuuri_training.recorder import Recorder
-
-    hardware.set_threads(config)
-    learner = SelfPlayPPO(config, np.random.default_rng([config.seed, progress.updates]))
-    if tensors:
-        learner.restore(tensors)
 
     with contextlib.closing(Recorder(folder, config, progress)) as recorder, _stop_asked() as stop:
         if not progress.history:
             recorder.save(learner)
-        started = time.monotonic() - progress.seconds
-        finished = False
-        while not finished:
-            before = time.monotonic()
-            decisions, metrics = learner.improve(progress.fraction(config))
-            now = time.monotonic()
-            progress.steps += decisions
-            progress.updates += 1
-            progress.seconds = now - started
-            recorder.log({**metrics, "train/decisions_per_second": decisions / (now - before)})
-            finished = progress.fraction(config) >= 1 or stop.is_set()
-            if finished or progress.updates % config.eval_every == 0:
+        for metrics, is_last in _updates(learner, progress, stop):
+            recorder.log(metrics)
+            if is_last or progress.updates % config.eval_every == 0:
                 recorder.save(learner)
             if on_update:
                 on_update(config, progress)
-    if stop.is_set():
+    if progress.fraction(config) < 1:
         raise KeyboardInterrupt
     return progress
+
+
+def _follow() -> Progress:
+    start: Any = ranks.from_first(None)
+    progress: Progress = start[1]
+    if learner := _make_learner(*start):
+        with _stop_asked() as stop:
+            for _ in _updates(learner, progress, stop):
+                pass
+    return progress
+
+
+def _make_learner(
+    config: Config, progress: Progress, tensors: dict[str, Any], first_weights: Any
+) -> "Learner | None":
+    """None if the budget is used up."""
+    if progress.fraction(config) >= 1:
+        return None
+    from kyuuri_training import hardware
+
+    hardware.set_threads(config)
+    rng = np.random.default_rng([config.seed, progress.updates, ranks.rank()])
+    learner: Learner
+    if config.algo == "sb3":
+        from kyuuri_training.sb3_learner import MaskableLearner
+
+        learner = MaskableLearner(config, rng)
+    else:
+        from kyuuri_training.ppo import SelfPlayPPO
+
+        learner = SelfPlayPPO(config, rng, first_weights)
+    if tensors:
+        learner.restore(tensors)
+    return learner
+
+
+def _updates(
+    learner: "Learner", progress: Progress, stop: threading.Event
+) -> Iterator[tuple[dict[str, float], bool]]:
+    """Yields each update's metrics, and whether it is the last. All ranks agree on both clocks."""
+    started, is_last = time.monotonic() - progress.seconds, False
+    while not is_last:
+        before = time.monotonic()
+        decisions, metrics = learner.improve(progress.fraction(learner.config))
+        now = time.monotonic()
+        steps, seconds, stops = ranks.summed(decisions, now - started, stop.is_set())
+        progress.steps += int(steps)
+        progress.updates += 1
+        progress.seconds = seconds / ranks.count()
+        if learner.league.wants_snapshot(progress.updates):
+            learner.league.add_snapshot(learner.policy())
+        is_last = progress.fraction(learner.config) >= 1 or stops > 0
+        speed = {"train/decisions_per_second": steps / (now - before)}
+        yield {**metrics, **learner.league.metrics(), **speed}, is_last
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from kyuuri_agents.network import Architecture
+from kyuuri_agents.network import POINTER_GAIN, Architecture, pointer_shape
 from kyuuri_env.core.game import Game
 
 
@@ -31,6 +31,19 @@ class Actor(Perceptron):
 
     def __init__(self, game: Game, architecture: Architecture) -> None:
         super().__init__(architecture.sizes(game), output_gain=0.01)
+        self._inputs, self._actions = architecture.sizes(game)[0], len(game.actions)
+        self._pointer = pointer_shape(game) if architecture.pointer else None
+
+    def forward(self, values: Tensor) -> Tensor:
+        outputs = super().forward(values[:, : self._inputs])
+        if self._pointer is None:
+            return outputs
+        blocks, planes, places = self._pointer
+        weights = POINTER_GAIN * outputs[:, self._actions :].reshape(-1, blocks, planes)
+        pointed = (weights @ values[:, self._inputs :].reshape(-1, planes, places)).flatten(1)
+        return outputs[:, : self._actions] + nn.functional.pad(
+            pointed, (self._actions - blocks * places, 0)
+        )
 
 
 class Critic(Perceptron):

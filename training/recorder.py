@@ -1,21 +1,20 @@
 """Evaluates a learner and writes all that its run keeps."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Protocol
 
 import numpy as np
 from torch.utils.tensorboard.writer import SummaryWriter
 
 from kyuuri_agents import evaluate, load
-from kyuuri_agents.checkpoint import BEST, LATEST, save_checkpoint
-from kyuuri_agents.network import Architecture, NetworkPolicy
+from kyuuri_agents.checkpoint import BEST, LATEST
+from kyuuri_agents.network import NetworkPolicy
 from kyuuri_env.core.files import write_atomically
-from kyuuri_env.core.types import Floats
-from kyuuri_env.games import get_game
 from kyuuri_training.config import Config
 from kyuuri_training.curve import draw_curve
+from kyuuri_training.learner import Learner
 from kyuuri_training.run_folder import CURVE, LOGS, Progress, write_state
+from kyuuri_training.settings import tables_of
 
 # Not a seed that anyone gives `kyuuri evaluate`, so a checkpoint is never reported on the deals
 # that chose it.
@@ -23,24 +22,10 @@ _SELECTION_SEED = 0x5E1EC7_0000_0000
 _SECONDS_BETWEEN_CURVES = 30
 
 
-class Learner(Protocol):
-    architecture: Architecture
-
-    def improve(self, fraction: float) -> tuple[int, dict[str, float]]:
-        """Learns a little. Returns the decisions that it used, and metrics."""
-
-    def weights(self) -> dict[str, Floats]: ...
-
-    def snapshot(self) -> dict[str, Any]: ...
-
-    def restore(self, tensors: dict[str, Any]) -> None: ...
-
-
 class Recorder:
     def __init__(self, folder: Path, config: Config, progress: Progress) -> None:
         self._folder, self._config, self._progress = folder, config, progress
-        self._game = get_game(config.game)
-        self._variants = self._game.options.parse_variants(config.options)
+        self._variants = tables_of(config)
         self._baseline = load(config.baseline, config.game)
         # After a kill, the log runs ahead of the last save. This drops that part.
         self._log = SummaryWriter(str(folder / LOGS), purge_step=progress.steps + 1)
@@ -52,7 +37,12 @@ class Recorder:
 
     def save(self, learner: Learner) -> None:
         progress = self._progress
-        policy = self._policy(learner)
+        trained = {
+            "config": asdict(self._config),
+            "steps": progress.steps,
+            "seconds": progress.seconds,
+        }
+        policy = replace(learner.policy(), training=trained)
         point = self._evaluate(policy)
         is_best = all(point["win_share"] >= each["win_share"] for each in progress.history)
         progress.history.append({"steps": progress.steps, "seconds": progress.seconds, **point})
@@ -63,7 +53,7 @@ class Recorder:
             # Checkpoints without a trainer state would keep the run from resuming.
             write_state(self._folder, Progress(), {})
         for file in (BEST, LATEST) if is_best else (LATEST,):
-            save_checkpoint(policy, self._folder / file)
+            learner.save(policy, self._folder / file)
         write_state(self._folder, progress, learner.snapshot())
         if progress.seconds > self._curve_drawn_at + _SECONDS_BETWEEN_CURVES:
             self._draw_curve()
@@ -73,23 +63,11 @@ class Recorder:
         if self._progress.history:
             self._draw_curve()
 
-    def _policy(self, learner: Learner) -> NetworkPolicy:
-        config, progress = self._config, self._progress
-        return NetworkPolicy(
-            str(self._folder),
-            self._game,
-            learner.architecture,
-            learner.weights(),
-            config.greedy,
-            self._variants[0].as_dict(),
-            {"config": asdict(config), "steps": progress.steps, "seconds": progress.seconds},
-        )
-
     def _evaluate(self, policy: NetworkPolicy) -> dict[str, float]:
-        """Averaged over the table sizes. So are the bounds, which makes them a little too wide."""
+        """Averaged over the tables. So are the bounds, which makes them a little too wide."""
         results = [
             evaluate(
-                self._game.name,
+                self._config.game,
                 policy,
                 self._baseline,
                 games=max(self._config.eval_games // len(self._variants), 1),

@@ -5,48 +5,89 @@ from typing import Any
 
 import numpy as np
 
+from kyuuri_env.adapters.single_seat import LEARNER
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.compiled import kernel
+from kyuuri_env.core.policy import choose
 from kyuuri_env.core.sampling import weighted_index
 from kyuuri_env.core.types import Floats, Ints, Mask
 from kyuuri_env.games import get_game
 from kyuuri_training.config import Config
 from kyuuri_training.experience import Experience
+from kyuuri_training.league import League
+from kyuuri_training.settings import critic_size, tables_of
+
+# Given observations, the learner's logits.
+Logits = Callable[[Floats], Floats]
 
 
 class Rollouts:
-    def __init__(self, config: Config, rng: np.random.Generator) -> None:
+    """Games of self-play, and the league's, in which one opponent has all seats but one."""
+
+    def __init__(self, config: Config, league: League, rng: np.random.Generator) -> None:
         game = get_game(config.game)
-        self._config, self._rng = config, rng
-        variants = game.options.parse_variants(config.options)
+        self._config, self._league, self._rng = config, league, rng
         # A move that leaves no choice teaches nothing.
-        self._batch = Batch(game, config.num_envs, variants, rng.integers(2**63), skip_forced=True)
+        self._batch = Batch(
+            game, config.num_envs, tables_of(config), rng.integers(2**63), skip_forced=True
+        )
         self._step = self._batch.reset()
+        self._games, self._players = np.arange(config.num_envs), self._batch.num_players
+        self._who: Ints = np.full((config.num_envs, self._batch.max_players), LEARNER)
+        self._league_games = round(config.league_share * config.num_envs) if league.policies else 0
+        self._seat(self._games[: self._league_games])
         self.experience = Experience(
             config.num_envs,
             self._batch.max_players,
             config.rollout_steps,
-            game.state_size if config.critic_sees_all else game.observation.size,
-            len(game.actions),
+            features=game.observation.size,
+            judged=critic_size(config),
+            actions=len(game.actions),
         )
 
-    def collect(self, logits_of: Callable[[Floats], Floats]) -> dict[str, float]:
+    def collect(self, logits_of: Logits) -> dict[str, float]:
         """Plays one rollout into `experience`, and returns figures about its games."""
         batch, step, kept = self._batch, self._step, self.experience
-        features = batch.game.observation.size
-        games = np.arange(batch.num_envs)
+        if self._league_games:
+            batch.automate(self._league.policies, self._who)
         kept.keep_open()
         carried, ended, truncated = kept.count, 0, 0
         for _ in range(self._config.rollout_steps):
-            rows = kept.add(games, step.seat)
-            kept.inputs[rows, :features], kept.masks[rows] = step.observation, step.action_mask
-            if self._config.critic_sees_all:
-                kept.inputs[rows, features:] = batch.secrets(step.seat)
-            logits, points = logits_of(step.observation), self._rng.random(len(games))
-            _sample(logits, kept.masks[rows], points, kept.actions[rows], kept.log_probs[rows])
-            kept.credit(batch.step(kept.actions[rows], out=step))
+            who = self._who[self._games, step.seat]
+            actions = choose(self._league.policies, who, batch, self._games, step, self._rng)
+            own = np.flatnonzero(who == LEARNER)
+            actions[own] = self._decide(own, logits_of)
+            kept.credit(batch.step(actions, out=step))
+            self._score(np.flatnonzero(step.done[: self._league_games]))
             ended, truncated = ended + step.done.sum(), truncated + step.truncated.sum()
         return {"decisions": kept.count - carried, "ended": ended, "truncated": truncated}
+
+    def _decide(self, games: Ints, logits_of: Logits) -> Ints:
+        step, kept, game = self._step, self.experience, self._batch.game
+        seats, summary = step.seat[games], game.observation.summary_size
+        rows = kept.add(games, seats)
+        # With mode="clip", NumPy writes straight into `out`.
+        step.observation.take(games, axis=0, out=kept.observations[rows], mode="clip")
+        step.action_mask.take(games, axis=0, out=kept.masks[rows], mode="clip")
+        kept.critic_inputs[rows, :summary] = kept.observations[rows, :summary]
+        if self._config.critic_sees_all:
+            secrets = self._batch.secrets(seats, games)
+            kept.critic_inputs[rows, summary:] = secrets[:, : game.secrets.summary_size]
+        logits, points = logits_of(kept.observations[rows]), self._rng.random(len(games))
+        _sample(logits, kept.masks[rows], points, kept.actions[rows], kept.log_probs[rows])
+        return kept.actions[rows]
+
+    def _score(self, games: Ints) -> None:
+        """Tells the league how these games of its ended, and seats the next ones."""
+        if len(games):
+            shares = self._step.shares[games, self._who[games].argmin(axis=1)]
+            self._league.record(self._who[games].max(axis=1), shares, self._players[games])
+            self._seat(games)
+
+    def _seat(self, games: Ints) -> None:
+        if len(games):
+            self._who[games] = self._league.draw(len(games), self._rng)[:, None]
+            self._who[games, self._rng.integers(self._players[games])] = LEARNER
 
 
 @kernel

@@ -4,19 +4,24 @@ from collections.abc import Mapping
 from dataclasses import Field, fields
 from typing import Any
 
-from kyuuri_agents.network import MAX_LAYERS
+from kyuuri_agents import load
+from kyuuri_agents.embodied import Embodied
+from kyuuri_agents.network import MAX_LAYERS, NetworkPolicy
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, real, shown, whole
+from kyuuri_env.core.options import Options
 from kyuuri_env.games import get_game
-from kyuuri_training.config import DEFAULT_MINUTES, PRESETS, Config
+from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PRESETS, SB3_PRESET, Config
 
 MAX_ROLLOUT_BYTES = 8 * 2**30
+_MOST_NAMES = 100
 SETTINGS = {each.name: each for each in fields(Config) if each.metadata}
 
 
 def make_config(game: str, options: Mapping[str, Any], given: Mapping[str, Any]) -> Config:
     """The game's preset, overridden by `options` for the game and `given` settings."""
-    rules = get_game(game)
-    preset = dict(PRESETS.get(game, {}))
+    rules, given = get_game(game), dict(given)
+    also = [dict(each) for each in listed("also", given.pop("also", []), 0, _MOST_NAMES)]
+    preset = {**PRESETS.get(game, {}), **(SB3_PRESET if given.get("algo") == "sb3" else {})}
     variants = rules.options.parse_variants({**preset.pop("options", {}), **options})
     counts = [variant.num_players for variant in variants]
     full_options = {**variants[0].as_dict(), "num_players": counts if counts[1:] else counts[0]}
@@ -32,11 +37,43 @@ def make_config(game: str, options: Mapping[str, Any], given: Mapping[str, Any])
             raise InputError("the budget in minutes or steps must be more than 0")
         values["minutes"] = DEFAULT_MINUTES
 
-    config = Config(game, full_options, **values)
+    if values.get("start_from") and "hidden" not in given:
+        values["hidden"] = starting_policy(values["start_from"], game).architecture.hidden
+
+    config = Config(game, full_options, also, **values)
+    if config.algo == "sb3":
+        _check_for_sb3(config)
+    counts = [table.num_players for table in tables_of(config)]
     most = MAX_ROLLOUT_BYTES // (4 * rules.state_size + len(rules.actions))
     if config.num_envs * (config.rollout_steps + max(counts)) > most:
         raise InputError(f"num_envs times rollout_steps must stay under about {most:,}")
     return config
+
+
+def tables_of(config: Config) -> list[Options]:
+    parse = get_game(config.game).options.parse_variants
+    return [table for other in ({}, *config.also) for table in parse({**config.options, **other})]
+
+
+def critic_size(config: Config) -> int:
+    game = get_game(config.game)
+    return game.observation.summary_size + config.critic_sees_all * game.secrets.summary_size
+
+
+def starting_policy(name: str, game: str) -> NetworkPolicy:
+    policy = load(name, game)
+    policy = policy.policy if isinstance(policy, Embodied) else policy
+    if not isinstance(policy, NetworkPolicy) or policy.architecture.activation != "relu":
+        raise InputError(f"start_from needs a network of ReLU layers, which {name} is not")
+    return policy
+
+
+def _check_for_sb3(config: Config) -> None:
+    for name in ("also", *NOT_FOR_SB3):
+        if getattr(config, name) != getattr(Config(config.game), name):
+            raise InputError(f"{name} works only with algo ppo")
+    if not config.opponents or config.num_envs * config.rollout_steps < 2:
+        raise InputError("algo sb3 needs opponents, and at least 2 decisions in a rollout")
 
 
 def _checked(setting: "Field[Any]", value: Any) -> Any:
@@ -49,4 +86,6 @@ def _checked(setting: "Field[Any]", value: Any) -> Any:
         return real(name, value, *allowed)
     if setting.type is str:
         return one_of(name, value, allowed) if allowed else str(value)
+    if setting.type == tuple[str, ...]:
+        return tuple(map(str, listed(name, value, 0, _MOST_NAMES)))
     return tuple(whole(name, each, *allowed) for each in listed(name, value, 1, MAX_LAYERS))

@@ -11,14 +11,12 @@ from kyuuri_agents.inputs import positions
 from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.driver import clear
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.sampling import sample
+from kyuuri_env.core.native import Script, compile_script
+from kyuuri_env.core.sampling import mark_best, sample
 from kyuuri_env.core.types import Floats, Ints, Mask
 
 # (observation, mask, settings, scores): a jitable function that fills `scores`, which start at 0.
 Score = Callable[[Floats, Mask, Floats, Floats], None]
-
-# Scores that differ by rounding alone are equal.
-_TIE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,30 +31,33 @@ class ScriptedPolicy:
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
         seen, mask = positions(self.game, observation, action_mask)
         chances = np.empty(mask.shape, np.float32)
-        _compiled(self.score, self.game)(seen, mask, self.settings, chances)
+        _chances(self.score, self.game)(seen, mask, self.settings, chances)
         return chances
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
         return sample(self.probabilities(observation, action_mask), rng)
 
+    def script(self) -> Script:
+        address = _script(self.score, self.game).address
+        return Script(address, self.settings.ctypes.data, len(self.settings))
+
 
 @functools.cache
-def _compiled(score: Score, game: Game) -> Callable[..., Any]:
-    def best_actions(observations: Floats, masks: Mask, settings: Floats, chances: Floats) -> None:
+def _chances(score: Score, game: Game) -> Callable[..., None]:
+    def chances(observations: Floats, masks: Mask, settings: Floats, out: Floats) -> None:
         for row in range(len(masks)):
-            mask, scores = masks[row], chances[row]
-            clear(scores)
-            score(observations[row], mask, settings, scores)
-            best = -np.inf
-            for action in range(len(mask)):
-                best = max(best, scores[action] if mask[action] else -np.inf)
-            ties = 0
-            for action in range(len(mask)):
-                # Written so that a score of NaN still leaves a legal action.
-                chosen = (mask[action] != 0) & (not scores[action] < best - _TIE)
-                scores[action] = chosen
-                ties += chosen
-            for action in range(len(mask)):
-                scores[action] /= np.float32(ties)
+            clear(out[row])
+            score(observations[row], masks[row], settings, out[row])
+            ties = mark_best(masks[row], out[row])
+            for action in range(out.shape[1]):
+                out[row, action] /= np.float32(ties)
 
-    return kernel(best_actions, variant=f"{game.name}_{score.__name__}", uses=(game.package,))
+    return kernel(chances, variant=f"{game.name}_{score.__name__}", uses=(game.package,))
+
+
+@functools.cache
+def _script(score: Score, game: Game) -> Any:
+    variant, uses = f"{game.name}_{score.__name__}", (game.package, __package__)
+    return compile_script(
+        score, game.observation.size, len(game.actions), variant=variant, uses=uses
+    )

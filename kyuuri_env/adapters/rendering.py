@@ -9,6 +9,10 @@ from kyuuri_env.core.types import View
 RENDER_MODES = ["ansi", "human"]
 
 
+def metadata() -> dict[str, Any]:
+    return {"render_modes": list(RENDER_MODES), "render_fps": 4}
+
+
 def checked_mode(mode: Any) -> str | None:
     return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
 

@@ -15,7 +15,7 @@ from kyuuri_env.core.types import Floats, Mask, View
 Observation = dict[str, Any]
 
 
-def unit_box(size: int) -> spaces.Box:
+def unit_box(size: int) -> spaces.Space[Any]:
     return spaces.Box(0, 1, (size,), np.float32)
 
 
@@ -26,7 +26,7 @@ class SeatedEnv(ABC):
         self.render_mode = rendering.checked_mode(render_mode)
         self.metadata: dict[str, Any] = {
             "name": f"{game.name}_v{game.version}",
-            "render_modes": list(rendering.RENDER_MODES),
+            **rendering.metadata(),
             "is_parallelizable": game.simultaneous,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(table.options.num_players)]

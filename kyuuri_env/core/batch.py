@@ -8,6 +8,7 @@ import numpy as np
 from kyuuri_env.core.chance import game_seeds, next_seeds
 from kyuuri_env.core.errors import GameNotRunning, InputError, flag, one_of, whole
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.native import Script, script_of
 from kyuuri_env.core.options import ON_ILLEGAL, Options
 from kyuuri_env.core.sampling import first_refused, sample_legal
 from kyuuri_env.core.step import Step, check_out, step_spec
@@ -46,7 +47,7 @@ class Batch:
         self.num_envs = whole("num_envs", num_envs, 1, max_games(game))
         self.threads = whole("threads", threads, 1, MAX_THREADS)
         self.max_players = max(options.num_players for options in variants)
-        self._variants = list(variants)
+        self.variants = list(variants)
         self._forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
         self._skip_forced = flag("skip_forced", skip_forced)
         self._first_seeds = game_seeds(seed, self.num_envs)
@@ -59,12 +60,14 @@ class Batch:
         self._finals: States = np.zeros(self.num_envs, game.record)
         self._masks = np.zeros((self.num_envs, len(game.actions)), np.int8)
         self._spec = step_spec(game.observation.size, len(game.actions), self.max_players)
+        self.automate([], np.zeros((0, self.max_players), np.int64))
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         self.__dict__.update(saved)
         # Numba is slow to recognise an equal copy of a dtype.
         for name in ("_templates", "_states", "_finals"):
             setattr(self, name, saved[name].view(self.game.record))
+        self.automate(self._automated, self._who)  # Addresses hold only within one process.
 
     @property
     def seeds(self) -> Seeds:
@@ -97,15 +100,44 @@ class Batch:
             check_out(out, len(rows), self._spec)
         shared = (self._states, self._finals, self._templates, self._variant_of, self._masks)
         by_row = (rows, checked, *out.arrays())
-        run_split(self.threads, self.game.driver.advance, (*shared, self._skip_forced), by_row)
+        unasked = (
+            self._skip_forced,
+            self._who,
+            self._scripts,
+            self._key() if len(self._who) and len(rows) else 0,
+        )
+        run_split(self.threads, self.game.driver.advance, (*shared, *unasked), by_row)
         return out
+
+    def automate(self, policies: Sequence[Any], who: Ints) -> None:
+        """Lets compiled policies move inside `step`. For the package's own adapters and trainers.
+
+        `who[game, seat]` is an index into `policies`, or -1, and may be changed between steps. The
+        caller is still asked for policies without a `script`, and for each game's first move.
+        """
+        scripts = [script_of(each) for each in policies]
+        self._automated, self._who = list(policies), who
+        self._scripts = np.array(scripts, np.int64).reshape(-1, len(Script._fields))
+
+    def redeal(
+        self, games: Any, tables: Sequence[Options] | None = None, fixed: Any = None
+    ) -> None:
+        """Starts these games again from their seeds, with other options or a fixed deal."""
+        rows = self._rows(games)
+        for row, options in zip(rows, tables or (), strict=False):
+            if options not in self.variants:
+                self.variants.append(options)
+                self._templates = self.game.templates(self.variants)
+            self._variant_of[row] = self.variants.index(options)
+        self._begin(rows, self._states["seed"][rows])
+        for row in rows if fixed else ():
+            self.game.fix(self._states[row : row + 1], self._masks[row], fixed)
 
     def sample(self, games: Any = None) -> Ints:
         """A uniformly random legal action for each game."""
         rows = self._rows(games)
         actions = np.empty(len(rows), np.int64)
-        key = self._sampler.bit_generator.random_raw() >> 1
-        run_split(self.threads, sample_legal, (self._masks, key), (rows, actions))
+        run_split(self.threads, sample_legal, (self._masks, self._key()), (rows, actions))
         return actions
 
     def current(self, games: Any = None) -> Step:
@@ -131,26 +163,48 @@ class Batch:
         """The whole position, as `env.state()` gives it."""
         return np.concatenate([self.observe(0, games), self.secrets(0, games)], axis=1)
 
-    def final_observations(self, games: Any) -> Floats:
-        """[games, players, D]: what each seat saw at the end of those games' last finished game."""
+    def final_observations(self, games: Any, seat: Any = None) -> Floats:
+        """What was seen at the end of the game that last finished in each of these places.
+
+        [games, players, D], or with `seat` (one number, or one for each game) [games, D].
+        """
         rows = self._finished(games)
+        if seat is not None:
+            return self._vectors(self._finals, rows, seat)
         final = np.zeros((len(rows), self.max_players, self.game.observation.size), np.float32)
-        for seat in range(self.max_players):
-            seated = seat < self._finals["players"][rows]
-            final[seated, seat] = self._vectors(self._finals, rows[seated], seat)
+        for each in range(self.max_players):
+            seated = each < self._finals["players"][rows]
+            final[seated, each] = self._vectors(self._finals, rows[seated], each)
         return final
+
+    def final_figures(self, games: Any) -> Floats:
+        """[games, players, figure, 2]: the total and the count behind each figure."""
+        rows, figures = self._finished(games), self.game.figures
+        sums = np.ones((len(rows), self.max_players, len(figures), 2), np.float32)
+        for index, figure in enumerate(figures):
+            for part, name in enumerate((figure.total, figure.per)):
+                if name:
+                    sums[:, :, index, part] = self._finals[name][rows, : self.max_players]
+        return sums
 
     def views(self, games: Any = None) -> list[View]:
         """The view of the seat to act in each game."""
-        return [
-            self.game.view(
-                self._states[row],
-                int(self._states[row].to_act),
-                self._variants[self._variant_of[row]],
-                self._masks[row],
-            )
-            for row in self._rows(games)
-        ]
+        return [self.view(row, int(self._states[row].to_act)) for row in self._rows(games)]
+
+    def view(self, game: int, seat: int, *, final: bool = False) -> View:
+        """A seat's view of a live game, or of the one that last finished in its place."""
+        [row] = self._finished([game]) if final else self._rows([game])
+        state = (self._finals if final else self._states)[row]
+        seat = whole("seat", seat, 0, state.players - 1)
+        mask = self._masks[row] * (seat == state.to_act)
+        return self.game.view(state, seat, self.variants[state.variant], mask)
+
+    def check_running(self) -> None:
+        if not self._started:
+            raise GameNotRunning("call reset() first")
+
+    def _key(self) -> int:
+        return int(self._sampler.bit_generator.random_raw()) >> 1
 
     def _begin(self, rows: Ints, seeds: Seeds) -> None:
         begin = self.game.driver.begin
@@ -170,8 +224,7 @@ class Batch:
         return vectors
 
     def _rows(self, games: Any) -> Ints:
-        if not self._started:
-            raise GameNotRunning("call reset() first")
+        self.check_running()
         if games is None:
             return self._all
         rows = np.asarray(games)

@@ -32,15 +32,25 @@ def kernel(
     the function's own. A kernel that never `allocates` runs without reference counts, which are
     atomic and would make threads wait for each other.
     """
+    return cast(Function, _compile(numba.njit, function, variant, uses, nogil=True, _nrt=allocates))
+
+
+def c_function(function: Any, signature: Any, *, variant: str, uses: tuple[str, ...]) -> Any:
+    """As `kernel`, but compiled at once, and called through its `.address`."""
+    return _compile(functools.partial(numba.cfunc, signature), function, variant, uses)
+
+
+def _compile(
+    compiler: Any, function: Any, variant: str, uses: tuple[str, ...], **flags: bool
+) -> Any:
     own_package = sys.modules[function.__module__].__package__
     digests = "".join(_source_digest(name) for name in (__package__, own_package, *uses))
     digest = hashlib.sha256(digests.encode()).hexdigest()[:12]
     function.__qualname__ = f"{function.__name__}_{variant}_{digest}"
-    flags: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
     try:
-        return cast(Function, numba.njit(cache=True, **flags)(function))
+        return compiler(cache=True, error_model="numpy", **flags)(function)
     except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-        return cast(Function, numba.njit(**flags)(function))
+        return compiler(error_model="numpy", **flags)(function)
 
 
 @functools.cache

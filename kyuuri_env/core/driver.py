@@ -7,11 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from kyuuri_env.core.chance import next_seed
+from kyuuri_env.core.chance import draw, next_seed
 from kyuuri_env.core.compiled import jitable, kernel, wide
 from kyuuri_env.core.events import FORFEIT, log
+from kyuuri_env.core.native import CALLER, UNIFORM, run_script
 from kyuuri_env.core.prefetch import prefetch
 from kyuuri_env.core.record import NOBODY, collect_rewards, forfeit
+from kyuuri_env.core.sampling import random_legal
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, Seeds, State, States
 
 _PREFETCH_AHEAD = 4
@@ -82,6 +84,9 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
         variants: Ints,
         masks: Mask,
         skip_forced: bool,
+        who: Ints,
+        scripts: Ints,
+        key: int,
         rows: Ints,
         actions: Ints,
         seats: Ints,
@@ -93,36 +98,49 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
         truncated: Bools,
         done: Bools,
     ) -> None:
+        """Plays an action, then all that are forced or scripted, but none of a restarted game."""
         for index, row in enumerate(rows):
             prefetch(states[rows[min(index + _PREFETCH_AHEAD, len(rows) - 1)]])
             state, mask, action = states[row], masks[row], actions[index]
-            if not mask[action]:
-                _forfeit(state)
-            while state.to_act != NOBODY and action != NOBODY:
-                apply(state, action)
+            over, moves = False, 0
+            while action != NOBODY:
+                if mask[action]:
+                    apply(state, action)
+                else:
+                    _forfeit(state)
+                over = state.to_act == NOBODY
+                if over:
+                    finals[row] = state
+                    states[row] = templates[variants[row]]
+                    state.seed = next_seed(finals[row].seed)
+                    start(state)
+                seat = wide(state.to_act)
                 clear(mask)
-                if state.to_act != NOBODY:
-                    legal(state, wide(state.to_act), mask)
-                action = _only_action(mask) if skip_forced else NOBODY
+                legal(state, seat, mask)
 
-            over = state.to_act == NOBODY
-            done[index] = over
-            truncated[index] = state.truncated
-            terminated[index] = over and not state.truncated
-            collect_rewards(state, rewards[index])
-            for seat in range(shares.shape[1]):
-                shares[index, seat] = state.shares[seat] if over else 0
-            if over:
-                finals[row] = state
-                states[row] = templates[variants[row]]
-                state.seed = next_seed(finals[row].seed)
-                start(state)
-                clear(mask)
-                legal(state, wide(state.to_act), mask)
+                policy = who[row, seat] if len(who) and not over else NOBODY
+                address = CALLER if policy == NOBODY else scripts[policy, 0]
+                unasked = address != CALLER or (skip_forced and not over)
+                action = _only_action(mask) if unasked else NOBODY
+                moves += 1
+                if action == NOBODY and address == UNIFORM:
+                    action = random_legal(draw(key, row), moves, mask)
+                elif action == NOBODY:
+                    clear(observations[index])
+                    write_observation(state, seat, observations[index])
+                    if address != CALLER:
+                        script = (address, scripts[policy, 1], scripts[policy, 2])
+                        action = run_script(
+                            script, observations[index], mask, draw(draw(key, row), moves)
+                        )
 
+            played = finals[row] if over else state
+            done[index], truncated[index] = over, played.truncated
+            terminated[index] = over and not played.truncated
+            collect_rewards(played, rewards[index])
+            for each in range(shares.shape[1]):
+                shares[index, each] = played.shares[each] if over else 0
             seats[index] = state.to_act
-            clear(observations[index])
-            write_observation(state, seats[index], observations[index])
             for each in range(len(mask)):
                 action_masks[index, each] = mask[each]
 

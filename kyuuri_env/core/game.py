@@ -4,12 +4,12 @@ import functools
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kyuuri_env.core.driver import Driver, Rules, build_driver
-from kyuuri_env.core.errors import IllegalAction, as_whole, shown
+from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown
 from kyuuri_env.core.events import EventKinds
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
@@ -17,6 +17,26 @@ from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.types import Mask, State, States, View
 
 _ACTIONS_LISTED = 16
+
+
+class Places(NamedTuple):
+    """Says that actions point at places, so that a network can treat all places alike.
+
+    After its summary the observation has planes of `size` values, and from `first_action` on the
+    actions come in blocks of `size`.
+    """
+
+    size: int
+    first_action: int
+
+
+class Figure(NamedTuple):
+    """A mean that evaluation reports. `total` and `per` are fields of the record, by seat."""
+
+    name: str
+    label: str
+    total: str
+    per: str | None = None  # per game
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +64,8 @@ class Game:
     text: Callable[[View], str]
     # Every round asks each seat in order, and seals the answers until the last has been given.
     simultaneous: bool = False
+    places: Places | None = None
+    figures: Sequence[Figure] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pkgutil.resolve_name, (f"{self.package}:GAME",)
@@ -61,7 +83,16 @@ class Game:
         templates = np.zeros(len(variants), self.record)
         for template, options in zip(templates, variants, strict=True):
             options.configure(template)
+        templates["variant"] = np.arange(len(variants))
         return templates
+
+    def fix(self, states: States, mask: Mask, fixed: Any) -> None:
+        """Applies reset options to one game that has just started, and renews its mask."""
+        if not isinstance(fixed, Mapping):
+            raise InputError(f"reset options must be a dict, not {shown(fixed)}")
+        with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.
+            self.arrange(states[0], fixed)
+        self.driver.legal_one(states, int(states[0].to_act), mask)
 
     def view(self, state: State, seat: int, options: Options, mask: Mask) -> View:
         over = state.to_act == NOBODY

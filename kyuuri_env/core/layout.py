@@ -17,6 +17,7 @@ class Layout:
 
     features: list[Feature] = field(default_factory=list)
     size: int = 0
+    _summary_size: int | None = None
 
     def add(self, name: str, size: int, meaning: str) -> int:
         """Appends a feature and returns its offset, which compiled code uses as a constant."""
@@ -24,6 +25,14 @@ class Layout:
         self.features.append(Feature(name, start, size, meaning))
         self.size += size
         return start
+
+    def end_summary(self) -> None:
+        """Marks the features after this as long tables, which a dense layer can do without."""
+        self._summary_size = self.size
+
+    @property
+    def summary_size(self) -> int:
+        return self.size if self._summary_size is None else self._summary_size
 
     def __getitem__(self, name: str) -> slice:
         for feature in self.features:

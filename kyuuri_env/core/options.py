@@ -1,7 +1,7 @@
 """The options that every game takes. A game adds its own in a subclass."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
 from kyuuri_env.core.errors import InputError, is_list, listed, one_of, shown, whole
@@ -17,6 +17,10 @@ def option(default: Any, meaning: str) -> Any:
 @dataclass(frozen=True)
 class Options:
     PLAYERS: ClassVar[range]
+    # The options that hold a value for each seat.
+    BY_SEAT: ClassVar[tuple[str, ...]] = ()
+    # In a game with bodies, what `POLICY@body` may name. Its policies get no views.
+    BODIES: ClassVar[tuple[str, ...]] = ()
 
     num_players: int = option(4, "Seats at the table")
     reward: str = option("win", "`win` pays at the end, `dense` along the way")
@@ -45,6 +49,21 @@ class Options:
             return [cls.parse(given)]
         counts = listed("num_players", given["num_players"], 1, 100)
         return [cls.parse({**given, "num_players": count}) for count in counts]
+
+    @classmethod
+    def for_lineup(cls, given: Mapping[str, Any], lineup: Sequence[Any]) -> Self:
+        """The options of a table at which these policies sit, in this order."""
+        return cls.parse(given)
+
+    def rotated(self, steps: int) -> Self:
+        """For the same lineup, moved `steps` seats on. What belongs to a seat moves with it."""
+        moved: dict[str, Any] = {name: getattr(self, name) for name in self.BY_SEAT}
+        return replace(
+            self, **{name: each[-steps:] + each[:-steps] for name, each in moved.items()}
+        )
+
+    def body_of(self, seat: int) -> Any:
+        return None
 
     def as_dict(self) -> dict[str, Any]:
         return {

@@ -7,6 +7,7 @@ import numpy as np
 
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.native import UNIFORM, Script
 from kyuuri_env.core.sampling import first_refused, sample
 from kyuuri_env.core.step import Step
 from kyuuri_env.core.types import Floats, Ints, Mask
@@ -34,6 +35,9 @@ class RandomPolicy:
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
         return sample(action_mask, rng)
 
+    def script(self) -> Script:
+        return Script(UNIFORM)
+
 
 def name_of(policy: Any) -> str:
     return str(getattr(policy, "name", type(policy).__name__))
@@ -56,7 +60,14 @@ def choose(
         rows = np.flatnonzero(who == index)
         if not len(rows):
             continue
-        extra = {"views": batch.views(games[rows])} if getattr(policy, "needs_views", False) else {}
+        extra = {}
+        if getattr(policy, "needs_views", False):
+            if batch.game.options.BODIES:
+                raise InputError(
+                    f"policy {name_of(policy)} needs views, which in {batch.game.name} would"
+                    " tell it more than its body perceives"
+                )
+            extra["views"] = batch.views(games[rows])
         chosen = np.asarray(
             policy.act(step.observation[rows], step.action_mask[rows], rng, **extra)
         )

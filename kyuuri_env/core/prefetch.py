@@ -4,6 +4,7 @@ Records lie too far apart for the hardware to guess the next one, so without thi
 outgrown the cache spends most of its time waiting for memory.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -11,10 +12,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from kyuuri_env.core.record import FIRST_RARE_FIELD
 from kyuuri_env.core.types import State
 
 _CACHE_LINE = 64
-_MOST_BYTES = 1024
 
 
 def prefetch(state: State) -> None:
@@ -33,8 +34,13 @@ def _prefetch_lines(typing_context: Any, record: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         start = builder.bitcast(arguments[0], pointer)
-        for offset in range(
-            0, min(record.offset("shares"), _MOST_BYTES) + _CACHE_LINE, _CACHE_LINE
+        # A record need not start on a line, so a field may reach into the next one.
+        for offset in sorted(
+            {
+                each - each % _CACHE_LINE + past
+                for each in _hot_bytes(record)
+                for past in (0, _CACHE_LINE)
+            }
         ):
             # For writing, into every cache level, as data.
             line = builder.gep(start, [number(offset)])
@@ -42,3 +48,22 @@ def _prefetch_lines(typing_context: Any, record: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(record), generate
+
+
+def _hot_bytes(record: Any, start: int = 0) -> Iterator[int]:
+    """The start of every field before the rare ones, those of nested records included."""
+    for name, kind in record.members:
+        offset = start + record.offset(name)
+        if name == FIRST_RARE_FIELD:
+            return
+        if isinstance(kind, types.Record):
+            yield from _hot_bytes(kind, offset)
+        elif not isinstance(kind, types.NestedArray):
+            yield offset
+        elif isinstance(kind.dtype, types.Record) and kind.dtype.size > _CACHE_LINE:
+            for index in range(kind.nitems):
+                yield from _hot_bytes(kind.dtype, offset + index * kind.dtype.size)
+        else:
+            yield from range(
+                offset, offset + min(kind.strides[0] * kind.shape[0], _CACHE_LINE + 1), _CACHE_LINE
+            )

@@ -8,11 +8,17 @@ from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, State
 
 NOBODY = -1
+FIRST_RARE_FIELD = "shares"
 
 
-def record_dtype(fields: list[Any], *, seats: int, events: tuple[int, int]) -> np.dtype[Any]:
-    """A game's record. `events` is how many public events it keeps, and the values in each."""
-    kept, values = events
+def record_dtype(
+    fields: list[Any], *, rare: list[Any], seats: int, events: tuple[int, int, str]
+) -> np.dtype[Any]:
+    """A game's record. `fields` are those that most steps touch, and `rare` the others.
+
+    `events` is how many public events it keeps, the most values in one, and their dtype.
+    """
+    kept, values, kind = events
     common = [
         ("seed", "u8"),
         ("players", "i8"),  # 64 bits, so that a loop over the seats counts in one type
@@ -23,8 +29,13 @@ def record_dtype(fields: list[Any], *, seats: int, events: tuple[int, int]) -> n
         ("playing", "i1", (seats,)),  # seated and not out; Numba has no arrays of bool in records
         ("earned", "f4", (seats,)),  # rewards that the driver has not handed out yet
     ]
-    # Rarely touched fields come last, away from the cache lines of every step.
-    rare = [("shares", "f4", (seats,)), ("events", "i2", (kept, 1 + values))]
+    rare = [
+        (FIRST_RARE_FIELD, "f4", (seats,)),
+        ("variant", "i4"),
+        *rare,
+        ("events", kind, (kept, 1 + values)),
+    ]
+    # As an np.record, its fields read as attributes in uncompiled code too.
     return np.dtype((np.record, np.dtype(common + fields + rare, align=True)))
 
 

@@ -5,8 +5,11 @@ from typing import Any
 import numpy as np
 
 from kyuuri_env.core.chance import below
-from kyuuri_env.core.compiled import jitable, kernel
+from kyuuri_env.core.compiled import jitable, kernel, wide
 from kyuuri_env.core.types import Floats, Ints, Mask
+
+_BLOCK = 32
+_TIE = 1e-5  # Scores that differ by rounding alone are equal.
 
 
 @kernel
@@ -23,13 +26,20 @@ def first_refused(masks: Mask, forfeits: bool, rows: Ints, actions: Ints) -> int
 def random_legal(key: Any, index: int, mask: Mask) -> int:
     count = 0
     for action in range(len(mask)):
-        count += mask[action]
+        count += wide(np.uint8(mask[action]))
     skipped = below(key, index, count)
-    # Counting without a branch is faster than stopping at a place that no CPU can predict.
-    chosen = passed = 0
-    for action in range(len(mask)):
-        passed += mask[action]
-        chosen += passed <= skipped
+    # Counting without a branch is faster than stopping at a place that no CPU can predict. A long
+    # mask is first counted in blocks, which the CPU sums at once.
+    chosen = before = passed = 0
+    for block in range((len(mask) - 1) // _BLOCK):
+        part = mask[block * _BLOCK :]
+        for action in range(_BLOCK):
+            passed += wide(np.uint8(part[action]))
+        chosen += _BLOCK * (passed <= skipped)
+        before = passed if passed <= skipped else before
+    for allowed in mask[chosen : chosen + _BLOCK]:
+        before += allowed
+        chosen += before <= skipped
     return chosen
 
 
@@ -53,6 +63,21 @@ def weighted_index(weights: Any, point: float) -> int:
             if left < 0:
                 break
     return chosen
+
+
+@jitable
+def mark_best(mask: Mask, scores: Floats) -> int:
+    """Turns the best legal scores into 1 and all others into 0. Returns how many are best."""
+    best = np.float32(-np.inf)
+    for action in range(len(mask)):
+        best = max(best, scores[action]) if mask[action] else best
+    ties = 0
+    for action in range(len(mask)):
+        # Written so that a score of NaN still leaves a legal action.
+        chosen = (mask[action] != 0) & (not scores[action] < best - _TIE)
+        scores[action] = chosen
+        ties += chosen
+    return ties
 
 
 @kernel

@@ -51,6 +51,13 @@ class Step:
     def arrays(self) -> list[Any]:
         return list(vars(self).values())
 
+    def rows(self, chosen: Any) -> Self:
+        return type(self)(*(array[chosen] for array in self.arrays()))
+
+    def set_rows(self, chosen: Any, other: Self) -> None:
+        for array, values in zip(self.arrays(), other.arrays(), strict=True):
+            array[chosen] = values
+
 
 def check_out(out: Any, count: int, spec: StepSpec) -> None:
     """Compiled code writes into these arrays without looking, so look first."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from kyuuri_env.core.chance import as_seed, next_seeds
-from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of, shown, whole
+from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
 from kyuuri_env.core.record import NOBODY
@@ -65,18 +65,14 @@ class Table:
 
     def reset(self, seed: Any = None, fixed: Mapping[str, Any] | None = None) -> None:
         """Starts a game. Without a seed it is the one that follows from the last."""
-        if fixed is not None and not isinstance(fixed, Mapping):
-            raise InputError(f"reset options must be a dict, not {shown(fixed)}")
         if seed is None and self.started:
             seed = next_seeds(self._states["seed"])[0]
         seeds = np.array([as_seed(seed)], np.uint64)
         # Built aside, so that a refused deal leaves the current game as it is.
         states, mask = self.game.templates([self.options]), np.zeros_like(self._mask)
         self.game.driver.begin(states, _FIRST, states.copy(), _FIRST, seeds, mask[None])
-        if fixed:
-            with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.
-                self.game.arrange(states[0], fixed)
-            self.game.driver.legal_one(states, int(states[0].to_act), mask)
+        if fixed is not None:
+            self.game.fix(states, mask, fixed)
         self._states, self._mask = states, mask
         self._refresh()
 

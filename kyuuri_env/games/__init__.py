@@ -5,7 +5,7 @@ import importlib
 from kyuuri_env.core.errors import one_of
 from kyuuri_env.core.game import Game
 
-GAMES = ("kyuuri", "black_janken")
+GAMES = ("kyuuri", "black_janken", "karuta")
 
 
 def get_game(name: str) -> Game:

@@ -6,6 +6,11 @@ import kyuuri_env
 TABLES = {
     "kyuuri": [{"num_players": 3}, {}, {"num_players": 7, "follow": "previous"}],
     "black_janken": [{"num_players": 3}, {}, {"num_players": 5}, {"max_turns": 6}],
+    "karuta": [
+        {"cards_per_side": 3},
+        {"cards_per_side": (2, 4), "bodies": ("expert", "novice"), "auto_layout": True},
+        {"cards_per_side": 2, "dead_cards": 1, "memorize_seconds": 0, "solo": True},
+    ],
 }
 
 

@@ -19,7 +19,7 @@ def test_a_seat_perceives_nothing_of_what_resampling_changes(game, options, seed
             other = env.resample(agent, seed=step)
             assert perceived(other, agent) == perceived(env, agent)
             assert other.agent_selection == env.agent_selection
-            changed += other._table.record.tobytes() != env._table.record.tobytes()
+            changed += other.state().tobytes() != env.state().tobytes()
         assert everything(env) == before
     assert changed
 

@@ -56,5 +56,5 @@ def test_a_refused_step_changes_nothing(game):
             env.step(bad)
     env.step({**dict.fromkeys(env.agents, 0), **actions})
     twin.step(actions)
-    assert env._table.record.tobytes() == twin._table.record.tobytes()
+    assert env.state().tobytes() == twin.state().tobytes()
     assert env.resample("player_0", 1).view("player_0") == env.view("player_0")

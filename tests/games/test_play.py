@@ -92,7 +92,7 @@ def test_observations_belong_to_the_caller(game):
 
 def test_playthrough(game):
     """A readable game on record, so that any change to rules, deals or text shows in a diff."""
-    short = {"kyuuri": {"num_players": 3}}
+    short = {"kyuuri": {"num_players": 3}, "karuta": {"cards_per_side": 2, "bodies": "expert"}}
     env = started(game, 1, render_mode="ansi", **short.get(game, {}))
     rng, names, lines, told = np.random.default_rng(1), get_game(game).actions, [], 0
     while not is_over(env):

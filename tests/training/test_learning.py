@@ -16,14 +16,19 @@ from kyuuri_training.model import Actor
 
 @pytest.mark.parametrize(
     ("game", "steps", "against", "at_least"),
-    [("kyuuri", 800_000, "scripted:dog", 0.3), ("black_janken", 800_000, "random", 0.37)],
+    [
+        ("kyuuri", 800_000, "scripted:dog", 0.3),
+        ("black_janken", 800_000, "random", 0.37),
+        ("karuta", 400_000, "scripted:gambler", 0.3),
+    ],
 )
 def test_self_play_learns(tmp_path, game, steps, against, at_least):
+    options = {"cards_per_side": 4, "auto_layout": True} if game == "karuta" else {}
     done = kyuuri_training.train(
-        game, tmp_path, steps=steps, num_envs=512, eval_games=200, threads=1
+        game, tmp_path, options=options, steps=steps, num_envs=256, eval_games=200, threads=1
     )
     assert done.history[0]["win_share"] < at_least - 0.1
-    assert kyuuri_agents.evaluate(game, tmp_path, against, games=2000).low > at_least
+    assert kyuuri_agents.evaluate(game, tmp_path, against, games=2000, **options).low > at_least
 
 
 def test_the_same_seed_and_steps_give_the_same_weights(tmp_path):
@@ -37,7 +42,10 @@ def test_the_same_seed_and_steps_give_the_same_weights(tmp_path):
 
 @pytest.mark.parametrize("game", kyuuri_env.GAMES)
 def test_torch_and_numpy_run_the_same_network(game):
-    rules, architecture = get_game(game), Architecture((24, 12))
+    rules, architecture = (
+        get_game(game),
+        Architecture((24, 12), pointer=get_game(game).places is not None),
+    )
     torch.manual_seed(0)
     actor = Actor(rules, architecture)
     for parameter in actor.parameters():
@@ -64,7 +72,7 @@ def decide(experience, seat, rewards=(0, 0, 0), end=None):
 
 
 def test_advantages_follow_each_seats_own_decisions():
-    experience = Experience(1, 3, 8, 1, 1)
+    experience = Experience(1, 3, 8, features=1, judged=1, actions=1)
     decide(experience, 0)
     decide(experience, 2, (1, 0, -1))  # Seat 0 is paid between its turns, and seat 2 goes out.
     decide(experience, 0)
@@ -75,7 +83,7 @@ def test_advantages_follow_each_seats_own_decisions():
 
 
 def test_a_truncation_is_no_result():
-    experience = Experience(1, 3, 8, 1, 1)
+    experience = Experience(1, 3, 8, features=1, judged=1, actions=1)
     decide(experience, 0)
     decide(experience, 0, end="truncated")
     decide(experience, 0, (9, 0, 0), "terminated")
@@ -85,7 +93,7 @@ def test_a_truncation_is_no_result():
 
 
 def test_an_open_decision_is_learned_from_in_the_next_rollout():
-    experience = Experience(1, 3, 8, 1, 1)
+    experience = Experience(1, 3, 8, features=1, judged=1, actions=1)
     decide(experience, 1)
     decide(experience, 1, (0, 2, 0))
     experience.actions[:2] = 5, 7

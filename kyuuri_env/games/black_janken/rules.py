@@ -75,10 +75,10 @@ RECORD = record_dtype(
         ("hands", "i1", (SEATS, KINDS)),  # counts, as are the next two
         ("known", "i1", (SEATS, KINDS)),  # yellow and black cards that all know to be in a hand
         ("laid", "i1", (SEATS, KINDS)),
-        ("pack", "i1", (_PLAIN_CARDS + SIGNS,)),  # room for shuffling
     ],
+    rare=[("pack", "i1", (_PLAIN_CARDS + SIGNS,))],  # room for shuffling
     seats=SEATS,
-    events=(16, 5),
+    events=(16, 5, "i1"),
 )
 
 

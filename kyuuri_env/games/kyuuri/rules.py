@@ -50,10 +50,10 @@ RECORD = record_dtype(
         ("seen", "i1", (RANKS,)),  # cards played in this deal, by rank - TWO
         ("played", "i1", (SEATS, TRICKS)),  # ranks, or 0
         ("hands", "i1", (SEATS, RANKS)),  # counts, by rank - TWO
-        ("pack", "i1", (RANKS * SUITS,)),  # room for shuffling
     ],
+    rare=[("pack", "i1", (RANKS * SUITS,))],  # room for shuffling
     seats=SEATS,
-    events=(128, 3),  # Two deals of seven players make at most 127 events.
+    events=(128, 3, "i1"),  # Two deals of seven players make at most 127 events.
 )
 
 

@@ -1,0 +1,26 @@
+"""`POLICY@club`: a policy together with the body that it is to play in."""
+
+from typing import Any
+
+import numpy as np
+
+from kyuuri_env.core.native import Script, script_of
+from kyuuri_env.core.policy import Policy, name_of
+from kyuuri_env.core.types import Floats, Ints, Mask
+
+
+class Embodied:
+    def __init__(self, policy: Policy, body: str) -> None:
+        self.policy, self.body = policy, body
+        self.name = f"{name_of(policy)}@{body}"
+
+    def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
+        return self.policy.act(observation, action_mask, rng)
+
+    def script(self) -> Script:
+        return script_of(self.policy)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "policy":  # Unpickling asks before `policy` is set.
+            raise AttributeError(name)
+        return getattr(self.policy, name)

@@ -1,0 +1,90 @@
+"""Measures what docs/karuta.md reports: `python benchmarks/karuta.py [PART ...]`."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from kyuuri_agents import evaluate
+from kyuuri_agents.arena import play_blocks
+from kyuuri_agents.interval import share_interval
+from kyuuri_agents.scripted.karuta import SAFE_THRESHOLD, player
+from kyuuri_env.games.karuta import GAME
+from kyuuri_env.games.karuta.body import SWEEP, TOUCH
+
+PICTURE = Path(__file__).parent.parent / "docs" / "images" / "karuta-commit.png"
+SAFE = "scripted:safe"
+
+
+def committing_at(threshold, verb=SWEEP):
+    return player(f"{threshold}", threshold, threshold, verb=verb)
+
+
+def tune():
+    """A round robin of thresholds in the club body. The best mean is `safe`'s."""
+    entries = [committing_at(each) for each in (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)]
+    for cards in (8, 25):
+        shares = np.full((len(entries), len(entries)), 0.5)
+        for row, column in zip(*np.triu_indices(len(entries), 1), strict=True):
+            result = evaluate(
+                "karuta",
+                entries[row],
+                entries[column],
+                games=8000 // cards,
+                seed=1,
+                cards_per_side=cards,
+            )
+            shares[row, column], shares[column, row] = result.win_share, 1 - result.win_share
+        for entry, row in zip(entries, shares, strict=True):
+            print(f"{cards} cards, threshold {entry.name}: mean {row.mean():.3f}", row.round(2))
+    touching = evaluate("karuta", committing_at(SAFE_THRESHOLD, TOUCH), SAFE, games=1000, seed=1)
+    print(f"touching in place of sweeping: {touching.win_share:.3f}")
+
+
+def commit():
+    """Takes, fouls and wins against `safe`, by how sure a player waits to be."""
+    thresholds = [0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 0.995]
+    results = [evaluate("karuta", committing_at(each), SAFE, games=1000) for each in thresholds]
+    figure = Figure((9, 3.6), layout="constrained")
+    counts, wins = figure.subplots(1, 2)
+    for name, style in (("takes", "o-"), ("fouls", "s--")):
+        counts.plot(thresholds, [each.figures[name] for each in results], style, label=name)
+    counts.set(ylabel="in a 25-card match", title="Early strikes foul, late ones lose the card")
+    counts.set_ylim(bottom=0)
+    counts.legend()
+    wins.plot(thresholds, [each.win_share for each in results], "o-", color="#2e7d32")
+    bounds = np.array([(each.low, each.high) for each in results]).T
+    wins.fill_between(thresholds, *bounds, color="#2e7d32", alpha=0.2)
+    wins.set(ylabel="win share", title=f"Against {SAFE} (threshold {SAFE_THRESHOLD})")
+    for axes in (counts, wins):
+        axes.set_xlabel("chance at which the player strikes (left is earlier)")
+        axes.grid(alpha=0.3)
+    figure.savefig(PICTURE, dpi=100)
+    for threshold, result in zip(thresholds, results, strict=True):
+        print(threshold, f"{result.win_share:.3f}", result.figures)
+
+
+def seats():
+    """Equal players, with a different deal in each match, counted by seat."""
+    safe = committing_at(SAFE_THRESHOLD)
+    outcomes = play_blocks(GAME, GAME.options(), [safe, safe], blocks=10_000, seed=0)
+    first_seat = outcomes.shares[:, 0, 0]
+    print(f"seat 0 wins {first_seat.mean():.4f} of 10,000", share_interval(first_seat))
+
+
+def bodies():
+    for body in GAME.options.BODIES:
+        print(body, evaluate("karuta", SAFE, SAFE, games=1000, bodies=body).figures)
+
+
+def memorization():
+    for seconds in (0, 30, 120, 900):
+        print(seconds, evaluate("karuta", SAFE, SAFE, games=1000, memorize_seconds=seconds).figures)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (tune, commit, seats, bodies, memorization)}
+    for name in sys.argv[1:] or parts:
+        print(f"# {name}")
+        parts[name]()

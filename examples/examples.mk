@@ -1,0 +1,1 @@
+# Each example runs in an environment of its own.

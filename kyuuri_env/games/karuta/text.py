@@ -1,0 +1,44 @@
+"""A view of Karuta as text: poem numbers on the field, as the seat sees it."""
+
+from kyuuri_env.core.types import View
+from kyuuri_env.games.karuta.geometry import COLUMNS, ROWS, SIDE
+
+
+def text(view: View) -> str:
+    seat = view["seat"]
+    far, own = _rows(view, 1 - seat), _rows(view, seat)
+    lines = [
+        f"Karuta, {_situation(view)}",
+        _label(view, 1 - seat),
+        *("".join(row[::-1]) for row in far[::-1]),
+        " " + "-" * (4 * COLUMNS - 1),
+        *("".join(row) for row in own),
+        _label(view, seat),
+    ]
+    return "\n".join(lines)
+
+
+def _situation(view: View) -> str:
+    if view["phase"] == "reading":
+        return f"poem {len(view['read']) + 1}, {view['ms']} ms: {''.join(view['heard'])}…"
+    if view["phase"] == "send":
+        return f"player_{view['sender']} sends {view['sends_left']}"
+    return {"layout": "laying out", "place": "placing", "over": "the end"}[view["phase"]]
+
+
+def _rows(view: View, seat: int) -> list[list[str]]:
+    poems = {card["place"]: card["poem"] for card in view["territories"][seat]}
+    return [
+        [f"{poems.get(seat * SIDE + row * COLUMNS + column, '.'):>4}" for column in range(COLUMNS)]
+        for row in range(ROWS)
+    ]
+
+
+def _label(view: View, seat: int) -> str:
+    cards = view["territories"][seat]
+    label = f"player_{seat} has {len(cards)}"
+    if held := [str(card["poem"]) for card in cards if card["place"] is None]:
+        label += f", to place: {' '.join(held)}"
+    if view["phase"] == "reading":
+        label += ", hand at ({}, {})".format(*view["hands"][seat])
+    return label

@@ -1,0 +1,91 @@
+"""Karuta's record to and from plain Python values: views and fixed deals."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from kyuuri_env.core.errors import InputError, listed, whole
+from kyuuri_env.core.types import State, View
+from kyuuri_env.games.karuta import rules
+from kyuuri_env.games.karuta.field import MOST_CARDS, NEVER_MOVED, PHASES, TICK_MS, TRAIL_TICKS
+from kyuuri_env.games.karuta.geometry import COLUMNS, SEATS, SIDE
+from kyuuri_env.games.karuta.poems import MORAE, POEM_COUNT
+from kyuuri_env.games.karuta.referee import TOUCH_KEYS
+
+
+def describe(state: State, seat: int) -> View:
+    """What a person would see and hear. Both seats get the same."""
+    field = state.field
+    heard = int(field.heard)
+    return {
+        "phase": PHASES[field.phase],
+        "territories": [_territory(field, each) for each in range(SEATS)],
+        "read": state.reading[: field.poems_read].tolist(),
+        "dead_left": int(field.dead_left),
+        "ms": int(field.now),
+        "heard": [MORAE[mora] for mora in field.morae[:heard]],
+        "onsets": field.onsets[:heard].tolist(),
+        "hands": field.trail[field.now // TICK_MS % TRAIL_TICKS].tolist(),
+        "touches": [
+            dict(zip(TOUCH_KEYS, touch, strict=True))
+            for touch in field.touches[: field.touch_count].tolist()
+        ],
+        "sender": int(field.sender) if field.sends_left else None,
+        "sends_left": int(field.sends_left),
+    }
+
+
+def _territory(field: Any, seat: int) -> list[dict[str, Any]]:
+    """The cards that lie there, then those held, in the order in which they will be placed."""
+    cards, moved_at = field.cards.tolist(), field.moved_at.tolist()
+    found: list[tuple[int, int | None]]
+    found = [
+        (cards[place], place) for place in range(seat * SIDE, (seat + 1) * SIDE) if cards[place]
+    ]
+    found += [(poem, None) for poem in field.held[seat, : field.held_count[seat]].tolist()[::-1]]
+    return [
+        {
+            "poem": poem,
+            "place": place,
+            "row": None if place is None else place % SIDE // COLUMNS,
+            "column": None if place is None else place % COLUMNS,
+            "moved_at": None if moved_at[poem] == NEVER_MOVED else moved_at[poem],
+        }
+        for poem, place in found
+    ]
+
+
+def arrange(state: State, fixed: Mapping[str, Any]) -> None:
+    if "territories" not in fixed and "reading" not in fixed:
+        return
+    field = state.field
+    sides = [field.held[seat, : state.cards_per_side[seat]].tolist()[::-1] for seat in range(SEATS)]
+    if "territories" in fixed:
+        given = listed("territories", fixed["territories"], SEATS, SEATS)
+        sides = [
+            _poems(f"territories[{seat}]", side, 1, MOST_CARDS) for seat, side in enumerate(given)
+        ]
+    cards = _poems("territories", sides[0] + sides[1], 0, POEM_COUNT)
+    reading = _poems("reading", fixed.get("reading", []), 0, POEM_COUNT)
+
+    dead = len(set(reading) - set(cards))
+    if state.dead_cards < 0:
+        state.dead_cards = max(dead, len(cards))
+    if not dead <= state.dead_cards <= POEM_COUNT - len(cards):
+        raise InputError(
+            f"dead_cards is {state.dead_cards}, but these territories and this reading need"
+            f" {dead} to {POEM_COUNT - len(cards)}"
+        )
+    field.cards[:] = state.event_count = 0
+    state.fixed_reading[: len(reading)] = reading
+    for seat, side in enumerate(sides):
+        state.cards_per_side[seat] = field.held_count[seat] = len(side)
+        field.held[seat, : len(side)] = side[::-1]
+    rules.begin(state)
+
+
+def _poems(name: str, numbers: Any, low: int, high: int) -> list[int]:
+    poems = [whole("a poem", each, 1, POEM_COUNT) for each in listed(name, numbers, low, high)]
+    for poem in poems:
+        if poems.count(poem) > 1:
+            raise InputError(f"poem {poem} stands twice in {name}")
+    return poems

@@ -1,0 +1,78 @@
+"""The processes that `torchrun` starts for one run. Alone, each of these functions does nothing."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+
+
+def count() -> int:
+    # Other launchers set WORLD_SIZE too, but give no address to meet at.
+    return int(os.environ.get("WORLD_SIZE", "1")) if "MASTER_ADDR" in os.environ else 1
+
+
+def rank() -> int:
+    return int(os.environ.get("RANK", "0")) if count() > 1 else 0
+
+
+def local_rank() -> int:
+    return int(os.environ.get("LOCAL_RANK", "0"))
+
+
+def local_count() -> int:
+    return int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+
+
+@contextlib.contextmanager
+def joined() -> Iterator[None]:
+    if count() == 1:
+        yield
+        return
+    import torch.distributed as distributed
+
+    # Gloo carries CPU tensors, and NCCL those on a GPU.
+    distributed.init_process_group(
+        "cpu:gloo,cuda:nccl" if distributed.is_nccl_available() else "gloo"
+    )
+    try:
+        yield
+    finally:
+        distributed.destroy_process_group()
+
+
+def from_first(value: Value) -> Value:
+    """Rank 0's value, on every rank."""
+    if count() == 1:
+        return value
+    import torch
+
+    box = [value]
+    torch.distributed.broadcast_object_list(box, device=torch.device("cpu"))
+    return box[0]
+
+
+def summed(*numbers: float) -> list[float]:
+    if count() == 1:
+        return list(numbers)
+    import torch
+
+    totals = torch.tensor(numbers, dtype=torch.float64)
+    torch.distributed.all_reduce(totals)
+    return totals.tolist()
+
+
+def average_gradients(parameters: Iterable[Any]) -> None:
+    """In one message. Every rank then takes the same step, so the weights stay equal."""
+    if count() == 1:
+        return
+    import torch
+
+    gradients = [parameter.grad for parameter in parameters]
+    flat = torch.cat([each.flatten() for each in gradients]) / count()
+    torch.distributed.all_reduce(flat)
+    for gradient, part in zip(
+        gradients, flat.split([each.numel() for each in gradients]), strict=True
+    ):
+        gradient.copy_(part.view_as(gradient))

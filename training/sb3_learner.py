@@ -1,0 +1,70 @@
+"""Stock MaskablePPO, in one seat, against the league."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+
+from kyuuri_agents.checkpoint import FORMAT_VERSION, header_of
+from kyuuri_agents.network import Architecture, NetworkPolicy
+from kyuuri_agents.sb3_zip import HEADER_FILE, policy_weights
+from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.types import Floats
+from kyuuri_training.config import Config
+from kyuuri_training.league import League
+from kyuuri_training.learner import Learner
+from kyuuri_training.vec_env import sb3_env
+
+
+class MaskableLearner(Learner):
+    def __init__(self, config: Config, rng: np.random.Generator) -> None:
+        self.config, self.architecture = config, Architecture(config.hidden)
+        self.env = sb3_env(config.game, config.num_envs, **config.options)
+        self.model = MaskablePPO(
+            "MlpPolicy",
+            self.env,
+            n_steps=config.rollout_steps,
+            batch_size=max(config.num_envs * config.rollout_steps // config.minibatches, 2),
+            n_epochs=config.epochs,
+            gamma=config.gamma,
+            gae_lambda=config.gae_lambda,
+            clip_range=config.clip,
+            max_grad_norm=config.max_grad_norm,
+            policy_kwargs={
+                "net_arch": {"pi": list(config.hidden), "vf": list(config.critic_hidden)},
+                "activation_fn": torch.nn.ReLU,
+            },
+            seed=int(rng.integers(2**32)),
+            device=config.device,
+        )
+        self.model.set_logger(Logger(None, []))
+        self.networks, self.optimizer = self.model.policy, self.model.policy.optimizer
+        self.league = League(config, self.policy())
+
+    def improve(self, fraction: float) -> tuple[int, dict[str, float]]:
+        model, decisions = self.model, self.config.num_envs * self.config.rollout_steps
+        model.learning_rate, model.ent_coef = self.schedule(fraction)
+        model._setup_lr_schedule()
+        self.env.seats.set_pool(self.league.policies)
+        # One iteration never reaches the log interval, so the metrics stay there to be read.
+        model.learn(decisions, reset_num_timesteps=False, log_interval=2)
+        return decisions, {name: float(value) for name, value in model.logger.name_to_value.items()}
+
+    def weights(self) -> dict[str, Floats]:
+        return policy_weights(self.networks.state_dict())
+
+    def save(self, policy: NetworkPolicy, path: Path) -> None:
+        """Also as a `.zip` that SB3 itself can load."""
+        super().save(policy, path)
+        content = io.BytesIO()
+        self.model.save(content)
+        with zipfile.ZipFile(content, "a") as archive:
+            archive.writestr(
+                HEADER_FILE, json.dumps({"format_version": FORMAT_VERSION, **header_of(policy)})
+            )
+        write_atomically(path.with_suffix(".zip"), content.getvalue())
