@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: demo test test-bounds lint docs
+.PHONY: demo test test-bounds lint docs bench
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -32,3 +32,12 @@ docs: $(INSTALLED)
 	KYUURI_REWRITE=1 $(BIN)/pytest -q -k "generated or playthrough"
 
 include examples/examples.mk
+
+# The peers get an environment of their own.
+.venv-peers/.installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install -r benchmarks/peers.txt
+	touch $@
+
+bench: $(INSTALLED) .venv-peers/.installed
+	$(BIN)/python benchmarks/compare.py .venv-peers/bin/python

@@ -94,3 +94,7 @@ def mean_figures(game: Game, sums: Any) -> dict[str, float | None]:
         figure.name: float(total / count) if count else None
         for figure, (total, count) in zip(game.figures, sums, strict=True)
     }
+
+
+def figure_text(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0f}" if abs(value) >= 100 else f"{value:.2f}"

@@ -1,23 +1,41 @@
 """The one naming scheme for policies."""
 
 import os
+import re
 from pathlib import Path
 
 from kyuuri_agents.checkpoint import BEST, LATEST, load_checkpoint
 from kyuuri_agents.embodied import Embodied
 from kyuuri_agents.sb3_zip import load_sb3_zip
 from kyuuri_agents.scripted import scripted_players
+from kyuuri_agents.search import DEFAULT_ROLLOUTS, SearchPolicy
 from kyuuri_env.core.errors import InputError, one_of, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy, RandomPolicy
 from kyuuri_env.games import get_game
 
+SHIPPED = Path(__file__).with_name("shipped")
+_ALIASES = {"kyuuri": {"elephant": "champion"}}
+
 PolicyOrName = Policy | str | os.PathLike[str]
+
+
+def baselines(game: str) -> list[str]:
+    """`random` and the game's scripted players."""
+    return [RandomPolicy.name, *scripted_players(get_game(game))]
 
 
 def names(game: str) -> list[str]:
     """The policies that come with the package for that game."""
-    return [RandomPolicy.name, *scripted_players(get_game(game))]
+    rules = get_game(game)
+    return [*baselines(game), *(["search"] if rules.restore else []), *_shipped(rules)]
+
+
+def _shipped(game: Game) -> dict[str, Path]:
+    files = {path.stem: path for path in sorted((SHIPPED / game.name).glob("*.safetensors"))}
+    return files | {
+        alias: files[name] for alias, name in _ALIASES.get(game.name, {}).items() if name in files
+    }
 
 
 def load(name: PolicyOrName, game: str | None = None) -> Policy:
@@ -53,7 +71,16 @@ def split_body(name: str, game: Game) -> tuple[str, str | None]:
 def _built_in(name: str, game: Game | None) -> Policy | None:
     if name == RandomPolicy.name:
         return RandomPolicy()
-    return scripted_players(game).get(name) if game else None
+    if game is None:
+        return None
+    if search := re.fullmatch(r"search(?::(.*))?", name):
+        rollouts = DEFAULT_ROLLOUTS if search[1] is None else search[1]
+        return SearchPolicy(
+            name, game, int(rollouts) if re.fullmatch("[0-9]{1,18}", f"{rollouts}") else rollouts
+        )
+    if path := _shipped(game).get(name):
+        return load_checkpoint(path, name, game)
+    return scripted_players(game).get(name)
 
 
 def _from_path(name: str, game: Game | None) -> Policy:

@@ -22,6 +22,7 @@ game_options = click.option(
     metavar="KEY=VALUE",
     help="An option of the game, such as follow=previous. May be repeated.",
 )
+table_size = click.option("--players", type=int, help="Seats at the table.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 
 

@@ -6,8 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, split
-from kyuuri_scripts.terminal import figure_text, print_table, progress_bar
+from kyuuri_scripts.arguments import (
+    as_json,
+    game_options,
+    load_policy,
+    parse_options,
+    split,
+    table_size,
+)
+from kyuuri_scripts.terminal import games_bar, print_table
 
 if TYPE_CHECKING:
     from kyuuri_agents import Result
@@ -23,9 +30,9 @@ if TYPE_CHECKING:
     help="A row for each, which fills all the other seats. [random and every scripted player]",
 )
 @click.option("--lineup", metavar="P,P,P", help="One mixed table: a policy for each other seat.")
-@click.option("--players", type=int, help="Seats at the table.")
 @click.option("--games", default=10_000, show_default=True, help="Games in each row.")
 @click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
+@table_size
 @game_options
 @as_json
 def evaluate(
@@ -41,10 +48,12 @@ def evaluate(
 ) -> None:
     """Measure how often a policy wins.
 
-    POLICY and each P is random, scripted:NAME, a checkpoint, a run folder, or
-    package.module:object.
+    POLICY and each P is random, scripted:NAME, search[:ROLLOUTS], a shipped policy such as
+    champion, a checkpoint, a run folder, an SB3 .zip, or package.module:object. In karuta,
+    POLICY@club names its body.
     """
     import kyuuri_agents
+    from kyuuri_agents.loading import baselines
     from kyuuri_env.games import get_game
 
     options = parse_options(pairs, players)
@@ -55,17 +64,10 @@ def evaluate(
     if lineup is not None:
         rows.append([load_policy(name, game) for name in split(lineup)])
         options.setdefault("num_players", len(rows[-1]) + 1)
-    rows = rows or kyuuri_agents.names(game)
+    rows = rows or baselines(game)
     table = get_game(game).options.for_lineup(options, [player]).as_dict()
 
-    with progress_bar("Evaluating") as show:
-        played = 0
-
-        def on_progress(ended: int) -> None:
-            nonlocal played
-            played += ended
-            show(min(played / (games * len(rows)), 1), f"{played:,} games")
-
+    with games_bar("Evaluating", games * len(rows)) as on_progress:
         results = [
             kyuuri_agents.evaluate(
                 game, player, row, games=games, seed=seed, on_progress=on_progress, **options
@@ -87,6 +89,8 @@ def _flat(result: "Result") -> dict[str, Any]:
 
 
 def _print_results(title: str, game: "Game", results: list["Result"]) -> None:
+    from kyuuri_agents.arena import figure_text
+
     rows = [
         {
             "against": result.against,

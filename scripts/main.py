@@ -4,7 +4,10 @@ from typing import Any
 
 import click
 
+from kyuuri_scripts.bench import bench
 from kyuuri_scripts.evaluate import evaluate
+from kyuuri_scripts.exploit import exploit
+from kyuuri_scripts.tournament import tournament
 from kyuuri_scripts.train import train
 
 
@@ -35,5 +38,5 @@ def main() -> None:
     """Train and evaluate players of card games. GAME is kyuuri, black_janken or karuta."""
 
 
-for _command in (train, evaluate):
+for _command in (train, evaluate, tournament, exploit, bench):
     main.add_command(_command)

@@ -59,5 +59,15 @@ def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str
     console.print(table)
 
 
-def figure_text(value: float | None) -> str:
-    return "-" if value is None else f"{value:.0f}" if abs(value) >= 100 else f"{value:.2f}"
+@contextlib.contextmanager
+def games_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with the number of games that just ended."""
+    played = 0
+    with progress_bar(title) as show:
+
+        def count(ended: int) -> None:
+            nonlocal played
+            played += ended
+            show(min(played / total, 1), f"{played:,} games")
+
+        yield count

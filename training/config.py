@@ -53,8 +53,10 @@ class Config:
     snapshot_every: int = setting(50, "Updates between those versions", (1, 10**6))
 
     start_from: str = setting("", "A checkpoint whose weights and layers the policy starts with")
-    teacher: str = setting("", "A policy that the learner is pulled towards")
-    teacher_weight: float = setting(0.1, "Weight of the cross-entropy to the teacher", (0, 1000))
+    habit: str = setting("", "A habit of play to reward, such as Kyuuri's `hoards`")
+    habit_weight: float = setting(
+        0.3, "Its bonus, in standard deviations of the advantage", (-100, 100)
+    )
 
     baseline: str = setting("random", "The policy that progress is measured against")
     eval_every: int = setting(25, "Updates between evaluations, each of which saves", (1, 10**6))
@@ -77,8 +79,8 @@ NOT_FOR_SB3 = (
     "critic_sees_all",
     "league_share",
     "start_from",
-    "teacher",
-    "teacher_weight",
+    "habit",
+    "habit_weight",
 )
 
 # What suits each game, over the defaults above. A game without an entry trains on those.

@@ -1,5 +1,6 @@
 """The learner's opponents: chosen policies and its own past, weighted towards the hardest."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,9 +17,12 @@ _LEAST_WEIGHT = 0.1  # Of the hardest opponent's, so that no result goes stale.
 
 
 class League:
-    def __init__(self, config: Config, newcomer: NetworkPolicy) -> None:
+    def __init__(
+        self, config: Config, newcomer: NetworkPolicy, guests: Sequence[Policy] = ()
+    ) -> None:
+        """`guests` join those that the config names."""
         self._config = config
-        fixed = [load(name, config.game) for name in config.opponents if name != PAST]
+        fixed = [*guests, *(load(name, config.game) for name in config.opponents if name != PAST)]
         self._first_past = len(fixed)
         self.policies: list[Policy] = fixed + [newcomer] * (
             config.snapshots * (PAST in config.opponents)

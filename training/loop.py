@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kyuuri_agents import load
-from kyuuri_agents.network import Architecture
-from kyuuri_env.core.errors import InputError
+from kyuuri_agents.styles import habits_of
+from kyuuri_env.core.errors import InputError, one_of
 from kyuuri_env.games import get_game
 from kyuuri_training import ranks, run_folder
 from kyuuri_training.config import PAST, Config
@@ -97,12 +97,14 @@ def _check_usable(config: Config, *, fresh: bool) -> None:
     for name in (config.baseline, *config.opponents):
         if name != PAST:
             load(name, config.game)
-    if config.teacher and not hasattr(load(config.teacher, config.game), "probabilities"):
-        raise InputError(f"a teacher needs probabilities, which {config.teacher} does not have")
-    if config.start_from and fresh:
-        wanted = Architecture(config.hidden, pointer=get_game(config.game).places is not None)
-        if starting_policy(config.start_from, config.game).architecture != wanted:
-            raise InputError(f"{config.start_from} does not have the layers that this run would")
+    if config.habit:
+        one_of("habit", config.habit, habits_of(get_game(config.game)))
+    if (
+        config.start_from
+        and fresh
+        and starting_policy(config.start_from, config.game).architecture.hidden != config.hidden
+    ):
+        raise InputError(f"{config.start_from} has other layers than hidden says")
     if config.algo == "sb3" and ranks.count() > 1:
         raise InputError("only algo ppo runs under torchrun")
     if config.device != "cpu":
@@ -128,7 +130,7 @@ def _lead(folder: Path, config: Config, on_update: OnUpdate | None) -> Progress:
     with contextlib.closing(Recorder(folder, config, progress)) as recorder, _stop_asked() as stop:
         if not progress.history:
             recorder.save(learner)
-        for metrics, is_last in _updates(learner, progress, stop):
+        for metrics, is_last in updates(learner, progress, stop.is_set):
             recorder.log(metrics)
             if is_last or progress.updates % config.eval_every == 0:
                 recorder.save(learner)
@@ -144,7 +146,7 @@ def _follow() -> Progress:
     progress: Progress = start[1]
     if learner := _make_learner(*start):
         with _stop_asked() as stop:
-            for _ in _updates(learner, progress, stop):
+            for _ in updates(learner, progress, stop.is_set):
                 pass
     return progress
 
@@ -173,8 +175,8 @@ def _make_learner(
     return learner
 
 
-def _updates(
-    learner: "Learner", progress: Progress, stop: threading.Event
+def updates(
+    learner: "Learner", progress: Progress, stop_asked: Callable[[], bool]
 ) -> Iterator[tuple[dict[str, float], bool]]:
     """Yields each update's metrics, and whether it is the last. All ranks agree on both clocks."""
     started, is_last = time.monotonic() - progress.seconds, False
@@ -182,7 +184,7 @@ def _updates(
         before = time.monotonic()
         decisions, metrics = learner.improve(progress.fraction(learner.config))
         now = time.monotonic()
-        steps, seconds, stops = ranks.summed(decisions, now - started, stop.is_set())
+        steps, seconds, stops = ranks.summed(decisions, now - started, stop_asked())
         progress.steps += int(steps)
         progress.updates += 1
         progress.seconds = seconds / ranks.count()

@@ -39,11 +39,17 @@ class Actor(Perceptron):
         if self._pointer is None:
             return outputs
         blocks, planes, places = self._pointer
-        weights = POINTER_GAIN * outputs[:, self._actions :].reshape(-1, blocks, planes)
-        pointed = (weights @ values[:, self._inputs :].reshape(-1, planes, places)).flatten(1)
-        return outputs[:, : self._actions] + nn.functional.pad(
-            pointed, (self._actions - blocks * places, 0)
-        )
+        sizes = [self._actions - blocks * places, blocks * places, blocks * planes]
+        plain, by_place, weights = outputs.split(sizes, dim=1)
+        # Many tiny products are quicker in float32.
+        with torch.autocast(values.device.type, enabled=False):
+            pointed = torch.baddbmm(
+                by_place.float().reshape(-1, blocks, places),
+                weights.float().reshape(-1, blocks, planes),
+                values[:, self._inputs :].float().reshape(-1, planes, places),
+                alpha=POINTER_GAIN,
+            )
+        return torch.cat([plain.float(), pointed.flatten(1)], dim=1)
 
 
 class Critic(Perceptron):

@@ -1,16 +1,16 @@
 """Masked self-play PPO: one network plays every seat, and learns from them all."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kyuuri_agents import load
-from kyuuri_agents.network import Architecture
+from kyuuri_agents.styles import habits_of
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.types import Floats
 from kyuuri_env.games import get_game
 from kyuuri_training import hardware, ranks
@@ -19,7 +19,7 @@ from kyuuri_training.league import League
 from kyuuri_training.learner import Learner
 from kyuuri_training.model import Actor, Critic
 from kyuuri_training.rollout import Rollouts
-from kyuuri_training.settings import critic_size
+from kyuuri_training.settings import architecture_of, critic_size
 
 _ILLEGAL_LOGIT = -1e9  # Finite, so that 0 * log(0) in the entropy is 0.
 _VALUES_AT_ONCE = 8192
@@ -31,10 +31,11 @@ class SelfPlayPPO(Learner):
         config: Config,
         rng: np.random.Generator,
         first_weights: Mapping[str, Floats] | None = None,
+        opponents: Sequence[Policy] = (),
     ) -> None:
         self.config, self.rng = config, rng
         game = get_game(config.game)
-        self.architecture = Architecture(config.hidden, pointer=game.places is not None)
+        self.architecture = architecture_of(game, config.hidden)
         self.device = hardware.checked_device(config.device)
         self.dtype = hardware.product_dtype(config, self.device)
         with torch.random.fork_rng(devices=[]):
@@ -47,8 +48,8 @@ class SelfPlayPPO(Learner):
             )
         self.networks = nn.ModuleDict({"actor": self.actor, "critic": self.critic}).to(self.device)
         self.optimizer = torch.optim.Adam(self.networks.parameters(), eps=1e-5, fused=True)
-        self.teacher: Any = load(config.teacher, config.game) if config.teacher else None
-        self.league = League(config, self.policy())
+        self.habit = habits_of(game).get(config.habit)
+        self.league = League(config, self.policy(), opponents)
         self.rollouts = Rollouts(config, self.league, rng)
 
     def improve(self, fraction: float) -> tuple[int, dict[str, float]]:
@@ -86,16 +87,14 @@ class SelfPlayPPO(Learner):
             "advantages": advantages,
             "returns": returns,
         }
-        if self.teacher:
-            taught = self.teacher.probabilities(
-                kept.observations[: kept.count], kept.masks[: kept.count]
-            )
-            columns["taught"] = self._tensor(taught)
+        if self.habit:
+            chances = self.habit.chances(kept.observations[: kept.count], kept.masks[: kept.count])
+            columns["habitual"] = self._tensor(chances)
         weights = {
             "policy_loss": 1,
             "value_loss": 1,
             "entropy": -entropy_weight,
-            "teacher_loss": config.teacher_weight,
+            "habit": -config.habit_weight,
         }
 
         totals: dict[str, Any] = defaultdict(float)
@@ -128,24 +127,26 @@ class SelfPlayPPO(Learner):
         old_log_probs: Tensor,
         advantages: Tensor,
         returns: Tensor,
-        taught: Tensor | None = None,
+        habitual: Tensor | None = None,
     ) -> dict[str, Tensor]:
         with self._autocast():
             logits = self.actor(observations).float()
             values = self.critic(critic_inputs)
-        log_probs = logits.masked_fill(masks == 0, _ILLEGAL_LOGIT).log_softmax(dim=1)
+        logits = logits.masked_fill(masks == 0, _ILLEGAL_LOGIT)
+        # Softmax twice, since exp() is very slow where it underflows.
+        chances, log_probs = logits.softmax(dim=1), logits.log_softmax(dim=1)
         log_ratio = log_probs.gather(1, actions[:, None]).squeeze(1) - old_log_probs
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - self.config.clip, 1 + self.config.clip)
         terms = {
             "policy_loss": -torch.min(ratio * advantages, clipped * advantages),
             "value_loss": 0.5 * (values - returns) ** 2,
-            "entropy": -log_probs.exp() * log_probs,
+            "entropy": -chances * log_probs,
             "approx_kl": (ratio - 1 - log_ratio).detach(),
             "clip_fraction": ratio != clipped,
         }
-        if taught is not None:
-            terms["teacher_loss"] = -taught * log_probs
+        if habitual is not None:
+            terms["habit"] = chances * habitual
         # A tiny rollout can leave a minibatch empty, where mean() would be NaN.
         return {name: term.sum() / max(len(actions), 1) for name, term in terms.items()}
 

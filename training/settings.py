@@ -6,9 +6,11 @@ from typing import Any
 
 from kyuuri_agents import load
 from kyuuri_agents.embodied import Embodied
-from kyuuri_agents.network import MAX_LAYERS, NetworkPolicy
+from kyuuri_agents.network import MAX_LAYERS, Architecture, NetworkPolicy
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, real, shown, whole
+from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
+from kyuuri_env.core.policy import Policy
 from kyuuri_env.games import get_game
 from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PRESETS, SB3_PRESET, Config
 
@@ -60,12 +62,27 @@ def critic_size(config: Config) -> int:
     return game.observation.summary_size + config.critic_sees_all * game.secrets.summary_size
 
 
+def architecture_of(game: Game, hidden: tuple[int, ...]) -> Architecture:
+    return Architecture(hidden, pointer=game.places is not None)
+
+
+def network_to_start_from(policy: Policy) -> NetworkPolicy | None:
+    """The policy's network, if it is of the kind that our PPO trains."""
+    inner = policy.policy if isinstance(policy, Embodied) else policy
+    if not isinstance(inner, NetworkPolicy) or not inner.architecture.hidden:
+        return None
+    return (
+        inner
+        if inner.architecture == architecture_of(inner.game, inner.architecture.hidden)
+        else None
+    )
+
+
 def starting_policy(name: str, game: str) -> NetworkPolicy:
-    policy = load(name, game)
-    policy = policy.policy if isinstance(policy, Embodied) else policy
-    if not isinstance(policy, NetworkPolicy) or policy.architecture.activation != "relu":
-        raise InputError(f"start_from needs a network of ReLU layers, which {name} is not")
-    return policy
+    network = network_to_start_from(load(name, game))
+    if network is None:
+        raise InputError(f"start_from needs a network like those that algo ppo trains, not {name}")
+    return network
 
 
 def _check_for_sb3(config: Config) -> None:

@@ -13,7 +13,7 @@ from kyuuri_env.core.options import ON_ILLEGAL, Options
 from kyuuri_env.core.sampling import first_refused, sample_legal
 from kyuuri_env.core.step import Step, check_out, step_spec
 from kyuuri_env.core.threads import MAX_THREADS, run_split
-from kyuuri_env.core.types import Floats, Ints, Seeds, States, View
+from kyuuri_env.core.types import Floats, Ints, Seeds, State, States, View
 
 MAX_BYTES = 8 * 2**30
 
@@ -67,7 +67,9 @@ class Batch:
         # Numba is slow to recognise an equal copy of a dtype.
         for name in ("_templates", "_states", "_finals"):
             setattr(self, name, saved[name].view(self.game.record))
-        self.automate(self._automated, self._who)  # Addresses hold only within one process.
+        self.automate(
+            self._automated, self._who, until_paid=self._until_paid
+        )  # Addresses hold only within one process.
 
     @property
     def seeds(self) -> Seeds:
@@ -104,20 +106,28 @@ class Batch:
             self._skip_forced,
             self._who,
             self._scripts,
+            self._until_paid,
             self._key() if len(self._who) and len(rows) else 0,
         )
         run_split(self.threads, self.game.driver.advance, (*shared, *unasked), by_row)
         return out
 
-    def automate(self, policies: Sequence[Any], who: Ints) -> None:
+    def automate(self, policies: Sequence[Any], who: Ints, *, until_paid: bool = False) -> None:
         """Lets compiled policies move inside `step`. For the package's own adapters and trainers.
 
         `who[game, seat]` is an index into `policies`, or -1, and may be changed between steps. The
-        caller is still asked for policies without a `script`, and for each game's first move.
+        caller is still asked for policies without a `script`, and for each game's first move. With
+        `until_paid`, a step also ends at the first reward.
         """
         scripts = [script_of(each) for each in policies]
-        self._automated, self._who = list(policies), who
+        self._automated, self._who, self._until_paid = list(policies), who, until_paid
         self._scripts = np.array(scripts, np.int64).reshape(-1, len(Script._fields))
+
+    def imagine(self, position: State, seat: int, seeds: Seeds, rng: np.random.Generator) -> None:
+        """Makes the first games copies of `position`, each resampled for `seat` from its seed."""
+        self._started, self._sampler = True, rng
+        self._states[: len(seeds)] = position
+        self.game.driver.resample(self._states[: len(seeds)], seat, seeds, self._masks)
 
     def redeal(
         self, games: Any, tables: Sequence[Options] | None = None, fixed: Any = None

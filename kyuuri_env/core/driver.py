@@ -16,7 +16,7 @@ from kyuuri_env.core.record import NOBODY, collect_rewards, forfeit
 from kyuuri_env.core.sampling import random_legal
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, Seeds, State, States
 
-_PREFETCH_AHEAD = 4
+_PREFETCH_AHEAD = 3
 
 
 class Rules(NamedTuple):
@@ -55,6 +55,15 @@ def clear(values: Any) -> None:
 
 
 @jitable
+def _prefetch_ahead(states: States, rows: Ints, index: int) -> None:
+    last = len(rows) - 1
+    prefetch(states[rows[min(index + 2 * _PREFETCH_AHEAD, last)]])
+    # That record has arrived by now, and says where its next event will go.
+    near = states[rows[min(index + _PREFETCH_AHEAD, last)]]
+    prefetch(near.events[near.event_count % len(near.events)])
+
+
+@jitable
 def _only_action(mask: Mask) -> int:
     count = last = 0
     for action in range(len(mask)):
@@ -86,6 +95,7 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
         skip_forced: bool,
         who: Ints,
         scripts: Ints,
+        until_paid: bool,
         key: int,
         rows: Ints,
         actions: Ints,
@@ -100,7 +110,7 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
     ) -> None:
         """Plays an action, then all that are forced or scripted, but none of a restarted game."""
         for index, row in enumerate(rows):
-            prefetch(states[rows[min(index + _PREFETCH_AHEAD, len(rows) - 1)]])
+            _prefetch_ahead(states, rows, index)
             state, mask, action = states[row], masks[row], actions[index]
             over, moves = False, 0
             while action != NOBODY:
@@ -118,7 +128,8 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
                 clear(mask)
                 legal(state, seat, mask)
 
-                policy = who[row, seat] if len(who) and not over else NOBODY
+                pauses = over or not len(who) or (until_paid and state.earned[0] != 0)
+                policy = NOBODY if pauses else who[row, seat]
                 address = CALLER if policy == NOBODY else scripts[policy, 0]
                 unasked = address != CALLER or (skip_forced and not over)
                 action = _only_action(mask) if unasked else NOBODY
@@ -151,6 +162,7 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
 
     def secrets(states: States, rows: Ints, seats: Ints, vectors: Floats) -> None:
         for index, row in enumerate(rows):
+            _prefetch_ahead(states, rows, index)
             clear(vectors[index])
             write_secrets(states[row], seats[index], vectors[index])
 

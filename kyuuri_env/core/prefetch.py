@@ -13,41 +13,41 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from kyuuri_env.core.record import FIRST_RARE_FIELD
-from kyuuri_env.core.types import State
 
 _CACHE_LINE = 64
 
 
-def prefetch(state: State) -> None:
-    """Starts loading the fields that come before the rarely used ones. Uncompiled, does nothing."""
+def prefetch(target: Any) -> None:
+    """Starts loading a record's fields but for the rare ones, or the start of an array.
+
+    Uncompiled, it does nothing.
+    """
 
 
 @overload(prefetch, strict=False, jit_options={"forceinline": True})
-def _compiled_prefetch(state: State) -> Any:
-    return lambda state: _prefetch_lines(state)  # type: ignore[call-arg]
+def _compiled_prefetch(target: Any) -> Any:
+    return lambda target: _prefetch_lines(target)  # type: ignore[call-arg]
 
 
 @intrinsic
-def _prefetch_lines(typing_context: Any, record: Any) -> Any:
+def _prefetch_lines(typing_context: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if isinstance(target, types.Record):
+            lines = {each - each % _CACHE_LINE for each in _hot_bytes(target)}
+            # A record need not start on a line, so a field may reach into the next one.
+            start, offsets = arguments[0], lines | {each + _CACHE_LINE for each in lines}
+        else:
+            start, offsets = context.make_array(target)(context, builder, arguments[0]).data, {0}
         pointer, number = cgutils.voidptr_t, cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        start = builder.bitcast(arguments[0], pointer)
-        # A record need not start on a line, so a field may reach into the next one.
-        for offset in sorted(
-            {
-                each - each % _CACHE_LINE + past
-                for each in _hot_bytes(record)
-                for past in (0, _CACHE_LINE)
-            }
-        ):
+        for offset in sorted(offsets):
+            line = builder.gep(builder.bitcast(start, pointer), [number(offset)])
             # For writing, into every cache level, as data.
-            line = builder.gep(start, [number(offset)])
             builder.call(function, [line, number(1), number(3), number(1)])
         return context.get_dummy_value()
 
-    return types.void(record), generate
+    return types.void(target), generate
 
 
 def _hot_bytes(record: Any, start: int = 0) -> Iterator[int]:

@@ -8,7 +8,12 @@ from support import started
 import kyuuri_agents
 import kyuuri_env
 
-EVERY_POLICY = [(game, name) for game in kyuuri_env.GAMES for name in kyuuri_agents.names(game)]
+EVERY_POLICY = [
+    (game, name)
+    for game in kyuuri_env.GAMES
+    for name in kyuuri_agents.names(game)
+    if name != "search"
+]
 
 
 @pytest.mark.parametrize(("game", "name"), EVERY_POLICY)

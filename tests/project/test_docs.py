@@ -6,7 +6,9 @@ import re
 import pytest
 from support import ROOT, assert_recorded
 
-from kyuuri_env.games import get_game
+from kyuuri_agents.styles import habits_of
+from kyuuri_env.games import GAMES, get_game
+from kyuuri_env.games.karuta import traits
 from kyuuri_training.config import PRESETS
 from kyuuri_training.settings import SETTINGS
 
@@ -46,7 +48,23 @@ def setting_rows():
         yield f"`--{name.replace('_', '-')}`", default, each.metadata["meaning"]
 
 
+def habit_rows():
+    yield "Game", "Habit", "Meaning"
+    for game in GAMES:
+        for name, habit in habits_of(get_game(game)).items():
+            yield game, f"`{name}`", habit.meaning
+
+
+def body_rows():
+    yield "Trait", *traits.PRESETS, "Meaning"
+    for each in dataclasses.fields(traits.Traits):
+        values = (f"{getattr(body, each.name):g}" for body in traits.PRESETS.values())
+        yield f"`{each.name}`", *values, each.metadata["meaning"]
+
+
 TABLES = {
+    "habits": lambda _: habit_rows(),
+    "bodies": lambda _: body_rows(),
     "observation": lambda game: layout_rows(get_game(game).observation),
     "secrets": lambda game: layout_rows(get_game(game).secrets),
     "options": lambda game: option_rows(get_game(game)),
@@ -67,8 +85,6 @@ def test_generated_tables_are_current(page):
 
 
 def test_every_game_documents_its_observation():
-    from kyuuri_env import GAMES
-
     for game in GAMES:
         page = (ROOT / "docs" / f"{game}.md").read_text(encoding="utf-8")
         assert f"<!-- generated: observation {game} -->" in page

@@ -1,0 +1,127 @@
+"""Cross-play on shared deals, and ratings fitted to it."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import choix
+import numpy as np
+
+from kyuuri_agents.arena import OnProgress, mean_figures, play_blocks
+from kyuuri_agents.evaluation import MAX_GAMES
+from kyuuri_agents.interval import share_interval
+from kyuuri_agents.loading import PolicyOrName, load
+from kyuuri_agents.styles.measure import measure_styles
+from kyuuri_env.core.chance import as_seed
+from kyuuri_env.core.errors import InputError, listed, whole
+from kyuuri_env.core.policy import name_of
+from kyuuri_env.games import get_game
+
+MAX_ENTRANTS = 64
+_BOOTSTRAPS = 400
+_POINTS_PER_LOG_ODDS = 400 / math.log(10)
+_IMAGINED_WINS = 0.5  # For each side of each pairing, so that a clean sweep has a finite rating.
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """`policy` in one seat, with `against` in all the others."""
+
+    policy: str
+    against: str
+    games: int
+    truncated: int
+    win_share: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Entrant:
+    policy: str
+    # On the Elo scale, with a mean of 0, and its 95% interval.
+    rating: float
+    low: float
+    high: float
+    # Its habits on shared positions, then the game's own figures over its pairings.
+    style: dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Tournament:
+    game: str
+    options: dict[str, Any]
+    seed: int
+    fair_share: float
+    ratings: list[Entrant]  # best first
+    results: list[Pairing]
+
+
+def tournament(
+    game: str,
+    policies: Sequence[PolicyOrName],
+    *,
+    games: int = 2000,
+    seed: int | None = 0,
+    on_progress: OnProgress | None = None,
+    **options: Any,
+) -> Tournament:
+    """Every policy meets a table of every other, for `games` games on the same deals."""
+    rules, seed = get_game(game), as_seed(seed)
+    table = rules.options.parse(options)
+    entrants = [load(each, game) for each in listed("policies", policies, 2, MAX_ENTRANTS)]
+    names, players = [name_of(each) for each in entrants], table.num_players
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{name} is entered twice")
+    if players < 2:
+        raise InputError("a tournament needs a game with opponents")
+    blocks = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // players)
+
+    shares = np.zeros((len(names), len(names), blocks))
+    figures, results = np.zeros((len(names), len(rules.figures), 2)), []
+    for one, other in itertools.permutations(range(len(names)), 2):
+        lineup = [entrants[one], *[entrants[other]] * (players - 1)]
+        played = play_blocks(
+            rules, rules.options.for_lineup(options, lineup), lineup, blocks, seed, on_progress
+        )
+        shares[one, other] = means = played.shares[:, :, 0].mean(axis=1)
+        figures[one] += played.figures[0]
+        counts = blocks * players, int(played.truncated.sum())
+        results.append(
+            Pairing(names[one], names[other], *counts, float(means.mean()), *share_interval(means))
+        )
+
+    ratings = _rate(shares, players)
+    # Whole blocks are redrawn, and the same ones for every pairing, since they share their deals.
+    rng = np.random.default_rng(seed)
+    redrawn = [
+        _rate(shares[:, :, rng.integers(blocks, size=blocks)], players) for _ in range(_BOOTSTRAPS)
+    ]
+    low, high = np.percentile(redrawn, [2.5, 97.5], axis=0)
+    styles = measure_styles(rules, table, entrants, seed)
+    rated = [
+        Entrant(
+            names[each],
+            float(ratings[each]),
+            float(low[each]),
+            float(high[each]),
+            styles[each] | mean_figures(rules, figures[each]),
+        )
+        for each in np.argsort(-ratings, kind="stable")
+    ]
+    return Tournament(game, table.as_dict(), seed, 1 / players, rated, results)
+
+
+def _rate(shares: Any, players: int) -> Any:
+    """Bradley-Terry ratings, where a seat's chance to win is in proportion to its strength.
+
+    The lone policy's wins then stand to those of any one seat of the other as their strengths do.
+    """
+    won = shares.sum(axis=2) * players
+    lost = (shares.shape[2] * players - won) / (players - 1)
+    wins = won + lost.T + _IMAGINED_WINS
+    np.fill_diagonal(wins, 0)
+    return choix.ilsr_pairwise_dense(wins, max_iter=1000) * _POINTS_PER_LOG_ODDS

@@ -1,0 +1,81 @@
+"""`kyuuri tournament`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, table_size
+from kyuuri_scripts.terminal import games_bar, print_table
+
+if TYPE_CHECKING:
+    from kyuuri_agents.tournament import Tournament
+
+
+@click.command()
+@click.argument("game")
+@click.argument("policies", nargs=-1, required=True, metavar="POLICY POLICY...")
+@click.option("--games", default=2000, show_default=True, help="Games in each pairing.")
+@click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
+@click.option("--report", type=Path, metavar="DIR", help="Write DIR/report.html.")
+@table_size
+@game_options
+@as_json
+def tournament(
+    game: str,
+    policies: tuple[str, ...],
+    games: int,
+    seed: int,
+    report: Path | None,
+    players: int | None,
+    pairs: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Rate policies by playing each against every other."""
+    from kyuuri_agents.report import report_html
+    from kyuuri_agents.tournament import tournament as play
+    from kyuuri_env.core.files import write_atomically
+    from kyuuri_env.games import get_game
+
+    options = parse_options(pairs, players)
+    get_game(game).options.parse(options)
+    entrants = [load_policy(name, game) for name in policies]
+    if report:
+        report.mkdir(parents=True, exist_ok=True)  # Now, so that a bad path wastes no games.
+    with games_bar("Playing", games * len(entrants) * (len(entrants) - 1)) as on_progress:
+        result = play(game, entrants, games=games, seed=seed, on_progress=on_progress, **options)
+    if as_json:
+        click.echo(json.dumps(asdict(result), indent=2))
+    else:
+        _print(result)
+    if report:
+        write_atomically(report / "report.html", report_html(result).encode(errors="replace"))
+        click.echo(f"Wrote {report / 'report.html'}", err=True)
+
+
+def _print(result: "Tournament") -> None:
+    from kyuuri_agents.arena import figure_text
+
+    names = {each.policy: f"{rank}. {each.policy}" for rank, each in enumerate(result.ratings, 1)}
+    print_table(
+        "Ratings and style",
+        ["policy", "rating", "95% interval", *result.ratings[0].style],
+        [
+            [
+                names[each.policy],
+                f"{each.rating:+.0f}",
+                f"{each.low:+.0f} to {each.high:+.0f}",
+                *map(figure_text, each.style.values()),
+            ]
+            for each in result.ratings
+        ],
+    )
+    shares = {(each.policy, each.against): f"{each.win_share:.3f}" for each in result.results}
+    print_table(
+        f"Win share against a table of each, in {result.results[0].games:,} games"
+        f" (fair is {result.fair_share:.3f})",
+        ["policy", *(f"{rank}." for rank in range(1, len(names) + 1))],
+        [[names[row], *(shares.get((row, column), "") for column in names)] for row in names],
+    )

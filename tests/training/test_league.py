@@ -1,0 +1,119 @@
+"""League training, habits, and the exploiter."""
+
+import json
+
+import numpy as np
+import pytest
+from support import FIXTURES, TINY
+
+import kyuuri_agents
+import kyuuri_training
+from kyuuri_agents.styles.measure import measure_styles
+from kyuuri_env.games import get_game
+from kyuuri_training import run_folder
+from kyuuri_training.exploiter import exploit
+from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_training.settings import make_config
+
+SAMPLE = str(FIXTURES / "run_v1")
+
+
+def test_the_league_meets_its_hardest_opponent_most():
+    settings = {
+        **TINY,
+        "num_envs": 512,
+        "opponents": ("random", "scripted:dog"),
+        "league_share": 1.0,
+    }
+    learner = SelfPlayPPO(make_config("kyuuri", {}, settings), np.random.default_rng(0))
+    for _ in range(12):
+        learner.improve(0)
+    results, (easy, hard) = learner.league.metrics(), learner.league.chances()
+    assert results["league/scripted:dog"] < 0 < results["league/random"]
+    assert hard > 1.5 * easy
+
+
+def test_only_the_learners_own_moves_are_learned_from():
+    class Lowest:
+        def act(self, observation, action_mask, rng):
+            asked.append(len(observation))
+            return action_mask.argmax(axis=1)
+
+    asked, config = [], make_config("kyuuri", {}, {**TINY, "league_share": 1.0})
+    decisions, _ = SelfPlayPPO(config, np.random.default_rng(0), None, [Lowest()]).improve(0)
+    assert decisions + sum(asked) == 64 * 16
+    assert 2 < sum(asked) / decisions < 4.5
+
+
+def test_past_versions_take_turns_and_survive_a_resume(tmp_path):
+    league = {"opponents": ("self", "random"), "snapshots": 2, "snapshot_every": 2}
+    kyuuri_training.train("kyuuri", tmp_path, steps=4000, **league, **TINY)
+    progress, before = run_folder.read_state(tmp_path)
+    assert before["league/taken"] == progress.updates // 2 >= 2
+    assert not np.array_equal(
+        before["league/0/layers.0.weight"], before["league/1/layers.0.weight"]
+    )
+    kyuuri_training.resume(tmp_path, steps=progress.steps + 1, snapshot_every=1000)
+    after = run_folder.read_state(tmp_path)[1]
+    assert np.array_equal(after["league/1/layers.0.weight"], before["league/1/layers.0.weight"])
+
+
+def test_a_run_can_start_from_a_checkpoint_and_mix_tables(kyuuri, tmp_path):
+    more = ("--also", "num_players=6 follow=previous", "--num-envs", 8, "--eval-games", 8)
+    kyuuri(
+        "train",
+        "kyuuri",
+        "--start-from",
+        SAMPLE,
+        "--learning-rate",
+        1e-9,
+        *more,
+        "--steps",
+        1,
+        "--out",
+        tmp_path,
+    )
+    new, old = kyuuri_agents.load(tmp_path), kyuuri_agents.load(SAMPLE)
+    assert all(np.allclose(new.weights[name], old.weights[name], atol=1e-6) for name in old.weights)
+    assert new.training["config"]["also"] == [{"num_players": 6, "follow": "previous"}]
+
+
+@pytest.mark.parametrize(("weight", "low", "high"), [(3, 0.9, 1), (-3, 0, 0.1)])
+def test_a_habit_can_be_taught_or_untaught(tmp_path, weight, low, high):
+    settings = {**TINY, "eval_every": 100, "learning_rate": 0.01, "hidden": (64,)}
+    kyuuri_training.train(
+        "black_janken", tmp_path, steps=60_000, habit="white", habit_weight=weight, **settings
+    )
+    game, policy = get_game("black_janken"), kyuuri_agents.load(tmp_path / "latest.safetensors")
+    assert low <= measure_styles(game, game.options(), [policy], 0)[0]["white"] <= high
+
+
+class LovesRock:
+    """The counter, but for a planted weakness: it shows rock whenever it holds one."""
+
+    def act(self, observation, action_mask, rng):
+        rocks = action_mask[:, [0, 3, 6]]
+        counter = kyuuri_agents.load("scripted:counter", "black_janken")
+        return np.where(
+            rocks.any(axis=1), 3 * rocks.argmax(axis=1), counter.act(observation, action_mask, rng)
+        )
+
+
+def test_the_exploiter_finds_a_planted_weakness():
+    result = exploit(
+        "black_janken", LovesRock(), steps=300_000, games=4000, num_envs=512, threads=1
+    )
+    # A player that is as strong in general, but does not know of the weakness, gains less.
+    unaware = kyuuri_agents.evaluate("black_janken", "scripted:counter", LovesRock(), games=4000)
+    assert result.fair_share + result.low > unaware.high + 0.05
+    assert [each.start for each in result.attempts] == ["scratch"]
+
+
+def test_the_command_tries_both_starts_and_reports_its_budget(kyuuri):
+    arguments = ("exploit", "kyuuri", SAMPLE, "--steps", 40_000, "--games", 400, "--threads", 1)
+    result = json.loads(kyuuri(*arguments, "--json").stdout)
+    assert [each["start"] for each in result["attempts"]] == ["scratch", "target"]
+    assert result["start"] == max(result["attempts"], key=lambda each: each["win_share"])["start"]
+    assert result["steps"] >= 40_000
+    assert result["low"] < result["gain"] == pytest.approx(result["win_share"] - 0.25)
+    assert "lower bound" in result["note"]

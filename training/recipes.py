@@ -1,0 +1,119 @@
+"""How each shipped policy is trained: `python -m kyuuri_training.recipes [GAME/NAME ...]`.
+
+Runs go to runs/shipped, and continue if they were stopped. The last checkpoint of each is copied
+into the package, so no evaluation has a say in which one ships. A name that starts with an
+underscore is a stage on the way, and is not shipped.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from kyuuri_agents.checkpoint import LATEST
+from kyuuri_agents.loading import SHIPPED
+from kyuuri_env.core.files import write_atomically
+from kyuuri_training import resume, train
+from kyuuri_training.run_folder import CONFIG
+
+RUNS = Path("runs", "shipped")
+
+_EVERY_KYUURI_TABLE = {"num_players": [4, 3, 4, 5, 6, 7]}
+_KYUURI_LEAGUE = {
+    "opponents": ("scripted:dog", "scripted:elephant", "self"),
+    "snapshots": 2,
+    "league_share": 0.4,
+}
+_QUICK_KARUTA = {"cards_per_side": 8, "memorize_seconds": 30}
+
+
+def _last(recipe: str) -> str:
+    return (RUNS / recipe / LATEST).as_posix()
+
+
+def _animal(steps: int, **settings: Any) -> dict[str, Any]:
+    small = {"hidden": (64, 64), "num_envs": 1024, "greedy": False}
+    return {"options": _EVERY_KYUURI_TABLE, "steps": steps, **small, **settings}
+
+
+def _karuta_level(body: str) -> dict[str, Any]:
+    return {
+        "options": {"bodies": body},
+        "also": [_QUICK_KARUTA],
+        "start_from": _last("karuta/champion"),
+        "steps": 2_000_000,
+        "learning_rate": 5e-4,
+        "entropy": 0.003,
+        "eval_games": 100,
+    }
+
+
+RECIPES: dict[str, dict[str, Any]] = {
+    "kyuuri/_penalties": {
+        "options": _EVERY_KYUURI_TABLE,
+        "hidden": (256, 256),
+        "steps": 40_000_000,
+        "learning_rate": 3e-3,
+        **_KYUURI_LEAGUE,
+    },
+    "kyuuri/champion": {
+        "options": {**_EVERY_KYUURI_TABLE, "reward": "win"},
+        "start_from": _last("kyuuri/_penalties"),
+        "steps": 25_000_000,
+        "gamma": 1.0,
+        "learning_rate": 1e-3,
+        "entropy": 0.06,
+        "final_entropy": 0.04,
+        **_KYUURI_LEAGUE,
+    },
+    "kyuuri/frog": _animal(1_000_000, entropy=1.5, final_entropy=1.5),
+    "kyuuri/catfish": _animal(
+        2_000_000, habit="hoards", habit_weight=1.5, entropy=0.4, final_entropy=0.4
+    ),
+    "kyuuri/dog": _animal(
+        2_000_000, habit="clings", habit_weight=3.0, entropy=0.15, final_entropy=0.1
+    ),
+    "kyuuri/tiger": _animal(4_000_000, habit="attacks", habit_weight=0.3, final_entropy=0.02),
+    "kyuuri/owl": _animal(6_000_000, habit="clears", habit_weight=0.3, final_entropy=0.01),
+    "black_janken/champion": {
+        "options": {"num_players": [4, 3, 4, 5]},
+        "hidden": (256, 128),
+        "steps": 70_000_000,
+        "learning_rate": 3e-3,
+        "entropy": 0.05,
+        "final_entropy": 0.02,
+        "opponents": ("scripted:counter", "scripted:bluffer", "self"),
+        "snapshots": 1,
+        "league_share": 0.4,
+    },
+    "karuta/champion": {
+        "also": [
+            {**size, "bodies": body}
+            for body in ("novice", "club", "expert")
+            for size in ({}, _QUICK_KARUTA)
+            if size or body != "club"
+        ],
+        "steps": 12_000_000,
+        "eval_games": 120,
+    },
+    "karuta/easy": _karuta_level("novice"),
+    "karuta/normal": _karuta_level("club"),
+    "karuta/hard": _karuta_level("expert"),
+}
+
+
+def main(recipes: list[str]) -> None:
+    for recipe in recipes:
+        (game, name), folder = recipe.split("/"), RUNS / recipe
+        if (folder / CONFIG).exists():
+            done = resume(folder)
+        else:
+            # One thread, since the weights depend on how sums are split between threads.
+            done = train(game, folder, threads=1, eval_every=200, **RECIPES[recipe])
+        print(f"{recipe}: {done.steps:,} decisions in {done.seconds:.0f} s", flush=True)
+        if not name.startswith("_"):
+            (SHIPPED / game).mkdir(parents=True, exist_ok=True)
+            write_atomically(SHIPPED / game / f"{name}.safetensors", (folder / LATEST).read_bytes())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(RECIPES))
