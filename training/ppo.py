@@ -23,6 +23,7 @@ from kyuuri_training.settings import architecture_of, critic_size
 
 _ILLEGAL_LOGIT = -1e9  # Finite, so that 0 * log(0) in the entropy is 0.
 _VALUES_AT_ONCE = 8192
+_ROWS_A_SHAPE = 64
 
 
 class SelfPlayPPO(Learner):
@@ -154,8 +155,11 @@ class SelfPlayPPO(Learner):
         return {name: each.cpu().numpy().copy() for name, each in self.actor.state_dict().items()}
 
     def _logits(self, observations: Floats) -> Floats:
-        logits: Tensor = self.actor(self._tensor(observations))
-        return logits.float().cpu().numpy()
+        # torch builds and keeps a kernel for each new shape, so only a few shapes are let through.
+        spare = -len(observations) % _ROWS_A_SHAPE
+        given = self._tensor(observations)
+        logits: Tensor = self.actor(nn.functional.pad(given, (0, 0, 0, spare)) if spare else given)
+        return logits[: len(observations)].float().cpu().numpy()
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.from_numpy(array).to(self.device)

@@ -1,0 +1,114 @@
+"""Measures what docs/results.md reports: `python benchmarks/shipped.py [PART ...]`.
+
+Seed 2026 was not used while the recipes were chosen.
+"""
+
+import itertools
+import sys
+
+from kyuuri_agents import evaluate, load
+from kyuuri_agents.loading import baselines
+from kyuuri_agents.styles.measure import measure_styles
+from kyuuri_env.games import get_game
+
+SEED = 2026
+ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")
+KARUTA_SIZES = {"8 cards": {"cards_per_side": 8, "memorize_seconds": 30}, "25 cards": {}}
+
+
+def share(game, policy, against, games, **options):
+    result = evaluate(game, policy, against, games=games, seed=SEED, **options)
+    reach = max(result.high - result.win_share, result.win_share - result.low)
+    truncated = f", {result.truncated / result.games:.2%} truncated" if result.truncated else ""
+    return f"{result.win_share:.3f} ± {reach:.3f}{truncated}"
+
+
+def table(headings, rows):
+    for row in itertools.chain([headings, ["---"] * len(headings)], rows):
+        print(f"| {' | '.join(row)} |", flush=True)
+    print()
+
+
+def champion(game, opponents, games):
+    counts = get_game(game).options.PLAYERS
+    table(
+        ["Against", *(f"{count} players (fair {1 / count:.3f})" for count in counts)],
+        (
+            [
+                f"`{name}`",
+                *(share(game, "champion", name, games, num_players=each) for each in counts),
+            ]
+            for name in opponents
+        ),
+    )
+
+
+def kyuuri():
+    champion("kyuuri", baselines("kyuuri")[1:], 10_000)
+
+
+def kyuuri_search():
+    champion("kyuuri", ["search"], 400)
+
+
+def animals():
+    game = get_game("kyuuri")
+    styles = measure_styles(game, game.options(), [load(name, "kyuuri") for name in ANIMALS], SEED)
+    table(
+        [
+            "Animal",
+            "Against the one before",
+            "Against its namesake",
+            *(f"`{name}`" for name in styles[0]),
+        ],
+        (
+            [
+                f"`{name}`",
+                share("kyuuri", name, before, 10_000) if before else "",
+                share("kyuuri", name, f"scripted:{name}", 10_000),
+                *(f"{value:.2f}" for value in style.values()),
+            ]
+            for name, before, style in zip(ANIMALS, (None, *ANIMALS), styles, strict=False)
+        ),
+    )
+
+
+def black_janken():
+    champion("black_janken", baselines("black_janken"), 20_000)
+    print(
+        "scripted:counter against champions:",
+        share("black_janken", "scripted:counter", "champion", 20_000),
+    )
+
+
+def black_janken_search():
+    print("champion against search:", share("black_janken", "champion", "search", 1000))
+
+
+def karuta():
+    pairings = [("normal", "easy"), ("hard", "normal")]
+    pairings += [
+        ("easy", "scripted:safe@novice"),
+        ("normal", "scripted:safe@club"),
+        ("hard", "scripted:safe@expert"),
+    ]
+    pairings += [("champion", name) for name in baselines("karuta")[1:]]
+    table(
+        ["Policy", "Against", *KARUTA_SIZES],
+        (
+            [
+                f"`{one}`",
+                f"`{other}`",
+                *(share("karuta", one, other, 500, **size) for size in KARUTA_SIZES.values()),
+            ]
+            for one, other in pairings
+        ),
+    )
+
+
+if __name__ == "__main__":
+    parts = (kyuuri, kyuuri_search, animals, black_janken, black_janken_search, karuta)
+    for part in parts:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(f"# {part.__name__}")
+            part()
