@@ -17,7 +17,7 @@ class Embodied:
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
         return self.policy.act(observation, action_mask, rng)
 
-    def script(self) -> Script:
+    def _kyuuri_script(self) -> Script:
         return script_of(self.policy)
 
     def __getattr__(self, name: str) -> Any:

@@ -1,7 +1,9 @@
 """The one naming scheme for policies."""
 
+import contextlib
 import os
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from kyuuri_agents.checkpoint import BEST, LATEST, load_checkpoint
@@ -16,6 +18,8 @@ from kyuuri_env.games import get_game
 
 SHIPPED = Path(__file__).with_name("shipped")
 _ALIASES = {"kyuuri": {"elephant": "champion"}}
+
+_LENT: dict[str, Policy] = {}
 
 PolicyOrName = Policy | str | os.PathLike[str]
 
@@ -44,6 +48,8 @@ def load(name: PolicyOrName, game: str | None = None) -> Policy:
     `game` may be left out for a file, which states its own.
     """
     rules = None if game is None else get_game(game)
+    if isinstance(name, str) and name in _LENT:
+        return _LENT[name]
     if isinstance(name, str) and rules:
         name, body = split_body(name, rules)
         if body:
@@ -58,6 +64,20 @@ def load(name: PolicyOrName, game: str | None = None) -> Policy:
     if rules and isinstance(plays, Game) and plays is not rules:
         raise InputError(f"that policy plays {plays.name}, not {rules.name}")
     return name
+
+
+@contextlib.contextmanager
+def lending(policies: Mapping[str, Policy]) -> Iterator[None]:
+    """Lets `load` find these by name for a while.
+
+    So a run's config can name a user's code, but only the command line ever imports it.
+    """
+    _LENT.update(policies)
+    try:
+        yield
+    finally:
+        for name in policies:
+            del _LENT[name]
 
 
 def split_body(name: str, game: Game) -> tuple[str, str | None]:
@@ -84,7 +104,7 @@ def _built_in(name: str, game: Game | None) -> Policy | None:
 
 
 def _from_path(name: str, game: Game | None) -> Policy:
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises on an unknown user)
     if not name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on long names)
         known = f"one of {', '.join(names(game.name))}" if game else "a name together with its game"
         raise InputError(f"no policy {shown(name)}: give {known}, a checkpoint or a run folder")

@@ -21,6 +21,7 @@ from kyuuri_env.games import get_game
 
 MAX_ENTRANTS = 64
 _BOOTSTRAPS = 400
+_FEWEST_BLOCKS = 20  # Redrawing fewer would give intervals that are too narrow.
 _POINTS_PER_LOG_ODDS = 400 / math.log(10)
 _IMAGINED_WINS = 0.5  # For each side of each pairing, so that a clean sweep has a finite rating.
 
@@ -79,6 +80,7 @@ def tournament(
     if players < 2:
         raise InputError("a tournament needs a game with opponents")
     blocks = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // players)
+    blocks = max(blocks, _FEWEST_BLOCKS)
 
     shares = np.zeros((len(names), len(names), blocks))
     figures, results = np.zeros((len(names), len(rules.figures), 2)), []

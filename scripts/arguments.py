@@ -36,7 +36,8 @@ def parse_options(pairs: tuple[str, ...], players: Any = None) -> dict[str, Any]
         key, equals, value = pair.partition("=")
         if not equals:
             raise click.BadParameter(f"{pair!r} is not KEY=VALUE", param_hint="--option")
-        items = [_parse_item(item) for item in split(value.strip().strip("[]()"))]
+        parts = [value] if "{" in value else split(value.strip().strip("[]()"))
+        items = [_parse_item(part) for part in parts]
         options[key.strip().lower().replace("-", "_")] = items if items[1:] else items[0]
     if players is not None and options.setdefault("num_players", players) != players:
         raise click.UsageError("--players and --option num_players disagree")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import Names, Numbers, game_options, parse_options
+from kyuuri_scripts.arguments import Names, Numbers, game_options, load_policy, parse_options
 from kyuuri_scripts.terminal import progress_bar
-from kyuuri_training.config import PRESETS, Config
+from kyuuri_training.config import PAST, PRESETS, Config
 
 if TYPE_CHECKING:
     from kyuuri_training.run_folder import Progress
@@ -68,6 +68,7 @@ def train(
     **flags: Any,
 ) -> None:
     """Train a policy by self-play."""
+    from kyuuri_agents.loading import lending
     from kyuuri_training import loop, ranks, run_folder
 
     settings = {name: value for name, value in flags.items() if value is not None}
@@ -78,9 +79,11 @@ def train(
         last, free = run_folder.numbered_runs(game)
         out = last if resume and last else free
     folder = shlex.quote(str(out))
+    named = [settings.get("baseline"), *settings.get("opponents", ())]
+    policies = {name: load_policy(name, game) for name in named if name not in (None, PAST)}
     updates = []
     try:
-        with progress_bar("Training", hidden=ranks.rank() > 0) as show:
+        with lending(policies), progress_bar("Training", hidden=ranks.rank() > 0) as show:
 
             def on_update(config: Config, progress: "Progress") -> None:
                 updates.append(progress.updates)
@@ -99,10 +102,11 @@ def train(
         return
     if not updates:
         click.echo("This run has used its budget. Give a larger total to go on.", err=True)
+    baseline = run_folder.read_config(out).baseline
     best = max(point["win_share"] for point in done.history)
     click.echo(
         f"Trained {done.steps:,} decisions in {done.seconds:.0f} s."
-        f" The best checkpoint won {best:.3f} against {run_folder.read_config(out).baseline}.\n"
+        f" The best checkpoint won {best:.3f} against {baseline}.\n"
         f"Measure it on fresh deals: kyuuri evaluate {game} {folder}"
     )
 

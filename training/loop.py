@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +29,7 @@ OnUpdate = Callable[[Config, Progress], Any]
 # Changing these would make the saved networks or the best checkpoint meaningless.
 _FIXED_ON_RESUME = (
     *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
-    *("opponents", "snapshots", "baseline"),
+    *("opponents", "snapshots", "baseline", "eval_games", "start_from"),
 )
 
 
@@ -84,6 +84,7 @@ def _changed_config(
         del kept["minutes"], kept["steps"]
     game, options = kept.pop("game"), {**kept.pop("options"), **options}
     config = make_config(game, options, {**kept, **settings})
+    stored = _with_moved_policies(stored, config)
     for name in _FIXED_ON_RESUME:
         if getattr(config, name) != getattr(stored, name):
             raise InputError(
@@ -92,11 +93,28 @@ def _changed_config(
     return config
 
 
+def _with_moved_policies(stored: Config, config: Config) -> Config:
+    """A policy that its stored name no longer finds, such as a moved file, may be named anew."""
+
+    def renamed(old: str, new: str) -> str:
+        try:
+            if PAST not in (old, new):
+                load(old, stored.game)
+        except InputError:
+            return new
+        return old
+
+    opponents = (
+        *map(renamed, stored.opponents, config.opponents),
+        *stored.opponents[len(config.opponents) :],
+    )
+    return replace(stored, opponents=opponents, baseline=renamed(stored.baseline, config.baseline))
+
+
 def _check_usable(config: Config, *, fresh: bool) -> None:
     """Finds what would fail later, while nothing has been written."""
-    for name in (config.baseline, *config.opponents):
-        if name != PAST:
-            load(name, config.game)
+    for name in (config.baseline, *(each for each in config.opponents if each != PAST)):
+        load(name, config.game)
     if config.habit:
         one_of("habit", config.habit, habits_of(get_game(config.game)))
     if (

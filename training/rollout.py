@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_env.adapters.single_seat import LEARNER
+from kyuuri_env.adapters.single_seat import LEARNER, seated_options
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.policy import choose
@@ -31,6 +31,7 @@ class Rollouts:
         self._batch = Batch(
             game, config.num_envs, tables_of(config), rng.integers(2**63), skip_forced=True
         )
+        self._tables = list(self._batch.variants)
         self._step = self._batch.reset()
         self._games, self._players = np.arange(config.num_envs), self._batch.num_players
         self._who: Ints = np.full((config.num_envs, self._batch.max_players), LEARNER)
@@ -58,8 +59,8 @@ class Rollouts:
             own = np.flatnonzero(who == LEARNER)
             actions[own] = self._decide(own, logits_of)
             kept.credit(batch.step(actions, out=step))
-            self._score(np.flatnonzero(step.done[: self._league_games]))
             ended, truncated = ended + step.done.sum(), truncated + step.truncated.sum()
+            self._score(np.flatnonzero(step.done[: self._league_games]))
         return {"decisions": kept.count - carried, "ended": ended, "truncated": truncated}
 
     def _decide(self, games: Ints, logits_of: Logits) -> Ints:
@@ -85,9 +86,18 @@ class Rollouts:
             self._seat(games)
 
     def _seat(self, games: Ints) -> None:
-        if len(games):
-            self._who[games] = self._league.draw(len(games), self._rng)[:, None]
-            self._who[games, self._rng.integers(self._players[games])] = LEARNER
+        if not len(games):
+            return
+        self._who[games] = self._league.draw(len(games), self._rng)[:, None]
+        self._who[games, self._rng.integers(self._players[games])] = LEARNER
+        if self._batch.game.options.BY_SEAT:
+            given = [self._tables[game % len(self._tables)].as_dict() for game in games]
+            tables = [
+                seated_options(self._batch.game, options, self._league.policies, who)
+                for options, who in zip(given, self._who[games], strict=True)
+            ]
+            self._batch.redeal(games, tables)
+            self._step.set_rows(games, self._batch.current(games))
 
 
 @kernel

@@ -1,8 +1,8 @@
 """A run on disk. docs/formats.md lists its files."""
 
 import contextlib
-import itertools
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -35,14 +35,14 @@ class Progress:
 
 
 def numbered_runs(game: str) -> tuple[Path | None, Path]:
-    """Of runs/GAME, runs/GAME-2 and so on: the last that exists, and the first that is free."""
-    last = None
-    for number in itertools.count(1):
-        path = Path("runs", game if number == 1 else f"{game}-{number}")
-        if not path.exists():
-            return last, path
-        last = path
-    raise AssertionError
+    """Of runs/GAME, runs/GAME-2 and so on: the last that exists, and the one after it."""
+    found = {}
+    for path in Path("runs").glob("*"):
+        if named := re.fullmatch(rf"{re.escape(game)}(?:-([0-9]+))?", path.name):
+            found[int(named[1] or 1)] = path
+    if not found:
+        return None, Path("runs", game)
+    return found[max(found)], Path("runs", f"{game}-{max(found) + 1}")
 
 
 def check_unused(folder: Path) -> None:

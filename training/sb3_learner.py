@@ -29,7 +29,7 @@ class MaskableLearner(Learner):
             "MlpPolicy",
             self.env,
             n_steps=config.rollout_steps,
-            batch_size=max(config.num_envs * config.rollout_steps // config.minibatches, 2),
+            batch_size=_batch_size(config),
             n_epochs=config.epochs,
             gamma=config.gamma,
             gae_lambda=config.gae_lambda,
@@ -68,3 +68,12 @@ class MaskableLearner(Learner):
                 HEADER_FILE, json.dumps({"format_version": FORMAT_VERSION, **header_of(policy)})
             )
         write_atomically(path.with_suffix(".zip"), content.getvalue())
+
+
+def _batch_size(config: Config) -> int:
+    """Never one that leaves a last minibatch of one row, which MaskablePPO turns into NaN."""
+    rows = config.num_envs * config.rollout_steps
+    size = max(-(-rows // config.minibatches), 2)
+    while rows % size == 1:
+        size += 1
+    return size

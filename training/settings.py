@@ -1,5 +1,6 @@
 """Builds a checked `Config` from what a user gave."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import Field, fields
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from kyuuri_agents import load
 from kyuuri_agents.embodied import Embodied
 from kyuuri_agents.network import MAX_LAYERS, Architecture, NetworkPolicy
+from kyuuri_agents.tensor_file import MAX_FILE_BYTES
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, real, shown, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.games import get_game
-from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PRESETS, SB3_PRESET, Config
+from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PAST, PRESETS, SB3_PRESET, Config
 
 MAX_ROLLOUT_BYTES = 8 * 2**30
 _MOST_NAMES = 100
@@ -49,7 +51,23 @@ def make_config(game: str, options: Mapping[str, Any], given: Mapping[str, Any])
     most = MAX_ROLLOUT_BYTES // (4 * rules.state_size + len(rules.actions))
     if config.num_envs * (config.rollout_steps + max(counts)) > most:
         raise InputError(f"num_envs times rollout_steps must stay under about {most:,}")
+    if config.algo == "ppo" and config.opponents and min(counts) < 2:
+        raise InputError("a game for one has no seat for opponents")
+    if _state_bytes(config) > MAX_FILE_BYTES:
+        raise InputError("these networks and snapshots would not fit in a file of 1 GiB")
     return config
+
+
+def _state_bytes(config: Config) -> int:
+    """A little more than the trainer's state takes: weights, Adam's moments, past versions."""
+    game = get_game(config.game)
+
+    def weights(hidden: tuple[int, ...]) -> int:
+        sizes = [game.state_size, *hidden, 2 * len(game.actions)]
+        return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(sizes))
+
+    copies = 3 + config.snapshots * (PAST in config.opponents)
+    return 4 * (copies * weights(config.hidden) + 3 * weights(config.critic_hidden)) + 2**26
 
 
 def tables_of(config: Config) -> list[Options]:

@@ -37,7 +37,7 @@ class ScriptedPolicy:
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
         return sample(self.probabilities(observation, action_mask), rng)
 
-    def script(self) -> Script:
+    def _kyuuri_script(self) -> Script:
         address = _script(self.score, self.game).address
         return Script(address, self.settings.ctypes.data, len(self.settings))
 

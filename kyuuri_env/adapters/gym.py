@@ -75,7 +75,8 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
         modes = [AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value]
         mode = one_of("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), modes)
         self._seats, self._same_step = seats, mode == AutoresetMode.SAME_STEP.value
-        self.metadata = {**rendering.metadata(), "autoreset_mode": AutoresetMode(mode)}
+        self.autoreset_mode = AutoresetMode(mode)
+        self.metadata = {**rendering.metadata(), "autoreset_mode": self.autoreset_mode}
         self.render_mode = rendering.checked_mode(render_mode)
         self.num_envs = seats.batch.num_envs
         self.single_observation_space = unit_box(seats.game.observation.size)

@@ -34,10 +34,12 @@ class RoundEnv(SeatedEnv, ParallelEnv[str, Observation, Any]):
         for agent in actions:
             self._seat(agent)
         # All are checked before any is played, so that a refusal changes nothing.
-        moves = [
-            table.checked(actions.get(agents[seat]), seat, self._mask(seat))
-            for seat in self._movers()
-        ]
+        masks = {seat: self._mask(seat) for seat in self._movers()}
+        moves = [table.checked(actions.get(agents[seat]), seat, masks[seat]) for seat in masks]
+        if moves[1:] and not any(
+            mask[move] for mask, move in zip(masks.values(), moves, strict=True)
+        ):
+            table.end_level()  # All forfeit at once, so the order of the seats must not decide.
         rewards = 0 * table.rewards
         for move in moves:
             if table.to_act != NOBODY:

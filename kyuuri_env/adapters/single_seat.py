@@ -11,6 +11,7 @@ import numpy as np
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError, is_list, listed, shown, whole
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, RandomPolicy, choose
 from kyuuri_env.core.step import Step
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, View
@@ -143,15 +144,21 @@ class SingleSeats:
         self._who[games] = self._rng.integers(len(self.pool), size=self._who[games].shape)
         self._who[games, self.seats[games]] = LEARNER
         self._owed[games] = 0
-        tables = [self._table(game) for game in games] if self.game.options.BY_SEAT else None
+        tables = [
+            seated_options(self.game, self._given, self.pool, who)
+            for who in (self._who[games] if self.game.options.BY_SEAT else ())
+        ]
         if tables or fixed:
             self.batch.redeal(games, tables, fixed)
 
-    def _table(self, game: int) -> Any:
-        """The options with which each seat gets its own body, the learner's being listed first."""
-        seat = int(self.seats[game])
-        others = [self.pool[each] for each in np.roll(self._who[game], -seat)[1:]]
-        return self.game.options.for_lineup(self._given, [None, *others]).rotated(seat)
+
+def seated_options(
+    game: Game, given: Mapping[str, Any], pool: Sequence[Policy], who: Ints
+) -> Options:
+    """The options with which each seat gets its own body. In `given`, the learner's comes first."""
+    seat = int(who.argmin())
+    others = [pool[each] for each in np.roll(who, -seat)[1:]]
+    return game.options.for_lineup(given, [None, *others]).rotated(seat)
 
 
 def _resolve(opponents: Any, game: Game) -> list[Policy]:

@@ -16,6 +16,7 @@ from kyuuri_env.core.threads import MAX_THREADS, run_split
 from kyuuri_env.core.types import Floats, Ints, Seeds, State, States, View
 
 MAX_BYTES = 8 * 2**30
+_MASK_WORTH_SPLITTING = 2**18  # Sampling from fewer entries is quicker than waking a thread.
 
 
 def max_games(game: Game) -> int:
@@ -116,8 +117,8 @@ class Batch:
         """Lets compiled policies move inside `step`. For the package's own adapters and trainers.
 
         `who[game, seat]` is an index into `policies`, or -1, and may be changed between steps. The
-        caller is still asked for policies without a `script`, and for each game's first move. With
-        `until_paid`, a step also ends at the first reward.
+        caller is still asked for policies that are not compiled, and for each game's first move.
+        With `until_paid`, a step also ends at the first reward.
         """
         scripts = [script_of(each) for each in policies]
         self._automated, self._who, self._until_paid = list(policies), who, until_paid
@@ -147,7 +148,8 @@ class Batch:
         """A uniformly random legal action for each game."""
         rows = self._rows(games)
         actions = np.empty(len(rows), np.int64)
-        run_split(self.threads, sample_legal, (self._masks, self._key()), (rows, actions))
+        threads = self.threads if len(rows) * self._masks.shape[1] > _MASK_WORTH_SPLITTING else 1
+        run_split(threads, sample_legal, (self._masks, self._key()), (rows, actions))
         return actions
 
     def current(self, games: Any = None) -> Step:

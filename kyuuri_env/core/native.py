@@ -25,7 +25,7 @@ _SIGNATURE = types.int64(_floats, types.CPointer(types.int8), _floats, types.int
 
 
 class Script(NamedTuple):
-    """What a policy's `script()` returns. The policy must keep `settings` alive."""
+    """What a policy's `_kyuuri_script()` returns. The policy must keep `settings` alive."""
 
     address: int
     settings_address: int = 0
@@ -34,7 +34,7 @@ class Script(NamedTuple):
 
 def script_of(policy: Any) -> Script:
     """Not an inherited one, since a subclass may act otherwise."""
-    script = policy.script() if "script" in vars(type(policy)) else None
+    script = policy._kyuuri_script() if "_kyuuri_script" in vars(type(policy)) else None
     return script if isinstance(script, Script) else Script(CALLER)
 
 

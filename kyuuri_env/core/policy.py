@@ -35,7 +35,7 @@ class RandomPolicy:
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
         return sample(action_mask, rng)
 
-    def script(self) -> Script:
+    def _kyuuri_script(self) -> Script:
         return Script(UNIFORM)
 
 

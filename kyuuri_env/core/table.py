@@ -10,7 +10,7 @@ from kyuuri_env.core.chance import as_seed, next_seeds
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
-from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.record import NOBODY, finish
 from kyuuri_env.core.types import Floats, Mask, State, States, View
 
 _FIRST = np.zeros(1, np.int64)
@@ -81,6 +81,12 @@ class Table:
         self.check_running()
         number = self.checked(action, self.to_act, self._mask)
         self.to_act = self.game.driver.play_one(self._states, number, self._mask, self.rewards)
+
+    def end_level(self) -> None:
+        """Ends the game with the win shared by all, which pays nothing."""
+        self.record.shares[: self.options.num_players] = 1
+        finish(self.record)
+        self._refresh()
 
     def check_running(self) -> None:
         if self.to_act == NOBODY:

@@ -1,7 +1,10 @@
 """Splits a kernel's rows between threads."""
 
+import contextlib
+import ctypes
 import functools
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -25,12 +28,37 @@ def run_split(
         for part in range(parts)
     )
     pool = _pool(os.getpid())
-    running = [pool.submit(function, *shared, *arrays) for arrays in others]
+    cores = _other_cores(parts - 1)
+    running = [pool.submit(_run_on, cores, function, *shared, *arrays) for arrays in others]
     try:
         function(*shared, *own)
     finally:
         for future in running:
             future.result()
+
+
+def _other_cores(needed: int) -> set[int] | None:
+    """Where workers may run: not on the caller's core, if there are enough others.
+
+    Linux in a virtual machine wakes a thread on the waker's core, and moves it only after
+    milliseconds, by which time a step is over.
+    """
+    if sys.platform != "linux":
+        return None
+    allowed = os.sched_getaffinity(0)
+    return allowed - {_libc().sched_getcpu()} if len(allowed) > needed else allowed
+
+
+def _run_on(cores: set[int] | None, function: Callable[..., Any], *arguments: Any) -> None:
+    if cores:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, cores)  # Of this thread only.
+    function(*arguments)
+
+
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
 
 
 @functools.cache

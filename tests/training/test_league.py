@@ -1,10 +1,11 @@
 """League training, habits, and the exploiter."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
-from support import FIXTURES, TINY
+from support import FIXTURES, TINY, flags
 
 import kyuuri_agents
 import kyuuri_training
@@ -117,3 +118,28 @@ def test_the_command_tries_both_starts_and_reports_its_budget(kyuuri):
     assert result["steps"] >= 40_000
     assert result["low"] < result["gain"] == pytest.approx(result["win_share"] - 0.25)
     assert "lower bound" in result["note"]
+
+
+def test_the_learner_and_its_opponent_each_keep_their_body():
+    settings = {**TINY, "opponents": ("scripted:safe@expert",), "league_share": 1.0}
+    config = make_config("karuta", {"bodies": ("novice", "club")}, settings)
+    rollouts = SelfPlayPPO(config, np.random.default_rng(0)).rollouts
+    for view, who in zip(rollouts._batch.views(), rollouts._who, strict=True):
+        assert view["options"]["bodies"] == ["novice" if each < 0 else "expert" for each in who]
+
+
+def test_a_users_own_opponent_is_imported_only_when_typed(kyuuri, tmp_path):
+    own = ("--opponents", "kyuuri_env.core.policy:RandomPolicy")
+    kyuuri("train", "kyuuri", *flags(TINY), *own, "--steps", 1, "--out", tmp_path)
+    again = ("train", "kyuuri", "--resume", "--steps", 2000, "--out", tmp_path)
+    assert "no policy" in kyuuri(*again, status=2).stderr
+    kyuuri(*again, *own)
+
+
+def test_a_moved_opponent_can_be_named_anew(tmp_path):
+    old = shutil.copytree(SAMPLE, tmp_path / "old")
+    kyuuri_training.train("kyuuri", tmp_path / "run", steps=1, opponents=[old], **TINY)
+    with pytest.raises(ValueError, match="opponents cannot change"):
+        kyuuri_training.resume(tmp_path / "run", steps=2000, opponents=["random"])
+    new = old.rename(tmp_path / "new")
+    assert kyuuri_training.resume(tmp_path / "run", steps=2000, opponents=[new]).steps >= 2000

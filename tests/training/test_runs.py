@@ -137,6 +137,11 @@ def test_a_config_saved_by_a_windows_editor_is_read(tmp_path):
         ("--players 2", "num_players must be"),
         ("--num-envs 1000000 --rollout-steps 4000", "must stay under"),
         ("--baseline nobody", "no policy 'nobody'"),
+        ("--baseline self", "no policy 'self'"),
+        ("--baseline ~nobody/run", "no policy"),
+        ("--hidden 4096,4096 --opponents self --snapshots 64", "would not fit"),
+        ("--habit sings", "habit must be one of hoards"),
+        ("--algo sb3 --habit hoards", "only with algo ppo"),
         ("--device abacus", "device 'abacus' cannot be used"),
         ("--resume", "no run to resume"),
     ],
@@ -151,6 +156,7 @@ def test_a_mistake_is_refused_before_anything_is_written(kyuuri, tmp_path, argum
     ("damage", "arguments", "message"),
     [
         (lambda run: None, "--hidden 8", "hidden cannot change"),
+        (lambda run: None, "--eval-games 4", "eval_games cannot change"),
         (lambda run: None, "--players 5", "options cannot change"),
         (lambda run: (run / "config.json").write_text("{"), "", "not a JSON object"),
         (lambda run: (run / "trainer.safetensors").write_text("x"), "", "cut short"),
@@ -164,3 +170,10 @@ def test_a_resume_that_cannot_work_changes_nothing(kyuuri, tmp_path, damage, arg
     command = ("train", "kyuuri", "--out", run, "--resume", "--steps", 10**5, *arguments.split())
     assert message in kyuuri(*command, status=2).stderr
     assert {path: data for path, data in contents(run).items() if path.name != ".lock"} == before
+
+
+def test_new_runs_are_numbered_after_the_last(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("kyuuri", "kyuuri-3", "kyuuri-old", "karuta-7"):
+        (tmp_path / "runs" / name).mkdir(parents=True)
+    assert [each.name for each in run_folder.numbered_runs("kyuuri")] == ["kyuuri-3", "kyuuri-4"]

@@ -170,7 +170,7 @@ def test_the_command_trains_resumes_and_leaves_a_zip(kyuuri, tmp_path, game):
 
 
 def test_the_command_learns_against_its_own_snapshots(kyuuri, tmp_path):
-    small = ("--num-envs", 128, "--minibatches", 4, "--eval-games", 100, "--threads", 1)
+    small = ("--num-envs", 128, "--minibatches", 5, "--eval-games", 100, "--threads", 1)
     kyuuri("train", "kyuuri", "--algo", "sb3", *small, "--steps", 100_000, "--out", tmp_path)
     assert kyuuri_agents.evaluate("kyuuri", tmp_path / "latest.zip", games=1000).low > 0.7
 

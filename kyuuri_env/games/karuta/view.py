@@ -64,8 +64,10 @@ def arrange(state: State, fixed: Mapping[str, Any]) -> None:
         sides = [
             _poems(f"territories[{seat}]", side, 1, MOST_CARDS) for seat, side in enumerate(given)
         ]
-    cards = _poems("territories", sides[0] + sides[1], 0, POEM_COUNT)
     reading = _poems("reading", fixed.get("reading", []), 0, POEM_COUNT)
+    if "territories" not in fixed and state.dead_cards >= 0:
+        _deal_in(sides, reading, int(state.dead_cards))
+    cards = _poems("territories", sides[0] + sides[1], 0, POEM_COUNT)
 
     dead = len(set(reading) - set(cards))
     if state.dead_cards < 0:
@@ -81,6 +83,15 @@ def arrange(state: State, fixed: Mapping[str, Any]) -> None:
         state.cards_per_side[seat] = field.held_count[seat] = len(side)
         field.held[seat, : len(side)] = side[::-1]
     rules.begin(state)
+
+
+def _deal_in(sides: list[list[int]], reading: list[int], dead_cards: int) -> None:
+    """Swaps poems of the reading onto the field until few enough of them are dead."""
+    too_many = [poem for poem in reading if poem not in sides[0] + sides[1]][dead_cards:]
+    for index in range(MOST_CARDS):
+        for side in sides:
+            if too_many and index < len(side) and side[index] not in reading:
+                side[index] = too_many.pop()
 
 
 def _poems(name: str, numbers: Any, low: int, high: int) -> list[int]:

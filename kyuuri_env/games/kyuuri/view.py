@@ -29,7 +29,7 @@ def _plays(state: State) -> list[list[int]]:
     """This deal's cards, read back from the events."""
     rows = state.events.tolist()
     plays = []
-    for number in reversed(range(state.event_count)):
+    for number in range(state.event_count)[::-1][: len(rows)]:
         kind, seat, rank, _ = rows[number % len(rows)]
         if kind == rules.DEAL:
             break

@@ -228,3 +228,12 @@ def test_a_policy_is_never_given_the_view():
 
     with pytest.raises(ValueError, match="more than its body perceives"):
         kyuuri_agents.evaluate("karuta", Eavesdropper(), games=2)
+
+
+def test_the_command_line_takes_a_body_of_its_own(kyuuri):
+    body = ("--option", 'bodies={"speed": 3, "aim": 0.1}', "--option", "cards_per_side=1,2")
+    printed = kyuuri(
+        "evaluate", "karuta", "random", "--against", "random", *body, "--games", 2, "--json"
+    )
+    options = json.loads(printed.stdout)["options"]
+    assert (options["bodies"][1]["aim"], options["cards_per_side"]) == (0.1, [1, 2])

@@ -223,3 +223,16 @@ def test_an_impossible_deal_leaves_the_game_as_it_was(fixed, message):
 def test_bad_options(given, message):
     with pytest.raises(ValueError, match=message):
         started("karuta", **given)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fixed_reading_is_dealt_onto_the_field_if_it_cannot_be_dead(seed):
+    env = started("karuta", seed, {"reading": [1, 2, 3]}, dead_cards=1, cards_per_side=2)
+    assert len({1, 2, 3} & set.union(*poems(env))) >= 2
+
+
+def test_two_forfeits_at_once_favour_neither_seat():
+    env = match([[MU], [ME]], [], on_illegal="forfeit")
+    _, rewards, terminations, *_ = step(env, 1, 1)
+    assert (list(rewards.values()), list(terminations.values())) == ([0, 0], [True, True])
+    assert env.view("player_0")["winners"] == [0, 1]
