@@ -55,7 +55,7 @@ RECIPES: dict[str, dict[str, Any]] = {
         "learning_rate": 3e-3,
         **_KYUURI_LEAGUE,
     },
-    "kyuuri/champion": {
+    "kyuuri/_wins": {
         "options": {**_EVERY_KYUURI_TABLE, "reward": "win"},
         "start_from": _last("kyuuri/_penalties"),
         "steps": 25_000_000,
@@ -65,14 +65,25 @@ RECIPES: dict[str, dict[str, Any]] = {
         "final_entropy": 0.04,
         **_KYUURI_LEAGUE,
     },
+    "kyuuri/champion": {
+        "options": {**_EVERY_KYUURI_TABLE, "reward": "win"},
+        "start_from": _last("kyuuri/_wins"),
+        "steps": 14_000_000,
+        "gamma": 1.0,
+        "learning_rate": 7e-4,
+        "entropy": 0.05,
+        "final_entropy": 0.04,
+        "opponents": ("scripted:dog",),
+        "league_share": 0.35,
+    },
     "kyuuri/frog": _animal(1_000_000, entropy=1.5, final_entropy=1.5),
     "kyuuri/catfish": _animal(
         2_000_000, habit="hoards", habit_weight=1.5, entropy=0.4, final_entropy=0.4
     ),
     "kyuuri/dog": _animal(
-        2_000_000, habit="clings", habit_weight=3.0, entropy=0.15, final_entropy=0.1
+        2_000_000, habit="clings", habit_weight=8.0, entropy=0.9, final_entropy=0.9
     ),
-    "kyuuri/tiger": _animal(4_000_000, habit="attacks", habit_weight=0.3, final_entropy=0.02),
+    "kyuuri/tiger": _animal(4_000_000, habit="attacks", habit_weight=0.25, final_entropy=0.01),
     "kyuuri/owl": _animal(6_000_000, habit="clears", habit_weight=0.3, final_entropy=0.01),
     "black_janken/champion": {
         "options": {"num_players": [4, 3, 4, 5]},

@@ -6,6 +6,7 @@ from kyuuri_env.core.compiled import jitable
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.record import NOBODY, seat_after, steps_to
 from kyuuri_env.core.types import Floats, State
+from kyuuri_env.core.vector import write_scaled
 from kyuuri_env.games.black_janken.rules import (
     BLACK,
     KINDS,
@@ -62,8 +63,7 @@ Chances = tuple[float, float, float]
 
 @jitable
 def observe(state: State, seat: int, out: Floats) -> None:
-    for card in range(KINDS):
-        out[HAND + card] = state.hands[seat, card] * PER_COPY
+    write_scaled(out, HAND, state.hands[seat], KINDS, PER_COPY)
     yellows, blacks = _unseen(state, seat, YELLOW), _unseen(state, seat, BLACK)
     for sign in range(SIGNS):
         out[UNSEEN_YELLOW + sign] = yellows[sign] * PER_COPY
@@ -113,10 +113,10 @@ def _write_seat(
     out[SIZES + steps] = per_card
     out[UNKNOWN + 2 * steps] = unknown_yellow * (PER_COPY / SIGNS)
     out[UNKNOWN + 2 * steps + 1] = unknown_black * PER_COPY
-    for card in range(KINDS):
-        shown = state.hands if card // SIGNS == WHITE else state.known
-        out[PUBLIC + steps * KINDS + card] = shown[seat, card] * PER_COPY
-        out[LAID + steps * KINDS + card] = state.laid[seat, card] * PER_COPY
+    public, whites = PUBLIC + steps * KINDS, WHITE * SIGNS
+    write_scaled(out, public, state.known[seat], KINDS, PER_COPY)
+    write_scaled(out, public + whites, state.hands[seat, whites:], SIGNS, PER_COPY)
+    write_scaled(out, LAID + steps * KINDS, state.laid[seat], KINDS, PER_COPY)
     for sign in range(SIGNS):
         yellow = state.known[seat, YELLOW * SIGNS + sign] + unknown_yellow * yellows[sign]
         white = state.hands[seat, WHITE * SIGNS + sign]
@@ -157,7 +157,6 @@ def _chances(counts: tuple[int, int, int]) -> Chances:
 def secrets(state: State, seat: int, out: Floats) -> None:
     for steps in range(1, state.players):
         other = seat_after(state, seat, steps)
-        for card in range(KINDS):
-            out[OTHER_HANDS + (steps - 1) * KINDS + card] = state.hands[other, card] * PER_COPY
+        write_scaled(out, OTHER_HANDS + (steps - 1) * KINDS, state.hands[other], KINDS, PER_COPY)
     if seat != state.turn and state.sealed != NO_CARD:
         out[OTHER_SEALED + state.sealed] = 1

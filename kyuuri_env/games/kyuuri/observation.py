@@ -6,12 +6,16 @@ from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.record import NOBODY, seat_after, steps_to
 from kyuuri_env.core.types import Floats, State
+from kyuuri_env.core.vector import add_scaled, write_scaled
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANKS, SEATS, SUITS, TRICKS, TWO
 
 PER_RANK = np.float32(1 / ACE)
 PER_SUIT = np.float32(1 / SUITS)
 PER_POINT = np.float32(1 / (LIMIT - 1 + ACE))
 PER_SEAT = np.float32(1 / SEATS)
+_ONE = np.float32(1)
+# [rank]: 1 for each action that plays that rank or a higher one.
+_AT_LEAST = (np.arange(TWO, ACE + 1) >= np.arange(ACE + 1)[:, None]).astype(np.int8)
 _ONE_IN_EACH_BYTE = wide(0x0101_0101_0101)
 
 OBSERVATION = Layout()
@@ -44,11 +48,11 @@ OTHER_HANDS = SECRETS.add(
 
 @jitable
 def observe(state: State, seat: int, out: Floats) -> None:
-    for card in range(RANKS):
-        held = state.hands[seat, card]
-        out[HAND + card] = held * PER_SUIT
-        out[UNSEEN + card] = (SUITS - held - state.seen[card]) * PER_SUIT
-        out[TAKING + card] = card + TWO >= state.highest
+    write_scaled(out, HAND, state.hands[seat], RANKS, PER_SUIT)
+    write_scaled(out, UNSEEN, _AT_LEAST[TWO], RANKS, _ONE)
+    add_scaled(out, UNSEEN, state.hands[seat], RANKS, -PER_SUIT)
+    add_scaled(out, UNSEEN, state.seen, RANKS, -PER_SUIT)
+    write_scaled(out, TAKING, _AT_LEAST[state.highest], RANKS, _ONE)
     _write_sorted(state, seat, out, SORTED_HAND)
     out[TO_MATCH] = state.to_match * PER_RANK
     out[FOLLOW_PREVIOUS] = state.follow_previous
@@ -63,8 +67,7 @@ def observe(state: State, seat: int, out: Floats) -> None:
         out[PLAYING + steps] = playing
         out[SCORES + steps] = score * PER_POINT
         out[FLOORS + steps] = state.floors[other] * PER_RANK
-        for each in range(TRICKS):
-            out[PLAYED + steps * TRICKS + each] = state.played[other, each] * PER_RANK
+        write_scaled(out, PLAYED + steps * TRICKS, state.played[other], TRICKS, PER_RANK)
         players_in += playing
         if steps > 0:
             yet_to_play += playing & (state.played[other, trick] == 0)

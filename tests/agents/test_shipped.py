@@ -1,0 +1,72 @@
+"""A quick check that the shipped policies load and still beat their baselines."""
+
+import itertools
+
+import pytest
+
+import kyuuri_agents
+from kyuuri_agents.loading import SHIPPED
+from kyuuri_agents.styles.measure import measure_styles
+from kyuuri_env.games import get_game
+from kyuuri_training.recipes import RECIPES
+from kyuuri_training.settings import make_config
+
+ANIMALS = ["frog", "catfish", "dog", "tiger", "owl", "elephant"]
+FILES = sorted(SHIPPED.glob("*/*.safetensors"))
+
+
+def test_each_was_trained_by_its_recipe_and_together_they_are_small():
+    shipped = {f"{path.parent.name}/{path.stem}": kyuuri_agents.load(path) for path in FILES}
+    assert set(shipped) == {name for name in RECIPES if "/_" not in name}
+    assert sum(path.stat().st_size for path in FILES) < 15e6
+    for name, policy in shipped.items():
+        recipe = {
+            **RECIPES[name],
+            "hidden": policy.architecture.hidden,
+            "threads": 1,
+            "eval_every": 200,
+        }
+        stored = dict(policy.training["config"])
+        game = stored.pop("game")
+        assert make_config(game, stored.pop("options"), stored) == make_config(
+            game, recipe.pop("options", {}), recipe
+        )
+        assert policy.training["steps"] >= stored["steps"]
+
+
+@pytest.mark.parametrize(
+    ("game", "policy", "against", "at_least"),
+    [
+        ("kyuuri", "champion", "scripted:dog", 0.48),
+        *(("kyuuri", one, before, 0.25) for before, one in itertools.pairwise(ANIMALS)),
+        *(("kyuuri", name, f"scripted:{name}", 0.25) for name in ANIMALS),
+        ("black_janken", "champion", "scripted:counter", 0.28),
+        ("black_janken", "champion", "scripted:hunter", 0.25),
+    ],
+)
+def test_the_card_players(game, policy, against, at_least):
+    assert kyuuri_agents.evaluate(game, policy, against, games=3000).low > at_least
+
+
+@pytest.mark.parametrize(
+    ("policy", "against"),
+    [
+        ("normal", "easy"),
+        ("hard", "normal"),
+        ("easy", "scripted:safe@novice"),
+        ("champion", "scripted:attacker"),
+    ],
+)
+def test_the_karuta_players(policy, against):
+    assert kyuuri_agents.evaluate("karuta", policy, against, games=120, cards_per_side=8).low > 0.55
+
+
+def test_each_animal_stands_out_in_its_own_trait():
+    game = get_game("kyuuri")
+    styles = measure_styles(
+        game, game.options(), [kyuuri_agents.load(name, "kyuuri") for name in ANIMALS], 0
+    )
+    for animal, trait in zip(
+        ANIMALS, ("entropy", "hoards", "clings", "attacks", "clears"), strict=False
+    ):
+        assert ANIMALS[max(range(6), key=lambda index: styles[index][trait])] == animal
