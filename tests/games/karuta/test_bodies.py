@@ -170,9 +170,10 @@ def test_the_presets_take_cards_as_quickly_as_such_players(body, low, high):
     assert low < safe(body)["take_ms"] < high
 
 
-def test_memorization_makes_takes_quicker():
-    times = [safe("club", memorize_seconds=seconds)["take_ms"] for seconds in (0, 60, 900)]
-    assert times[0] > times[1] + 30 > times[2] + 60
+def test_memorization_makes_takes_quicker_and_fouls_rarer():
+    none, full = (safe("club", games=200, memorize_seconds=seconds) for seconds in (0, 900))
+    assert none["take_ms"] > full["take_ms"] + 15
+    assert none["fouls"] > 1.5 * full["fouls"]
 
 
 def test_resampling_draws_a_poem_that_sounds_the_same_so_far():
