@@ -19,7 +19,8 @@ test: $(INSTALLED)
 
 # Compiled code checks no index. The flag only acts on a cold cache, so it gets one of its own.
 test-bounds: $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.bounds_cache $(BIN)/pytest -q -n 2 --dist loadfile tests/games
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.bounds_cache $(BIN)/pytest -q -p no:cacheprovider \
+		tests/games/*/ tests/games/test_batch.py tests/games/test_hidden_information.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """Our games beside the peers, on one core, and how they scale. `make bench` runs it (Linux only).
 
-The contenders take turns, round after round, so that a busy neighbour slows them all alike.
+The contenders take turns, round after round, and each gets its median and its best round: on a
+shared machine a busy neighbour can halve any of them for seconds at a time.
 """
 
 import json
@@ -13,12 +14,16 @@ import tracemalloc
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
+
+import kyuuri_agents
 import kyuuri_env
 from kyuuri_env.games import GAMES, get_game
-from kyuuri_training.speed import BATCH, aec_work, batch_work, rate
+from kyuuri_training.speed import BATCH, aec_work, batch_work, rates_of
 
 ROUNDS, SECONDS = 3, 1.0
 PEERS = ("pgx_leduc", "openspiel_oh_hell", "pettingzoo_leduc")
+SUMMARIES = (statistics.median, max)
 LARGE = 10 * BATCH
 
 
@@ -32,21 +37,19 @@ def beside_the_peers(peers_python):
         for name in PEERS:
             command = [peers_python, Path(__file__).with_name("peers.py"), name, str(SECONDS)]
             about[name] = json.loads(subprocess.check_output(command).splitlines()[-1])
-            rates[name].append(about[name]["rate"])
+            rates[name].extend(about[name]["rates"])
         for name, work in ours.items():
             about[name] = {
                 "library": "kyuuri",
                 "floats": get_game(name.split()[0]).observation.size,
             }
-            rates[name].append(rate(work, SECONDS))
+            rates[name].extend(rates_of(work, SECONDS))
     os.sched_setaffinity(0, cores)
 
-    medians = {name: statistics.median(each) for name, each in rates.items()}
-    for name, median in medians.items():
-        peer = "pettingzoo_leduc" if name.endswith("AEC") else "pgx_leduc"
-        ratio = "" if name in PEERS else f"{median / medians[peer]:.1f} x {peer}"
-        floats, library = about[name]["floats"], about[name]["library"]
-        print(f"{name:<20}{floats:>6} floats{median:>12,.0f}/s  {library} {ratio}")
+    for name, rounds in rates.items():
+        peer = rates["pettingzoo_leduc" if name.endswith("AEC") else "pgx_leduc"]
+        figures = [f"{of(rounds):>12,.0f}/s ({of(rounds) / of(peer):.2f} x)" for of in SUMMARIES]
+        print(f"{name:<20}{about[name]['floats']:>6} floats", *figures, about[name]["library"])
 
 
 def bytes_a_game(game, num_envs):
@@ -63,12 +66,33 @@ def scaling():
     for game in GAMES:
         for num_envs in (BATCH, LARGE):
             works = [batch_work(game, num_envs, threads) for threads in (1, 2)]
-            rounds = [[rate(work, SECONDS) for work in works] for _ in range(ROUNDS)]
-            one, two = map(statistics.median, zip(*rounds, strict=True))
+            one, two = [], []
+            for _ in range(ROUNDS):
+                one += rates_of(works[0], SECONDS)
+                two += rates_of(works[1], SECONDS)
+            figures = [
+                f"{1e9 / of(one):.0f} ns, two threads {of(two) / of(one):.2f} x;"
+                for of in SUMMARIES
+            ]
             print(
-                f"{game:<13}{num_envs:>7,} games: {1e9 / one:6.0f} ns a decision,"
-                f" {bytes_a_game(game, num_envs):7,.0f} bytes a game, two threads {two / one:.2f} x"
+                f"{game:<13}{num_envs:>7,} games:",
+                *figures,
+                f"{bytes_a_game(game, num_envs):,.0f} bytes",
             )
+
+
+def karuta_matches():
+    games, ended = kyuuri_env.batch("karuta", 64, 0), 0
+    policy, step, rng = (
+        kyuuri_agents.load("scripted:safe", "karuta"),
+        games.reset(),
+        np.random.default_rng(0),
+    )
+    for _ in range(30_000):
+        step = games.step(policy.act(step.observation, step.action_mask, rng), out=step)
+        ended += step.done.sum()
+    # The games still under way are half played on average.
+    print(f"karuta: about {64 * 30_000 / (ended + 32):,.0f} decisions in a match of scripted:safe")
 
 
 def first_step():
@@ -82,6 +106,8 @@ def first_step():
 
 
 if __name__ == "__main__":
+    print("The median round, then the best. Ratios are to pgx, or for AEC to PettingZoo.")
     beside_the_peers(sys.argv[1])
     scaling()
+    karuta_matches()
     first_step()

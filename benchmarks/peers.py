@@ -9,8 +9,6 @@ import sys
 import time
 from importlib.metadata import version
 
-import numpy as np
-
 BATCH = 4096
 
 
@@ -89,4 +87,4 @@ if __name__ == "__main__":
         while (elapsed := time.perf_counter() - started) < float(sys.argv[2]) / 5:
             done += work()
         rates.append(done / elapsed)
-    print(json.dumps({"library": library, "floats": int(size), "rate": np.median(rates)}))
+    print(json.dumps({"library": library, "floats": int(size), "rates": rates}))

@@ -19,14 +19,18 @@ _WARM_UP_STEPS = 200
 
 
 def rate(work: Callable[[], int], seconds: float) -> float:
-    """The median of several rounds of calling `work`, which returns how much it did."""
+    return statistics.median(rates_of(work, seconds))
+
+
+def rates_of(work: Callable[[], int], seconds: float) -> list[float]:
+    """Several rounds of calling `work`, which returns how much it did."""
     rates = []
     for _ in range(_ROUNDS):
         done, started = 0, time.perf_counter()
         while (elapsed := time.perf_counter() - started) < seconds / _ROUNDS or not done:
             done += work()
         rates.append(done / elapsed)
-    return statistics.median(rates)
+    return rates
 
 
 def _warm(work: Callable[[], int], steps: int = _WARM_UP_STEPS) -> Callable[[], int]:
