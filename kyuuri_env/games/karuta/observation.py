@@ -191,7 +191,7 @@ def _write_belief(body: Any, field: Any, out: Floats) -> None:
     out[FORGOTTEN] = _squash(body.forgotten, 4)
     if body.target != NOWHERE:
         out[TARGET], out[TARGET + 1] = (
-            out[CHANCE + body.target],
+            out[CHANCE + wide(body.target)],
             body.side_chance[body.target // SIDE],
         )
     if not body.resting:
