@@ -14,6 +14,12 @@ from kyuuri_env.core.policy import name_of
 from kyuuri_env.games import get_game
 
 MAX_GAMES = 10_000_000
+# A Karuta match has thirty times as many decisions as a card game.
+_USUAL_GAMES = {"karuta": 1000}
+
+
+def usual_games(game: str) -> int:
+    return _USUAL_GAMES.get(game, 10_000)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ def evaluate(
     policy: PolicyOrName,
     against: PolicyOrName | Sequence[PolicyOrName] = "random",
     *,
-    games: int = 10_000,
+    games: int | None = None,
     seed: int | None = 0,
     on_progress: OnProgress | None = None,
     **options: Any,
@@ -63,6 +69,7 @@ def evaluate(
     lineup = [load(policy, game), *others]
     players = table.num_players
     table = rules.options.for_lineup({**options, "num_players": players}, lineup)
+    games = usual_games(game) if games is None else games
     blocks = -(-whole("games", games, 1, MAX_GAMES) // players)
     outcomes = play_blocks(rules, table, lineup, blocks, seed, on_progress)
     block_means = outcomes.shares[:, :, 0].mean(axis=1, dtype=np.float64)

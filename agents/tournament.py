@@ -10,7 +10,7 @@ import choix
 import numpy as np
 
 from kyuuri_agents.arena import OnProgress, mean_figures, play_blocks
-from kyuuri_agents.evaluation import MAX_GAMES
+from kyuuri_agents.evaluation import MAX_GAMES, usual_games
 from kyuuri_agents.interval import share_interval
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_agents.styles.measure import measure_styles
@@ -60,11 +60,15 @@ class Tournament:
     results: list[Pairing]
 
 
+def usual_pairing(game: str) -> int:
+    return usual_games(game) // 5
+
+
 def tournament(
     game: str,
     policies: Sequence[PolicyOrName],
     *,
-    games: int = 2000,
+    games: int | None = None,
     seed: int | None = 0,
     on_progress: OnProgress | None = None,
     **options: Any,
@@ -79,6 +83,7 @@ def tournament(
             raise InputError(f"{name} is entered twice")
     if players < 2:
         raise InputError("a tournament needs a game with opponents")
+    games = usual_pairing(game) if games is None else games
     blocks = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // players)
     blocks = max(blocks, _FEWEST_BLOCKS)
 

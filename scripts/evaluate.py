@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     help="A row for each, which fills all the other seats. [random and every scripted player]",
 )
 @click.option("--lineup", metavar="P,P,P", help="One mixed table: a policy for each other seat.")
-@click.option("--games", default=10_000, show_default=True, help="Games in each row.")
+@click.option("--games", type=int, help="Games in each row. [10000; karuta: 1000]")
 @click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
 @table_size
 @game_options
@@ -41,7 +41,7 @@ def evaluate(
     against: str | None,
     lineup: str | None,
     players: int | None,
-    games: int,
+    games: int | None,
     seed: int,
     pairs: tuple[str, ...],
     as_json: bool,
@@ -53,10 +53,12 @@ def evaluate(
     POLICY@club names its body.
     """
     import kyuuri_agents
+    from kyuuri_agents.evaluation import usual_games
     from kyuuri_agents.loading import baselines
     from kyuuri_env.games import get_game
 
     options = parse_options(pairs, players)
+    games = usual_games(game) if games is None else games
     player = load_policy(policy, game)
     rows: list[Any] = []
     if against is not None:

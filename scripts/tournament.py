@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("game")
 @click.argument("policies", nargs=-1, required=True, metavar="POLICY POLICY...")
-@click.option("--games", default=2000, show_default=True, help="Games in each pairing.")
+@click.option("--games", type=int, help="Games in each pairing. [2000; karuta: 200]")
 @click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
 @click.option("--report", type=Path, metavar="DIR", help="Write DIR/report.html.")
 @table_size
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def tournament(
     game: str,
     policies: tuple[str, ...],
-    games: int,
+    games: int | None,
     seed: int,
     report: Path | None,
     players: int | None,
@@ -36,11 +36,13 @@ def tournament(
     """Rate policies by playing each against every other."""
     from kyuuri_agents.report import report_html
     from kyuuri_agents.tournament import tournament as play
+    from kyuuri_agents.tournament import usual_pairing
     from kyuuri_env.core.files import write_atomically
     from kyuuri_env.games import get_game
 
     options = parse_options(pairs, players)
     get_game(game).options.parse(options)
+    games = usual_pairing(game) if games is None else games
     entrants = [load_policy(name, game) for name in policies]
     if report:
         report.mkdir(parents=True, exist_ok=True)  # Now, so that a bad path wastes no games.
