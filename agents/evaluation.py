@@ -1,16 +1,18 @@
 """How often a policy wins, and how sure that figure is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from kyuuri_agents.arena import OnProgress, mean_figures, play_blocks
+from kyuuri_agents.arena import OnProgress, Outcomes, mean_figures, play_blocks
 from kyuuri_agents.interval import share_interval
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_env.core.errors import InputError, whole
-from kyuuri_env.core.policy import name_of
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.options import Options
+from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.games import get_game
 
 MAX_GAMES = 10_000_000
@@ -52,6 +54,20 @@ def evaluate(
     to whole blocks of one game for each seat.
     """
     rules = get_game(game)
+    table, lineup, label = seated(game, policy, against, options)
+    games = usual_games(game) if games is None else games
+    blocks = -(-whole("games", games, 1, MAX_GAMES) // len(lineup))
+    return summarize(rules, label, play_blocks(rules, table, lineup, blocks, seed, on_progress))
+
+
+def seated(
+    game: str,
+    policy: PolicyOrName,
+    against: PolicyOrName | Sequence[PolicyOrName],
+    options: Mapping[str, Any],
+) -> tuple[Options, list[Policy], str]:
+    """The table's options, its policies with `policy` first, and a name for the others."""
+    rules = get_game(game)
     if isinstance(against, list | tuple):
         table = rules.options.parse({"num_players": len(against) + 1, **options})
         others = [load(each, game) for each in against]
@@ -67,18 +83,19 @@ def evaluate(
         others, label = [opponent] * (table.num_players - 1), name_of(opponent)
 
     lineup = [load(policy, game), *others]
-    players = table.num_players
-    table = rules.options.for_lineup({**options, "num_players": players}, lineup)
-    games = usual_games(game) if games is None else games
-    blocks = -(-whole("games", games, 1, MAX_GAMES) // players)
-    outcomes = play_blocks(rules, table, lineup, blocks, seed, on_progress)
+    return rules.options.for_lineup({**options, "num_players": len(lineup)}, lineup), lineup, label
+
+
+def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
+    """For the first policy of the lineup."""
+    blocks, players = outcomes.truncated.shape
     block_means = outcomes.shares[:, :, 0].mean(axis=1, dtype=np.float64)
     return Result(
-        label,
+        against,
         blocks * players,
         int(outcomes.truncated.sum()),
         float(block_means.mean()),
         *share_interval(block_means),
         fair_share=1 / players,
-        figures=mean_figures(rules, outcomes.figures[0]),
+        figures=mean_figures(game, outcomes.figures[0]),
     )

@@ -14,7 +14,6 @@ from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy, RandomPolicy
-from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import Floats, Ints, Mask, View
 
 DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 200, 100_000
@@ -63,7 +62,7 @@ class SearchPolicy:
         legal = rng.permutation(view["legal_actions"])  # So that ties fall at random.
         if len(legal) == 1:
             return int(legal[0])
-        guess = Table.from_view(self.game, view, seed=0).record
+        guess = self.game.guess(view, self.game.options.parse(view["options"]))[0]
         guess.dense = self._short
         draws = max(self.rollouts // len(legal), 1)
         seeds = np.tile(rng.integers(2**64, size=draws, dtype=np.uint64), len(legal))

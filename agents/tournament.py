@@ -10,8 +10,7 @@ import choix
 import numpy as np
 
 from kyuuri_agents.arena import OnProgress, mean_figures, play_blocks
-from kyuuri_agents.evaluation import MAX_GAMES, usual_games
-from kyuuri_agents.interval import share_interval
+from kyuuri_agents.evaluation import MAX_GAMES, Result, summarize, usual_games
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_agents.styles.measure import measure_styles
 from kyuuri_env.core.chance import as_seed
@@ -27,16 +26,10 @@ _IMAGINED_WINS = 0.5  # For each side of each pairing, so that a clean sweep has
 
 
 @dataclass(frozen=True)
-class Pairing:
+class Pairing(Result):
     """`policy` in one seat, with `against` in all the others."""
 
     policy: str
-    against: str
-    games: int
-    truncated: int
-    win_share: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -94,12 +87,9 @@ def tournament(
         played = play_blocks(
             rules, rules.options.for_lineup(options, lineup), lineup, blocks, seed, on_progress
         )
-        shares[one, other] = means = played.shares[:, :, 0].mean(axis=1)
+        shares[one, other] = played.shares[:, :, 0].mean(axis=1)
         figures[one] += played.figures[0]
-        counts = blocks * players, int(played.truncated.sum())
-        results.append(
-            Pairing(names[one], names[other], *counts, float(means.mean()), *share_interval(means))
-        )
+        results.append(Pairing(**vars(summarize(rules, names[other], played)), policy=names[one]))
 
     ratings = _rate(shares, players)
     # Whole blocks are redrawn, and the same ones for every pairing, since they share their deals.

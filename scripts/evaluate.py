@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -32,6 +33,15 @@ if TYPE_CHECKING:
 @click.option("--lineup", metavar="P,P,P", help="One mixed table: a policy for each other seat.")
 @click.option("--games", type=int, help="Games in each row. [10000; karuta: 1000]")
 @click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
+@click.option(
+    "--save-replays",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also save replays of each row's first deals in this folder.",
+)
+@click.option(
+    "--replays", type=click.IntRange(1, 1000), default=3, help="How many for each row. [3]"
+)
 @table_size
 @game_options
 @as_json
@@ -43,6 +53,8 @@ def evaluate(
     players: int | None,
     games: int | None,
     seed: int,
+    folder: Path | None,
+    replays: int,
     pairs: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -53,8 +65,9 @@ def evaluate(
     POLICY@club names its body.
     """
     import kyuuri_agents
-    from kyuuri_agents.evaluation import usual_games
+    from kyuuri_agents.evaluation import seated, usual_games
     from kyuuri_agents.loading import baselines
+    from kyuuri_agents.replays import save_replays
     from kyuuri_env.games import get_game
 
     options = parse_options(pairs, players)
@@ -68,6 +81,8 @@ def evaluate(
         options.setdefault("num_players", len(rows[-1]) + 1)
     rows = rows or baselines(game)
     table = get_game(game).options.for_lineup(options, [player]).as_dict()
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
 
     with games_bar("Evaluating", games * len(rows)) as on_progress:
         results = [
@@ -76,6 +91,9 @@ def evaluate(
             )
             for row in rows
         ]
+    if folder:
+        for seating, policies, _ in (seated(game, player, row, options) for row in rows):
+            save_replays(folder, get_game(game), seating, policies, replays, seed)
     if as_json:
         report = {"game": game, "policy": policy, "options": table, "seed": seed}
         click.echo(json.dumps({**report, "results": [_flat(each) for each in results]}, indent=2))

@@ -7,6 +7,10 @@ import click
 from kyuuri_scripts.bench import bench
 from kyuuri_scripts.evaluate import evaluate
 from kyuuri_scripts.exploit import exploit
+from kyuuri_scripts.join import join
+from kyuuri_scripts.play import play, replay
+from kyuuri_scripts.serve import serve
+from kyuuri_scripts.stats import stats
 from kyuuri_scripts.tournament import tournament
 from kyuuri_scripts.train import train
 
@@ -35,8 +39,8 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="kyuuri")
 def main() -> None:
-    """Train and evaluate players of card games. GAME is kyuuri, black_janken or karuta."""
+    """Train, evaluate and play against card players. GAME is kyuuri, black_janken or karuta."""
 
 
-for _command in (train, evaluate, tournament, exploit, bench):
+for _command in (train, evaluate, tournament, exploit, play, replay, stats, serve, join, bench):
     main.add_command(_command)

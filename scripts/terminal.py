@@ -3,6 +3,12 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from kyuuri_env.profile.store import Profile
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -71,3 +77,13 @@ def games_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
             show(min(played / total, 1), f"{played:,} games")
 
         yield count
+
+
+def open_profile() -> "Profile":
+    from kyuuri_env.profile.store import Profile
+
+    profile = Profile()
+    for path in profile.set_aside:
+        rebuilt = "the history was rebuilt from the replays"
+        click.echo(f"The profile was damaged. It is kept as {path}, and {rebuilt}.", err=True)
+    return profile

@@ -1,12 +1,22 @@
 import os
+import uuid
 
 # Test processes share the cores, and threads that wait for each other would waste them.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", LANGUAGE="en")
 
 import pytest
 from click.testing import CliRunner
 
 from kyuuri_scripts.main import main
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test may touch the user's own profile."""
+    folder = tmp_path_factory.getbasetemp() / f"home-{uuid.uuid4().hex}"
+    monkeypatch.setenv("KYUURI_HOME", str(folder))
+    return folder
 
 
 @pytest.fixture

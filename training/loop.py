@@ -6,7 +6,6 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +17,7 @@ from kyuuri_env.core.errors import InputError, one_of
 from kyuuri_env.games import get_game
 from kyuuri_training import ranks, run_folder
 from kyuuri_training.config import PAST, Config
+from kyuuri_training.resuming import changed_config
 from kyuuri_training.run_folder import Progress
 from kyuuri_training.settings import make_config, starting_policy
 
@@ -25,12 +25,6 @@ if TYPE_CHECKING:
     from kyuuri_training.learner import Learner
 
 OnUpdate = Callable[[Config, Progress], Any]
-
-# Changing these would make the saved networks or the best checkpoint meaningless.
-_FIXED_ON_RESUME = (
-    *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
-    *("opponents", "snapshots", "baseline", "eval_games", "start_from"),
-)
 
 
 def train(
@@ -67,48 +61,10 @@ def resume(
         if ranks.rank():
             return _follow()
         folder = Path(out)
-        config = _changed_config(folder, game, options or {}, settings)
+        config = changed_config(folder, game, options or {}, settings)
         _check_usable(config, fresh=False)
         with run_folder.locked(folder):
             return _lead(folder, config, on_update)
-
-
-def _changed_config(
-    folder: Path, game: str | None, options: Mapping[str, Any], settings: Mapping[str, Any]
-) -> Config:
-    stored = run_folder.read_config(folder)
-    if game not in (None, stored.game):
-        raise InputError(f"{folder} is a run of {stored.game}, not of {game}")
-    kept = asdict(stored)
-    if "minutes" in settings or "steps" in settings:
-        del kept["minutes"], kept["steps"]
-    game, options = kept.pop("game"), {**kept.pop("options"), **options}
-    config = make_config(game, options, {**kept, **settings})
-    stored = _with_moved_policies(stored, config)
-    for name in _FIXED_ON_RESUME:
-        if getattr(config, name) != getattr(stored, name):
-            raise InputError(
-                f"{name} cannot change on resume: this run has {getattr(stored, name)}"
-            )
-    return config
-
-
-def _with_moved_policies(stored: Config, config: Config) -> Config:
-    """A policy that its stored name no longer finds, such as a moved file, may be named anew."""
-
-    def renamed(old: str, new: str) -> str:
-        try:
-            if PAST not in (old, new):
-                load(old, stored.game)
-        except InputError:
-            return new
-        return old
-
-    opponents = (
-        *map(renamed, stored.opponents, config.opponents),
-        *stored.opponents[len(config.opponents) :],
-    )
-    return replace(stored, opponents=opponents, baseline=renamed(stored.baseline, config.baseline))
 
 
 def _check_usable(config: Config, *, fresh: bool) -> None:

@@ -58,6 +58,9 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
     def render(self) -> Any:
         return rendering.render(self._seats.game, self.view(), self.render_mode)
 
+    def close(self) -> None:
+        rendering.close(self.render_mode)
+
     def _report(self) -> Info:
         if self.render_mode == "human":
             self.render()
@@ -134,6 +137,9 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
     def render(self) -> Any:
         views = [self._seats.view(game) for game in range(self.num_envs)]
         return tuple(rendering.render(self._seats.game, view, self.render_mode) for view in views)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        rendering.close(self.render_mode)
 
     def _infos(self) -> Info:
         masks: Mask = self.action_masks().view(np.int8)

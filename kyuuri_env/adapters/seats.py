@@ -26,7 +26,7 @@ class SeatedEnv(ABC):
         self.render_mode = rendering.checked_mode(render_mode)
         self.metadata: dict[str, Any] = {
             "name": f"{game.name}_v{game.version}",
-            **rendering.metadata(),
+            **rendering.metadata(game),
             "is_parallelizable": game.simultaneous,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(table.options.num_players)]
@@ -70,12 +70,12 @@ class SeatedEnv(ABC):
         table = self._table.resample(self._seat(agent), seed)
         return copy.deepcopy(self, {id(self._table): table})
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         view = self._table.view(max(self._table.to_act, 0))
         return rendering.render(self._table.game, view, self.render_mode)
 
-    def close(self) -> None:  # noqa: B027
-        """Nothing to release, but PettingZoo wants this wherever there is `render`."""
+    def close(self) -> None:
+        rendering.close(self.render_mode)
 
     def _seat(self, agent: str) -> int:
         return self._seats[one_of("agent", agent, self._seats)]

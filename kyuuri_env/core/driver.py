@@ -117,7 +117,7 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
                 if mask[action]:
                     apply(state, action)
                 else:
-                    _forfeit(state)
+                    resign(state, wide(state.to_act))
                 over = state.to_act == NOBODY
                 if over:
                     finals[row] = state
@@ -180,7 +180,7 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
         if mask[action]:
             apply(state, action)
         else:
-            _forfeit(state)
+            resign(state, wide(state.to_act))
         collect_rewards(state, rewards)
         clear(mask)
         if state.to_act != NOBODY:
@@ -200,7 +200,6 @@ def build_driver(rules: Rules, name: str, package: str) -> Driver:
 
 
 @jitable
-def _forfeit(state: State) -> None:
-    seat = wide(state.to_act)
+def resign(state: State, seat: int) -> None:
     log(state, (FORFEIT, seat))
     forfeit(state, seat)

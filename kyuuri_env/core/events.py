@@ -7,6 +7,7 @@ from kyuuri_env.core.compiled import jitable
 from kyuuri_env.core.types import State
 
 FORFEIT = 0
+_MOST_REMEMBERED = 10_000
 
 # How a stored integer reads in a view: as itself, or as the item at that index.
 Names = Sequence[Any] | None
@@ -27,7 +28,8 @@ class EventKinds:
     def __init__(self) -> None:
         self.kinds: dict[str, Mapping[str, Names]] = {}
         self.meanings: dict[str, str] = {}
-        self.add("forfeit", "An illegal action ended the game", seat=None)
+        self._named: dict[tuple[int, ...], dict[str, Any]] = {}
+        self.add("forfeit", "An illegal action or a resignation ended the game", seat=None)
 
     def add(self, kind: str, meaning: str, **values: Names) -> int:
         """Declares a kind and returns the number that `log` takes."""
@@ -36,18 +38,24 @@ class EventKinds:
         return len(self.kinds) - 1
 
     def read(self, state: State) -> list[dict[str, Any]]:
-        kinds = list(self.kinds.items())
-        rows = state.events.tolist()
+        rows, named = state.events.tolist(), self._named
         count = int(state.event_count)
         events = []
         for number in range(max(0, count - len(rows)), count):
-            code, *stored = rows[number % len(rows)]
-            kind, values = kinds[code]
-            event = {"number": number, "type": kind}
-            for (key, names), value in zip(values.items(), stored, strict=False):
-                event[key] = value if names is None else names[value]
-            events.append(event)
+            row = tuple(rows[number % len(rows)])
+            events.append({"number": number, **(named.get(row) or self._name(row))})
         return events
+
+    def _name(self, row: tuple[int, ...]) -> dict[str, Any]:
+        """Remembered, since naming the same events again was most of a view's cost."""
+        kind, values = list(self.kinds.items())[row[0]]
+        event: dict[str, Any] = {"type": kind}
+        for (key, names), value in zip(values.items(), row[1:], strict=False):
+            event[key] = value if names is None else names[value]
+        if len(self._named) == _MOST_REMEMBERED:
+            self._named.clear()
+        self._named[row] = event
+        return event
 
     def write(self, state: State, events: Sequence[Mapping[str, Any]]) -> None:
         """The reverse of `read`."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kyuuri_env.core.driver import Driver, Rules, build_driver
-from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown
+from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown, whole
 from kyuuri_env.core.events import EventKinds
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
@@ -57,11 +57,13 @@ class Game:
     events: EventKinds
     # The game's own keys of a seat's view.
     describe: Callable[[State, int], View]
-    # Applies `reset(options=...)` to a game that has just started.
+    # Applies `reset(options=...)` to a game that has just started, or `dealt` to a fresh deal.
     arrange: Callable[[State, Mapping[str, Any]], None]
     # Rebuilds from a view all that `resample` does not draw. None if a view is not enough.
     restore: Callable[[State, View], None] | None
     text: Callable[[View], str]
+    # What `arrange` needs to repeat a deal that has just been made, or None once it is under way.
+    dealt: Callable[[State], dict[str, Any] | None]
     # Every round asks each seat in order, and seals the answers until the last has been given.
     simultaneous: bool = False
     places: Places | None = None
@@ -86,8 +88,17 @@ class Game:
         templates["variant"] = np.arange(len(variants))
         return templates
 
+    def guess(self, view: View, options: Options) -> States:
+        """One record that agrees with `view`. It has no events, and must still be resampled."""
+        if self.restore is None:
+            raise InputError(f"a view is not enough to rebuild {self.name}; use resample()")
+        states = self.templates([options])
+        whole("seat", view["seat"], 0, options.num_players - 1)
+        self.restore(states[0], view)
+        return states
+
     def fix(self, states: States, mask: Mask, fixed: Any) -> None:
-        """Applies reset options to one game that has just started, and renews its mask."""
+        """Applies reset options to one game that has just been dealt, and renews its mask."""
         if not isinstance(fixed, Mapping):
             raise InputError(f"reset options must be a dict, not {shown(fixed)}")
         with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.

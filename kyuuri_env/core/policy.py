@@ -1,16 +1,18 @@
 """What a policy is, and how several of them share a batch."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.game import Game
 from kyuuri_env.core.native import UNIFORM, Script
 from kyuuri_env.core.sampling import first_refused, sample
 from kyuuri_env.core.step import Step
-from kyuuri_env.core.types import Floats, Ints, Mask
+from kyuuri_env.core.types import Floats, Ints, Mask, View
 
 
 @runtime_checkable
@@ -58,28 +60,39 @@ def choose(
     actions = np.zeros(len(who), np.int64)
     for index, policy in enumerate(policies):
         rows = np.flatnonzero(who == index)
-        if not len(rows):
-            continue
-        extra = {}
-        if getattr(policy, "needs_views", False):
-            if batch.game.options.BODIES:
-                raise InputError(
-                    f"policy {name_of(policy)} needs views, which in {batch.game.name} would"
-                    " tell it more than its body perceives"
-                )
-            extra["views"] = batch.views(games[rows])
-        chosen = np.asarray(
-            policy.act(step.observation[rows], step.action_mask[rows], rng, **extra)
-        )
-        if chosen.shape != rows.shape or chosen.dtype.kind not in "iu":
+        if len(rows):
+            seen, mask = step.observation[rows], step.action_mask[rows]
+            views = functools.partial(batch.views, games[rows])
+            actions[rows] = ask(policy, batch.game, seen, mask, rng, views)
+    return actions
+
+
+def ask(
+    policy: Policy,
+    game: Game,
+    observation: Floats,
+    mask: Mask,
+    rng: np.random.Generator,
+    views: Callable[[], list[View]] = list,
+) -> Ints:
+    """The policy's actions, checked. `views` is called only if it needs them."""
+    extra = {}
+    if getattr(policy, "needs_views", False):
+        if game.options.BODIES:
             raise InputError(
-                f"policy {name_of(policy)} must return {len(rows)} whole numbers,"
-                f" not {chosen.dtype} of shape {chosen.shape}"
+                f"policy {name_of(policy)} needs views, which in {game.name} would"
+                " tell it more than its body perceives"
             )
-        chosen = chosen.astype(np.int64)
-        bad = first_refused(step.action_mask, False, rows, chosen)
-        if bad >= 0:
-            mask = step.action_mask[rows[bad]]
-            raise batch.game.illegal(chosen[bad], mask, f"policy {name_of(policy)}")
-        actions[rows] = chosen
+        extra["views"] = views()
+    allowed = mask.copy()  # The policy may write to what it is given.
+    chosen = np.asarray(policy.act(observation, mask, rng, **extra))
+    if chosen.shape != (len(mask),) or chosen.dtype.kind not in "iu":
+        raise InputError(
+            f"policy {name_of(policy)} must return {len(mask)} whole numbers,"
+            f" not {chosen.dtype} of shape {chosen.shape}"
+        )
+    actions: Ints = chosen.astype(np.int64)
+    bad = first_refused(allowed, False, np.arange(len(mask)), actions)
+    if bad >= 0:
+        raise game.illegal(actions[bad], allowed[bad], f"policy {name_of(policy)}")
     return actions

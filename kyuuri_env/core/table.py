@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from kyuuri_env.core.chance import as_seed, next_seeds
-from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of, whole
+from kyuuri_env.core.driver import resign
+from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
 from kyuuri_env.core.record import NOBODY, finish
@@ -35,19 +36,15 @@ class Table:
     @classmethod
     def from_view(cls, game: Game, view: View, seed: Any = None, on_illegal: str = "raise") -> Self:
         """A game that looks like `view` to its seat, with all else drawn from `seed`."""
-        if game.restore is None:
-            raise InputError(f"a view is not enough to rebuild {game.name}; use resample()")
         seed = as_seed(seed)
         try:
             table = cls(game, game.options.parse(view["options"]), on_illegal)
-            last_seat = table.options.num_players - 1
-            seat = whole("seat", view["seat"], 0, last_seat)
-            state = table._states[0]
-            game.restore(state, view)
+            table._states = game.guess(view, table.options)
+            state, seat = table._states[0], int(view["seat"])
             game.events.write(state, view["events"])
             if view["to_act"] is None:
                 state.to_act, state.truncated = NOBODY, view["truncated"]
-                sharing = view["winners"] or range(last_seat + 1)
+                sharing = view["winners"] or range(table.options.num_players)
                 state.shares[list(sharing)] = 1 / len(sharing)
         except (KeyError, IndexError, TypeError, ValueError, OverflowError) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
@@ -81,6 +78,17 @@ class Table:
         self.check_running()
         number = self.checked(action, self.to_act, self._mask)
         self.to_act = self.game.driver.play_one(self._states, number, self._mask, self.rewards)
+
+    def fix(self, fixed: Mapping[str, Any]) -> None:
+        """Replaces the deal that has just been made."""
+        self.game.fix(self._running(), self._mask, fixed)
+        self._refresh()
+
+    def forfeit(self, seat: int) -> None:
+        """Ends the game against `seat`, on turn or not."""
+        self.check_running()
+        resign(self.record, seat)
+        self._refresh()
 
     def end_level(self) -> None:
         """Ends the game with the win shared by all, which pays nothing."""

@@ -50,6 +50,13 @@ def _names(counts: Any, names: list[str]) -> list[str]:
     return [name for name, count in zip(names, counts.tolist(), strict=True) for _ in range(count)]
 
 
+def dealt(state: State) -> dict[str, Any] | None:
+    if state.turns or state.phase != rules.NAMING:
+        return None
+    hands = [_names(state.hands[seat], CARDS) for seat in range(state.players)]
+    return {"hands": hands, "turn": int(state.turn)}
+
+
 def arrange(state: State, fixed: Mapping[str, Any]) -> None:
     players = int(state.players)
     if "turn" in fixed:

@@ -40,6 +40,7 @@ GAME = Game(
     arrange=view.arrange,
     restore=None,
     text=text.text,
+    dealt=view.dealt,
     simultaneous=True,
     places=Places(geometry.PLACES, first_action=body.TOUCH),
     figures=(

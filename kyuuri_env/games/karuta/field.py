@@ -36,7 +36,7 @@ FIELD = np.dtype(
         ("touches", TOUCH, (SEATS * MOST_STRIKES,)),
         ("held", "i1", (SEATS, SIDE)),  # cards waiting for a place; the last is next
         ("unread", "i1", (POEM_SLOTS,)),
-        ("moved_at", "i1", (POEM_SLOTS,)),  # `poems_read` when the card was last sent
+        ("moved_at", "i1", (POEM_SLOTS,)),  # `poems_read` when the card last moved
     ],
     align=True,
 )

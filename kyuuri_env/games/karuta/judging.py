@@ -65,7 +65,7 @@ def judge(places: Iterable[int], read_at: int | None, touches: Sequence[Touch]) 
     """Judges one poem. `places` hold cards, and `read_at` the read one, unless it is dead."""
     cards = np.zeros(PLACES, np.int8)
     cards[[whole("a place", place, 0, PLACES - 1) for place in places]] = 1
-    rows = [_checked(Touch(*each)) for each in listed("touches", touches, 0, MOST_TOUCHES)]
+    rows = [checked_touch(Touch(*each)) for each in listed("touches", touches, 0, MOST_TOUCHES)]
     strokes = np.array(rows, referee.TOUCH).view(np.recarray)
     bits = [referee.touched_by(cards, strokes, seat) for seat in range(SEATS)]
     touched = tuple({side for side in range(SEATS) if each >> side & 1} for each in bits)
@@ -86,7 +86,7 @@ def judge(places: Iterable[int], read_at: int | None, touches: Sequence[Touch]) 
     )
 
 
-def _checked(touch: Touch) -> tuple[int, ...]:
+def checked_touch(touch: Touch) -> tuple[int, ...]:
     ms = whole("a touch's ms", touch.ms, 0, _LATEST_MS)
     end_ms, *end = touch[1:4] if touch[4:] == (None, None, None) else touch[4:]
     x, y, end_x, end_y = (

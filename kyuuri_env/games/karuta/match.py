@@ -29,6 +29,7 @@ from kyuuri_env.games.karuta.field import (
 from kyuuri_env.games.karuta.geometry import NOWHERE, PLACES, SEATS, SIDE
 from kyuuri_env.games.karuta.layout import usual_place
 from kyuuri_env.games.karuta.poems import (
+    LONGEST_VERSE,
     NO_MORA,
     NO_POEM,
     POEM_COUNT,
@@ -102,12 +103,14 @@ def open_match(state: State) -> None:
     field.memorized = state.memorize_seconds / cards
     for poem in range(POEM_SLOTS):
         field.unread[poem], field.moved_at[poem] = poem != NO_POEM, NEVER_MOVED
+    for index in range(LONGEST_VERSE):
+        field.onsets[index] = index * MORA_MS
     field.phase = LAYOUT
 
 
 @jitable
-def proceed(state: State) -> bool:
-    """Moves on from laying out, sending or placing, if that is done. True if a poem begins."""
+def settle(state: State) -> bool:
+    """Moves on from laying out, sending or placing, if that is done. True if a poem may begin."""
     field = state.field
     if field.sends_left:
         field.phase = SEND
@@ -118,15 +121,16 @@ def proceed(state: State) -> bool:
         return False
     for seat in range(SEATS):
         while field.held_count[seat] and (state.auto_layout or seat >= state.players):
-            kimariji = kimariji_length(held_card(field, seat), field.unread)
-            place_card(state, seat, usual_place(field.cards, seat, kimariji))
-    if field.held_count[0] or field.held_count[1]:
-        field.phase = LAYOUT if field.poems_read == 0 else PLACE
-        return False
-    field.phase = READING
-    log(state, (BEGUN, wide(field.poems_read)))
+            place_as_usual(state, seat)
+    field.phase = LAYOUT if field.poems_read == 0 else PLACE
+    return bool(field.held_count[0] == 0 and field.held_count[1] == 0)
+
+
+@jitable
+def begin_poem(state: State) -> None:
+    state.field.phase = READING
+    log(state, (BEGUN, wide(state.field.poems_read)))
     draw_poem(state)
-    return True
 
 
 @jitable
@@ -148,6 +152,16 @@ def held_card(field: Any, seat: int) -> int:
 
 
 @jitable
+def pick_up(state: State, seat: int, poem: int) -> None:
+    """Makes a card the next that `seat` places. Once reading has begun, that unsettles memory."""
+    field = state.field
+    field.held[seat, field.held_count[seat]] = poem
+    field.held_count[seat] += 1
+    if field.poems_read:
+        field.moved_at[poem] = field.poems_read
+
+
+@jitable
 def place_card(state: State, seat: int, place: int) -> None:
     poem = held_card(state.field, seat)
     state.field.cards[place] = poem
@@ -156,16 +170,20 @@ def place_card(state: State, seat: int, place: int) -> None:
 
 
 @jitable
+def place_as_usual(state: State, seat: int) -> None:
+    kimariji = kimariji_length(held_card(state.field, seat), state.field.unread)
+    place_card(state, seat, usual_place(state.field.cards, seat, kimariji))
+
+
+@jitable
 def send_card(state: State, place: int) -> None:
     field = state.field
     sender, poem = wide(field.sender), wide(field.cards[place])
     receiver = 1 - sender
     field.cards[place] = NO_POEM
-    field.held[receiver, field.held_count[receiver]] = poem
-    field.held_count[receiver] += 1
+    pick_up(state, receiver, poem)
     field.counts[sender] -= 1
     field.counts[receiver] += 1
-    field.moved_at[poem] = field.poems_read
     field.sends_left -= 1
     log(state, (SENT, sender, poem))
 
@@ -198,9 +216,8 @@ def read_on(state: State, now: int) -> None:
     """Lets the reader go on until `now`."""
     field = state.field
     field.now = now
-    while wide(field.heard) * MORA_MS < now and VERSES[state.poem, field.heard] != NO_MORA:
+    while VERSES[state.poem, field.heard] != NO_MORA and field.onsets[field.heard] < now:
         field.morae[field.heard] = VERSES[state.poem, field.heard]
-        field.onsets[field.heard] = wide(field.heard) * MORA_MS
         field.heard += 1
 
 
@@ -224,7 +241,7 @@ def end_poem(state: State) -> None:
     place = NOWHERE
     for each in range(PLACES):
         place = each if field.cards[each] == poem else place
-    decided_ms = (kimariji_length(poem, field.unread) - 1) * MORA_MS
+    decided_ms = wide(field.onsets[kimariji_length(poem, field.unread) - 1])
     log(state, (ENDED, poem, place, decided_ms))
 
     card_at = taker = NOBODY

@@ -93,12 +93,12 @@ def meet(cards: Any, touch: Any, row: int) -> Contact:
 @jitable
 def taken_ms(cards: Any, contact: Contact, place: int) -> int:
     """When a contact with its row takes the card at `place`, if nothing else has; or NEVER."""
-    ms = contact.ms if contact.place == place else _pushed_out_ms(cards, contact, place)
+    ms = contact.ms if contact.place == place else pushed_out_ms(cards, contact, place)
     return wide(ms + 0.5) if ms <= VERSE_MS else NEVER
 
 
 @jitable
-def _pushed_out_ms(cards: Any, contact: Contact, place: int) -> float:
+def pushed_out_ms(cards: Any, contact: Contact, place: int) -> float:
     if (
         contact.place == NOWHERE
         or contact.direction * (PLACE_X[place] - PLACE_X[contact.place]) < 0

@@ -86,9 +86,7 @@ def _tick(state: State) -> bool:
         body.move(state.bodies[seat], field, wide(state.choices[seat]))
     match.read_on(state, field.now + TICK_MS)
     for seat in range(state.players):
-        player = state.bodies[seat]
-        if player.strike != hand.NO_STRIKE and player.to_ms <= field.now:
-            match.add_touch(state, hand.land(player))
+        land_strike(state, seat)
     _show_hands(state)
     busy = False
     for seat in range(state.players):
@@ -99,22 +97,35 @@ def _tick(state: State) -> bool:
 
 
 @jitable
+def land_strike(state: State, seat: int) -> None:
+    player = state.bodies[seat]
+    if player.strike != hand.NO_STRIKE and player.to_ms <= state.field.now:
+        match.add_touch(state, hand.land(player))
+
+
+@jitable
 def _proceed(state: State) -> None:
     for seat in range(SEATS):
         hand.go_home(state.bodies[seat])
     _show_hands(state)
-    if match.proceed(state):
+    if match.settle(state):
+        match.begin_poem(state)
         for seat in range(state.players):
             body.attend(state.bodies[seat], state.field)
 
 
 @jitable
 def _show_hands(state: State) -> None:
-    field = state.field
     for seat in range(SEATS):
-        x, y = hand.position(state.bodies[seat], float(field.now))
-        shown = field.trail[field.now // TICK_MS % TRAIL_TICKS, seat]
-        shown[0], shown[1] = facing(seat) * round(x), facing(seat) * round(y)
+        show_hand(state, seat)
+
+
+@jitable
+def show_hand(state: State, seat: int) -> None:
+    field = state.field
+    x, y = hand.position(state.bodies[seat], float(field.now))
+    shown = field.trail[field.now // TICK_MS % TRAIL_TICKS, seat]
+    shown[0], shown[1] = facing(seat) * round(x), facing(seat) * round(y)
 
 
 @jitable

@@ -8,7 +8,7 @@ from kyuuri_env.core.types import State, View
 from kyuuri_env.games.karuta import rules
 from kyuuri_env.games.karuta.field import MOST_CARDS, NEVER_MOVED, PHASES, TICK_MS, TRAIL_TICKS
 from kyuuri_env.games.karuta.geometry import COLUMNS, SEATS, SIDE
-from kyuuri_env.games.karuta.poems import MORAE, POEM_COUNT
+from kyuuri_env.games.karuta.poems import MORAE, NO_POEM, POEM_COUNT
 from kyuuri_env.games.karuta.referee import TOUCH_KEYS
 
 
@@ -54,6 +54,13 @@ def _territory(field: Any, seat: int) -> list[dict[str, Any]]:
     ]
 
 
+def dealt(state: State) -> dict[str, Any] | None:
+    if state.field.poems_read:
+        return None
+    sides = [_territory(state.field, seat) for seat in range(SEATS)]
+    return {"territories": [[card["poem"] for card in side] for side in sides]}
+
+
 def arrange(state: State, fixed: Mapping[str, Any]) -> None:
     if "territories" not in fixed and "reading" not in fixed:
         return
@@ -83,6 +90,25 @@ def arrange(state: State, fixed: Mapping[str, Any]) -> None:
         state.cards_per_side[seat] = field.held_count[seat] = len(side)
         field.held[seat, : len(side)] = side[::-1]
     rules.begin(state)
+
+
+def restore_field(field: Any, view: View) -> None:
+    """The cards and counts of a view. A body outside the environment knows the match by these."""
+    field.phase, field.poems_read = PHASES.index(view["phase"]), len(view["read"])
+    field.dead_left, field.sends_left = view["dead_left"], view["sends_left"]
+    field.sender = view["sender"] or 0
+    cards, unread, moved_at = field.cards, field.unread, field.moved_at
+    cards[:], unread[1:], moved_at[:] = NO_POEM, 1, NEVER_MOVED
+    unread[view["read"]] = 0
+    for seat, side in enumerate(view["territories"]):
+        held = [card["poem"] for card in side if card["place"] is None]
+        field.counts[seat], field.held_count[seat] = len(side), len(held)
+        field.held[seat, : len(held)] = held[::-1]
+        for card in side:
+            if card["place"] is not None:
+                cards[card["place"]] = card["poem"]
+            if card["moved_at"] is not None:
+                moved_at[card["poem"]] = card["moved_at"]
 
 
 def _deal_in(sides: list[list[int]], reading: list[int], dead_cards: int) -> None:

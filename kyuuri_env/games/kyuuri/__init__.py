@@ -28,4 +28,5 @@ GAME = Game(
     arrange=view.arrange,
     restore=view.restore,
     text=text.text,
+    dealt=view.dealt,
 )

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.errors import InputError, listed, whole
-from kyuuri_env.core.types import State, View
+from kyuuri_env.core.types import Ints, State, View
 from kyuuri_env.games.kyuuri import rules
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, SUITS, TRICKS, TWO
 
@@ -14,7 +15,7 @@ from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, SUITS, 
 def describe(state: State, seat: int) -> View:
     players = int(state.players)
     return {
-        "hand": np.repeat(np.arange(TWO, ACE + 1), state.hands[seat]).tolist(),
+        "hand": _hand(state, seat),
         "scores": state.scores[:players].tolist(),
         "out": (state.playing[:players] == 0).tolist(),
         "deal": int(state.deal),
@@ -38,11 +39,24 @@ def _plays(state: State) -> list[list[int]]:
     return plays[::-1]
 
 
+def dealt(state: State) -> dict[str, Any] | None:
+    if state.seen.any():
+        return None
+    hands = {"hands": [_hand(state, seat) for seat in range(state.players)]}
+    start = {"scores": state.scores[: state.players].tolist(), "leader": int(state.leader)}
+    return hands if state.deal else hands | start
+
+
+def _hand(state: State, seat: int) -> list[int]:
+    return list(np.repeat(np.arange(TWO, ACE + 1), state.hands[seat]).tolist())
+
+
 def arrange(state: State, fixed: Mapping[str, Any]) -> None:
     players = int(state.players)
     if "hands" in fixed:
         for seat, hand in enumerate(listed("hands", fixed["hands"], players, players)):
-            state.hands[seat] = _counts(listed(f"hands[{seat}]", hand, TRICKS, TRICKS))
+            size = TRICKS if state.playing[seat] else 0
+            state.hands[seat] = _counts(listed(f"hands[{seat}]", hand, size, size))
         _check_pack(state.hands.sum(axis=0))
     if "scores" in fixed:
         state.scores[:players] = _scores(fixed["scores"], players, LIMIT - 1)
@@ -66,13 +80,22 @@ def restore(state: State, view: View) -> None:
     opener = plays[0][0] if plays else view["leader"]
     if state.playing.sum() < 3 or not state.playing[whole("leader", opener, 0, players - 1)]:
         raise InputError("a deal needs three players who are still in, its leader among them")
-    rules.open_deal(state, opener)
-    for _, rank in plays:
-        rules.show_card(state, whole("a rank", rank, TWO, ACE))
+    if len(plays) > TRICKS * state.playing.sum():
+        raise InputError("plays holds more cards than were dealt")
+    ranks = [whole("a rank", rank, TWO, ACE) for _, rank in plays]
+    _show_cards(state, int(opener), np.array(ranks, np.int64))
     state.playing[:players] = still_in
     if state.trick == TRICKS and view["to_act"] is not None:
         raise InputError("the deal is played out, but to_act names a seat")
     _check_hands_can_exist(state, seat)
+
+
+@kernel
+def _show_cards(state: State, opener: int, ranks: Ints) -> None:
+    """Compiled, since `search` rebuilds the deal for every move."""
+    rules.open_deal(state, opener)
+    for rank in ranks:
+        rules.show_card(state, rank)
 
 
 def _check_hands_can_exist(state: State, seat: int) -> None:

@@ -1,0 +1,119 @@
+"""A body outside the environment: in the window or an online client, it is told only by views."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kyuuri_env.core.compiled import kernel, wide
+from kyuuri_env.core.types import Floats, Mask, States, View
+from kyuuri_env.games.karuta import GAME, body, hand, match, rules
+from kyuuri_env.games.karuta.field import MOST_STRIKES, TICK_MS, TRAIL_TICKS
+from kyuuri_env.games.karuta.geometry import SEATS, turned
+from kyuuri_env.games.karuta.options import KarutaOptions
+from kyuuri_env.games.karuta.poems import MORAE
+from kyuuri_env.games.karuta.referee import TOUCH_KEYS, VERSE_MS
+from kyuuri_env.games.karuta.view import restore_field
+
+
+@kernel
+def _attend(states: States, seat: int) -> None:
+    state = states[0]
+    for each in range(SEATS):
+        hand.go_home(state.bodies[each])
+        rules.show_hand(state, each)
+    body.attend(state.bodies[seat], state.field)
+
+
+@kernel
+def _tick(states: States, seat: int, action: int) -> None:
+    state = states[0]
+    body.move(state.bodies[seat], state.field, action)
+    state.field.now += TICK_MS
+    rules.land_strike(state, wide(seat))
+    rules.show_hand(state, seat)
+    body.perceive(state.bodies[seat], state.field)
+
+
+class Embodiment:
+    def __init__(self, view: View, own_body: Any, seed: int) -> None:
+        """`own_body` replaces the one that the view's options give this seat, unless it is None."""
+        self.seat: int = view["seat"]
+        options = KarutaOptions.parse(view["options"])
+        bodies = list(options.bodies)
+        bodies[self.seat] = own_body or bodies[self.seat]
+        self._states = GAME.templates([replace(options, bodies=bodies)])
+        state = self._states[0]
+        self._field, self._body = state.field, state.bodies[self.seat]
+        self._body.key = seed
+        self._field.memorized = options.memorize_seconds / sum(options.cards_per_side)
+        self._touches, self._trail = self._field.touches, self._field.trail
+        self.ms = 0  # into the verse
+        # Where each of the rival's touches is kept, in the order in which it made them.
+        self._rival_slots: list[int] = []
+        self._rival_hand = [0, 0]
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether it may still do something in this poem."""
+        moving = not self._body.resting or self._body.strike != hand.NO_STRIKE
+        return bool(moving and self.ms < VERSE_MS)
+
+    @property
+    def hand(self) -> list[int]:
+        return list(self._trail[self.ms // TICK_MS % TRAIL_TICKS, self.seat].tolist())
+
+    def look(self, view: View) -> None:
+        """Takes in the cards, between poems or as one begins."""
+        restore_field(self._field, view)
+
+    def begin_poem(self, view: View) -> None:
+        self.look(view)
+        self.ms = self._field.now = self._field.heard = self._field.touch_count = 0
+        self._rival_slots = []
+        _attend(self._states, self.seat)
+
+    def follow(self, view: View) -> None:
+        """Notes the morae and the rival's touches. They reach the body at their own times."""
+        field, heard = self._field, len(view["heard"])
+        field.morae[:heard] = [MORAE.index(mora) for mora in view["heard"]]
+        field.onsets[:heard], field.heard = view["onsets"], heard
+        self._rival_hand = view["hands"][1 - self.seat]
+        rivals = [each for each in view["touches"] if each["seat"] != self.seat and each["hit"]]
+        for number, touch in enumerate(rivals[:MOST_STRIKES]):
+            if number == len(self._rival_slots):
+                self._rival_slots.append(int(field.touch_count))
+                field.touch_count += 1
+            slot, stroke = self._rival_slots[number], tuple(touch[key] for key in TOUCH_KEYS)
+            if self._touches[slot].tolist() != stroke:  # It is new, or has become a sweep.
+                self._touches[slot] = stroke
+                self._body.touches_seen &= ~(1 << slot)
+
+    def perceived(self) -> tuple[Floats, Mask]:
+        observation = np.zeros(GAME.observation.size, np.float32)
+        mask = np.empty(len(GAME.actions), np.int8)
+        GAME.driver.observe_one(self._states, self.seat, observation)
+        GAME.driver.legal_one(self._states, self.seat, mask)
+        return observation, mask
+
+    def tick(self, action: int) -> dict[str, int] | None:
+        """Lets 50 ms of the poem pass, and returns the touch that landed in them."""
+        before = int(self._field.touch_count)
+        self.ms += TICK_MS
+        self._trail[self.ms // TICK_MS % TRAIL_TICKS, 1 - self.seat] = self._rival_hand
+        _tick(self._states, self.seat, action)
+        if self._field.touch_count == before:
+            return None
+        return dict(zip(TOUCH_KEYS, self._touches[before].tolist(), strict=True))
+
+    def place_of(self, action: int) -> int:
+        """The place that an action between poems points at."""
+        return int(turned(action - body.TOUCH, self.seat))
+
+    def poem_at(self, place: int) -> int:
+        return int(self._field.cards[place])
+
+    def place_next(self, place: int) -> int:
+        """Lays the next held card in its own mind, and returns its poem."""
+        match.place_card(self._states[0], self.seat, place)
+        return self.poem_at(place)

@@ -1,0 +1,83 @@
+"""What every match offers to those who run it. All times are milliseconds on the caller's clock."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, Protocol
+
+from kyuuri_env.core.errors import IllegalAction, InputError, one_of, shown
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.options import Options
+from kyuuri_env.core.types import View
+
+NEVER = math.inf
+
+# A move, a line of a log and a message are all JSON-ready, and say what they are in `type`.
+Message = dict[str, Any]
+
+
+class Match(ABC):
+    """The authority on one match. It tells each seat only its view."""
+
+    MOVES: tuple[str, ...]
+
+    def __init__(self, game: Game, options: Options, log: list[Message]) -> None:
+        self.game, self.options, self.log = game, options, log
+        self.seats = range(options.num_players)
+        # The seats whose view has changed. Whoever passes the views on empties it.
+        self.changed = set(self.seats)
+        # Counts the decisions that players were asked for, so that an idle one can be timed.
+        self.asked = 0
+        # Set by whoever runs the match: each seat's round trip, and who has lost the connection.
+        self.lags = [0.0 for _ in self.seats]
+        self.absent: set[int] = set()
+
+    def play(self, seat: int, move: Any, now: float) -> None:
+        """Raises InputError, and changes nothing, if `seat` may not make this move now."""
+        if not isinstance(move, dict):
+            raise InputError(f"a move is an object with a type, not {shown(move)}")
+        kind = one_of("a move's type", move.get("type"), ("resign", *self.MOVES))
+        if self.over:
+            raise IllegalAction("the match is over")
+        if kind == "resign":
+            self._resign(seat)
+            self.log.append({"type": "resign", "seat": seat})
+            self.changed.update(self.seats)
+        else:
+            self._play(seat, move, now)
+
+    def advance(self, now: float) -> None:  # noqa: B027
+        """Lets time pass."""
+
+    @property
+    def wake_at(self) -> float:
+        """When `advance` has something to do next."""
+        return NEVER
+
+    @property
+    @abstractmethod
+    def over(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def waiting_for(self) -> list[int]:
+        """The seats without whose move the match cannot go on."""
+
+    @abstractmethod
+    def view(self, seat: int) -> View: ...
+
+    @abstractmethod
+    def _play(self, seat: int, move: Message, now: float) -> None: ...
+
+    @abstractmethod
+    def _resign(self, seat: int) -> None: ...
+
+
+class Player(Protocol):
+    """A program in a seat. Like a person, it is shown views and answers with moves."""
+
+    @property
+    def wake_at(self) -> float: ...
+
+    def see(self, view: View, now: float) -> None: ...
+
+    def moves(self, now: float) -> list[Message]: ...

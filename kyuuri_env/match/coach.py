@@ -1,0 +1,29 @@
+"""What a policy would play in a person's place, from that seat's view alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.types import View
+from kyuuri_env.match.turns import perceived
+
+# The chance of each legal action.
+Advice = dict[int, float]
+
+_MOST_MARKS, _LEAST_MARKED_GAP = 5, 0.25
+
+
+def advise(coach: Any, game: Game, view: View) -> Advice:
+    [chances] = coach.probabilities(*perceived(game, view))
+    return {action: float(chances[action]) for action in view["legal_actions"]}
+
+
+def marked(steps: Sequence[tuple[Advice | None, int | None]]) -> list[int]:
+    """The steps at which the action chosen lay furthest behind the coach's favourite."""
+    gaps = [
+        (max(advice.values()) - advice[action], index)
+        for index, (advice, action) in enumerate(steps)
+        if advice and action is not None
+    ]
+    worst = sorted(gaps, reverse=True)[:_MOST_MARKS]
+    return sorted(index for gap, index in worst if gap >= _LEAST_MARKED_GAP)

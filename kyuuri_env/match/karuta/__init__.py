@@ -1,0 +1,1 @@
+"""Karuta in real time. Its rules and its referee are the environment's."""

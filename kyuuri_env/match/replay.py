@@ -1,0 +1,130 @@
+"""Replays: a log of deals, moves and results, which needs no random stream and no policy."""
+
+import json
+import re
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from kyuuri_env.core.errors import InputError, listed, one_of, shown, whole
+from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.types import View
+from kyuuri_env.games import get_game
+from kyuuri_env.match import kinds
+from kyuuri_env.match.base import Match, Message
+
+FORMAT_VERSION = 1
+MAX_BYTES, MAX_LINES, MAX_NAME = 4 * 2**20, 20_000, 4096
+MODES = ("local", "private", "ranked", "policies")
+
+
+@dataclass(frozen=True)
+class Replay:
+    id: str
+    played_at: str  # ISO 8601, in UTC
+    mode: str
+    game: str
+    game_version: int
+    options: dict[str, Any]
+    players: list[str]
+    programs: list[int]  # the seats that policies played
+    seat: int | None  # of the person who keeps it
+    winners: list[int]
+    log: list[Message]
+
+    @classmethod
+    def of(
+        cls,
+        match: Match,
+        players: Sequence[str],
+        programs: Iterable[int],
+        mode: str,
+        seat: int | None = None,
+    ) -> Self:
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
+        game, options, winners = match.game, match.options.as_dict(), match.view(0)["winners"]
+        about = (game.name, game.version, options, list(players), sorted(programs), seat, winners)
+        return cls(uuid.uuid4().hex, now, mode, *about, match.log)
+
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        """Checks all but the log, which `views` checks against the rules."""
+        if not isinstance(data, dict) or data.get("format") != "replay":
+            raise InputError("it is not a kyuuri replay")
+        version = whole("format_version", data.get("format_version"), 1, 2**31)
+        if version > FORMAT_VERSION:
+            raise InputError(f"it has format version {version}; upgrade kyuuri to open it")
+        if missing := [each.name for each in fields(cls) if each.name not in data]:
+            raise InputError(f"it has no {', '.join(missing)}")
+        replay = cls(**{each.name: data[each.name] for each in fields(cls)})
+        replay._check()
+        return replay
+
+    def _check(self) -> None:
+        game = get_game(self.game)
+        if self.game_version != game.version:
+            raise InputError(f"it is of {game.name}-v{shown(self.game_version)}; upgrade kyuuri")
+        if not isinstance(self.id, str) or not re.fullmatch("[0-9a-f]{32}", self.id):
+            raise InputError("its id is not 32 hexadecimal digits")
+        if not isinstance(self.options, dict):
+            raise InputError("its options are not an object")
+        try:
+            self.time.astimezone()
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"played_at is not a time: {shown(self.played_at)}") from error
+        one_of("mode", self.mode, MODES)
+        count = game.options.parse(self.options).num_players
+        for name in listed("players", self.players, count, count):
+            if not isinstance(name, str) or len(name) > MAX_NAME:
+                raise InputError(f"a player's name must be text, not {shown(name)}")
+        seats = listed("winners", self.winners, 0, count) + listed(
+            "programs", self.programs, 0, count
+        )
+        for seat in seats if self.seat is None else [*seats, self.seat]:
+            whole("a seat", seat, 0, count - 1)
+        if not all(isinstance(line, dict) for line in listed("log", self.log, 1, MAX_LINES)):
+            raise InputError("a line of its log is not an object")
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.played_at).astimezone(UTC)
+
+    @property
+    def file_name(self) -> str:
+        """Sorts by time."""
+        return f"{self.time:%Y%m%d-%H%M%S}-{self.game}-{self.id[:8]}.json"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"format": "replay", "format_version": FORMAT_VERSION, **vars(self)}
+
+    def views(self, seat: int) -> list[tuple[View, int | None]]:
+        """What `seat` saw at each step, with the action that it chose there."""
+        game = get_game(self.game)
+        try:
+            steps = list(kinds.play_back(game, game.options.parse(self.options), self.log, seat))
+        except (KeyError, TypeError, InputError) as error:
+            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise InputError(f"the replay's log is damaged: {cause}") from error
+        last = steps[-1][0]
+        if last["to_act"] is not None or last["winners"] != self.winners:
+            raise InputError("the replay's log is damaged: its moves do not lead to its result")
+        return steps
+
+
+def write_replay(path: Path, replay: Replay) -> None:
+    write_atomically(path, json.dumps(replay.as_dict(), separators=(",", ":")).encode() + b"\n")
+
+
+def read_replay(path: Path) -> Replay:
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    try:
+        if len(content) > MAX_BYTES:
+            raise InputError(f"it is over {MAX_BYTES >> 20} MiB")
+        return Replay.parse(json.loads(content))
+    except (ValueError, RecursionError) as error:
+        cause = error if isinstance(error, InputError) else "it is not a kyuuri replay"
+        raise InputError(f"cannot open {path}: {cause}") from error

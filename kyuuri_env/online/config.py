@@ -1,0 +1,52 @@
+"""Every setting of a server. Each becomes a flag of `kyuuri serve` and a row in the docs."""
+
+from dataclasses import dataclass, field, fields
+from datetime import date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from kyuuri_env.core.errors import InputError, one_of, real, shown, whole
+from kyuuri_env.games.karuta.options import KarutaOptions
+from kyuuri_env.match.karuta.reading import CADENCES
+
+_MOST = 10**9
+
+
+@dataclass(frozen=True)
+class ServerConfig:
+    starting_points: int = 30
+    match_cost: int = 10
+    win_points: int = 15
+    time_zone: str = "UTC"
+    grace_seconds: float = 60.0
+    idle_seconds: float = 180.0
+    cadence: str = "short"
+    max_connections: int = 1000
+    tries: int = 60
+    behind_proxy: bool = False
+    # Over the quick game's options.
+    ranked: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if each.type is int:
+                lowest = each.name in ("max_connections", "tries")
+                whole(each.name, getattr(self, each.name), int(lowest), _MOST)
+            elif each.type is float:
+                real(each.name, getattr(self, each.name), 0, 86_400)
+        one_of("cadence", self.cadence, CADENCES)
+        self.today()
+        options = self.ranked_options
+        if options.solo or len(set(options.cards_per_side)) > 1:
+            raise InputError("a ranked match has two players with the same number of cards")
+
+    @property
+    def ranked_options(self) -> KarutaOptions:
+        return KarutaOptions.parse({"cards_per_side": 8, "memorize_seconds": 30, **self.ranked})
+
+    def today(self) -> date:
+        try:
+            return datetime.now(ZoneInfo(self.time_zone)).date()
+        except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+            zone = shown(self.time_zone)
+            raise InputError(f"no time zone {zone}; give one such as Asia/Tokyo") from error

@@ -1,0 +1,71 @@
+"""What client and server agree on. docs/online.md describes every message."""
+
+import json
+import time
+import unicodedata
+from typing import Any
+
+from kyuuri_env.core.errors import InputError, shown
+from kyuuri_env.match.base import Message
+
+VERSION = 1
+PORT = 8765
+MAX_MESSAGE_BYTES = 8192  # from a client
+MAX_NAME, MAX_PASSWORD = 32, 128
+# A touch may be this much older than its arrival, for the round trip and audio delay together.
+MOST_LAG_MS = 400
+
+# Some scripts and emoji need these two. Other invisible characters only serve to deceive.
+_JOINERS = "\u200c\u200d"
+
+
+class Refusal(InputError):
+    """`code` is for programs, and the message for people."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def now_ms() -> float:
+    """The clock of matches. It is the same in all processes of one machine."""
+    return time.monotonic() * 1000
+
+
+def encode(message: Message) -> str:
+    return json.dumps(message, separators=(",", ":"))
+
+
+def decode(frame: str | bytes) -> Message:
+    try:
+        message = json.loads(frame) if isinstance(frame, str) else None
+    except (ValueError, RecursionError):
+        message = None
+    if not isinstance(message, dict) or not isinstance(message.get("type"), str):
+        raise Refusal("malformed", "a message is a text frame with a JSON object that has a type")
+    return message
+
+
+def _text(what: str, value: Any, longest: int) -> str:
+    text = unicodedata.normalize("NFC", value).strip() if isinstance(value, str) else ""
+    kinds = {unicodedata.category(each) for each in text if each not in _JOINERS}
+    if not kinds or len(text) > longest or kinds & {"Cc", "Cf", "Cs", "Zl", "Zp"}:
+        rule = f"1 to {longest} characters, with no control characters"
+        given = f", not {shown(value)}" if what == "name" else ""
+        raise Refusal("malformed", f"a {what} is {rule}{given}")
+    return text
+
+
+def display_name(value: Any) -> str:
+    return _text("name", value, MAX_NAME)
+
+
+def name_key(value: Any) -> str:
+    """Names that differ only in width, case, spacing or composition are one account."""
+    folded = unicodedata.normalize("NFKC", display_name(value)).casefold()
+    plain = folded.translate(dict.fromkeys(map(ord, _JOINERS)))
+    return " ".join(unicodedata.normalize("NFKC", plain).split())
+
+
+def password_key(value: Any) -> str:
+    return unicodedata.normalize("NFKC", _text("password", value, MAX_PASSWORD))

@@ -1,0 +1,168 @@
+"""The server's door: it listens, signs players in, and refuses what is malformed or too much."""
+
+import asyncio
+import contextlib
+import ipaddress
+import re
+import ssl
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+import filelock
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+
+from kyuuri_env.core.errors import IllegalAction, InputError, flag, shown, whole
+from kyuuri_env.match.base import Message
+from kyuuri_env.online import protocol
+from kyuuri_env.online.club import Club, Policies
+from kyuuri_env.online.config import ServerConfig
+from kyuuri_env.online.ledger import Ledger
+from kyuuri_env.online.peer import MESSAGES_PER_SECOND, Allowance, Peer
+from kyuuri_env.online.protocol import Refusal
+
+HELLO_SECONDS = 10
+TRIES_RETURN_SECONDS = 180
+_POLICY_VIOLATION = 1008
+_MOST_ADDRESSES = 10_000
+
+
+class Door:
+    def __init__(self, club: Club, config: ServerConfig) -> None:
+        self._club, self._config = club, config
+        self._connections = 0
+        self._tries: dict[str, Allowance] = {}
+
+    async def admit(self, socket: ServerConnection) -> None:
+        peer = Peer(socket, self._address(socket))
+        pinging = asyncio.create_task(peer.measure_round_trips())
+        self._connections += 1
+        try:
+            await self._greet(peer)
+            await self._listen(peer)
+        except InputError as error:
+            code = getattr(error, "code", "malformed")
+            peer.refuse(code, str(error))
+            self._club.depart(peer)
+            await socket.close(_POLICY_VIOLATION, code)
+        except ConnectionClosed:
+            pass
+        finally:
+            self._connections -= 1
+            pinging.cancel()
+            self._club.depart(peer)
+
+    async def _greet(self, peer: Peer) -> None:
+        if self._connections > self._config.max_connections:
+            raise Refusal("full", "the server is full; try again later")
+        try:
+            hello = protocol.decode(await asyncio.wait_for(peer.socket.recv(), HELLO_SECONDS))
+        except TimeoutError:
+            raise Refusal("malformed", f"no hello came within {HELLO_SECONDS} seconds") from None
+        if hello["type"] != "hello":
+            raise Refusal("malformed", "the first message must be hello")
+        if type(hello.get("protocol")) is not int or hello["protocol"] != protocol.VERSION:
+            speaks = f"protocol {protocol.VERSION}, not {shown(hello.get('protocol'))}"
+            raise Refusal("version", f"this server speaks {speaks}; upgrade the older side")
+        key, token = protocol.name_key(hello.get("name")), hello.get("token")
+        if not isinstance(token, str) or not re.fullmatch(r"[\w-]{32,128}", token, re.ASCII):
+            raise Refusal("malformed", "a token is 32 to 128 random letters, digits, - or _")
+        program = flag("program", hello.get("program", False))
+        peer.audio_delay_ms = whole("audio_delay_ms", hello.get("audio_delay_ms", 0), 0, 10_000)
+        club = self._club
+        if not await club.on_disk(club.ledger.knows, key, token):
+            self._spend_try(peer)
+            await club.on_disk(
+                club.ledger.register, key, protocol.display_name(hello["name"]), token
+            )
+        if program:
+            await club.on_disk(club.ledger.mark_program, key)
+        peer.key = key
+        await club.arrive(peer)
+
+    async def _listen(self, peer: Peer) -> None:
+        async for frame in peer.socket:
+            arrived = protocol.now_ms()
+            if not peer.allowance.take():
+                raise Refusal("too_fast", f"more than {MESSAGES_PER_SECOND} messages a second")
+            try:
+                await self._handle(peer, protocol.decode(frame), arrived)
+            except InputError as error:
+                plain = "illegal" if isinstance(error, IllegalAction) else "malformed"
+                peer.refuse(getattr(error, "code", plain), str(error))
+
+    async def _handle(self, peer: Peer, message: Message, arrived: float) -> None:
+        if message["type"] == "private":
+            self._spend_try(peer)
+        await self._club.handle(peer, message, arrived)
+
+    def _spend_try(self, peer: Peer) -> None:
+        """Every password and every unknown token costs one, since any of them may be a guess."""
+        if len(self._tries) > _MOST_ADDRESSES:
+            self._tries = {
+                address: left for address, left in self._tries.items() if not left.is_full
+            }
+        most = self._config.tries
+        left = self._tries.setdefault(peer.address, Allowance(most, most / TRIES_RETURN_SECONDS))
+        if not left.take():
+            raise Refusal("too_many_tries", "too many passwords or names were tried; wait a minute")
+
+    def _address(self, socket: ServerConnection) -> str:
+        address = str((socket.remote_address or ["unknown"])[0])
+        if self._config.behind_proxy and socket.request:
+            forwarded = ",".join(socket.request.headers.get_all("X-Forwarded-For"))
+            address = forwarded.rpartition(",")[2].strip() or address
+        with contextlib.suppress(ValueError):  # One household has a whole /64.
+            parsed = ipaddress.IPv6Address(address)
+            return str(parsed.ipv4_mapped or ipaddress.IPv6Network((parsed, 64), strict=False))
+        return address
+
+
+def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(certificate, key)
+    except OSError as error:
+        raise InputError(f"{certificate} and its key are not a PEM certificate: {error}") from error
+    return context
+
+
+@contextlib.asynccontextmanager
+async def serving(
+    host: str,
+    port: int,
+    database: Path,
+    config: ServerConfig,
+    policies: Policies,
+    tls: ssl.SSLContext | None = None,
+) -> AsyncIterator[str]:
+    """Yields the server's URL. Port 0 takes any free one."""
+    async with contextlib.AsyncExitStack() as stack:
+        database.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            stack.enter_context(filelock.FileLock(f"{database}.lock", timeout=0))
+        except filelock.Timeout:
+            raise InputError(f"another server is using {database}") from None
+        club = Club(Ledger(database, config), config, policies)
+        listener = serve(
+            Door(club, config).admit,
+            host,
+            port,
+            ssl=tls,
+            origins=[None],  # No web page that a host happens to visit may reach the server.
+            compression=None,
+            max_size=protocol.MAX_MESSAGE_BYTES,
+            ping_interval=5,
+            ping_timeout=10,
+            close_timeout=2,
+            backlog=1024,
+        )
+        try:
+            try:
+                server = await stack.enter_async_context(listener)
+            except (OSError, UnicodeError) as error:
+                raise InputError(f"cannot listen on {host} port {port}: {error}") from error
+            bound = next(iter(server.sockets)).getsockname()[1]
+            yield f"{'wss' if tls else 'ws'}://{f'[{host}]' if ':' in host else host}:{bound}"
+        finally:
+            club.close()

@@ -1,0 +1,1 @@
+"""Karuta for people: the match, the tutorial, the drills and the readers."""

@@ -1,0 +1,119 @@
+"""Laying out, moving and sending one's own cards, by dragging or by two clicks or keys."""
+
+import functools
+import math
+from collections.abc import Mapping
+
+from kyuuri_env.core.types import View
+from kyuuri_env.games.karuta.geometry import COLUMNS, SIDE
+from kyuuri_env.play.match_scene import MatchScene
+from kyuuri_env.render import karuta
+from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.stage import Shot
+from kyuuri_env.render.theme import GOLD, INDIGO, RED, Point
+
+
+def personal_places(view: View, layout: Mapping[str, int]) -> list[list[int]]:
+    """Each card that the layout knows goes to its place there, or the nearest that is free."""
+    free, cards = set(range(SIDE)), []
+    for card in view["territories"][view["seat"]]:
+        if (wanted := layout.get(str(card["poem"]))) is not None:
+            place = min(free, key=functools.partial(_distance, wanted))
+            free.remove(place)
+            cards.append([card["poem"], SIDE * view["seat"] + place])
+    return cards
+
+
+def _distance(wanted: int, place: int) -> tuple[int, int]:
+    return abs(place // COLUMNS - wanted // COLUMNS), abs(place % COLUMNS - wanted % COLUMNS)
+
+
+def learned_layout(view: View, layout: Mapping[str, int]) -> dict[str, int]:
+    cards = view["territories"][view["seat"]]
+    return {
+        **layout,
+        **{str(c["poem"]): c["place"] % SIDE for c in cards if c["place"] is not None},
+    }
+
+
+class Arranging:
+    def __init__(self, scene: MatchScene) -> None:
+        self._scene = scene
+        self.picked: int | None = None
+
+    @property
+    def lifted(self) -> int | None:
+        dragged = self._scene.app.controls.dragged or ""
+        return int(dragged.split()[1]) if dragged.startswith("card ") else None
+
+    def draw(self, shot: Shot) -> None:
+        scene, view, seat = self._scene, shot.view, shot.view["seat"]
+        cards = karuta.own_cards(view)
+        places = {card["poem"]: card["place"] for card in view["territories"][seat]}
+        if view["sender"] == seat:
+            for poem in (each for each in cards if places[each] is not None):
+                send = functools.partial(scene.move, "send", poem=poem)
+                self._outline(
+                    cards[poem],
+                    scene.ui.spot(
+                        f"send {poem}", rect_at(cards[poem], karuta.CARD), send, default=True
+                    ),
+                )
+        if view["sender"] is not None:
+            return
+        held = [poem for poem in cards if places[poem] is None]
+        # With nothing picked, a click on a free place lays the next card there.
+        moving = self.picked if self.picked in cards else held[0] if held else None
+        for poem, centre in cards.items():
+            click = functools.partial(self._click, poem, places[poem])
+            drop = functools.partial(self._drop, poem)
+            scene.ui.spot(f"card {poem}", rect_at(centre, karuta.CARD), click, drop=drop)
+        if moving is None and self.lifted is None:
+            return
+        for place in set(karuta.own_places(seat)) - set(places.values()):
+            rect = rect_at(karuta.place_centre(place, seat), karuta.CARD)
+            put = functools.partial(self._put, moving, place)
+            hot = scene.ui.spot(f"place {place}", rect, put)
+            scene.canvas.box(rect.inflate(-4, -2), (255, 255, 255, 170 if hot else 60), 5)
+        if self.lifted in cards and self.lifted:
+            picture = karuta.card_picture(shot, self.lifted)
+            scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
+        elif moving:
+            scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
+
+    def _outline(self, centre: Point, hot: bool) -> None:
+        self._scene.canvas.box(
+            rect_at(centre, karuta.CARD), None, 5, RED if hot else GOLD, 3 + 2 * hot
+        )
+
+    def _click(self, poem: int, place: int | None) -> None:
+        if self.picked not in (None, poem) and place is not None:
+            self._put(self.picked, place)
+        else:
+            self.picked = None if self.picked == poem else poem
+            self.hold_reader(poem)
+
+    def hold_reader(self, poem: int) -> None:
+        """Picking up a card that has its place, between poems, asks the reader to wait."""
+        view = self._scene.latest
+        is_laid = any(
+            c["poem"] == poem and c["place"] is not None for c in view["territories"][view["seat"]]
+        )
+        if view["stage"] == "between" and is_laid and view["seat"] not in view["unready"]:
+            view["unready"] = [*view["unready"], view["seat"]]
+            self._scene.move("wait")
+
+    def _drop(self, poem: int, point: Point) -> None:
+        seat = self._scene.latest["seat"]
+        distances = {
+            p: math.dist(point, karuta.place_centre(p, seat)) for p in karuta.own_places(seat)
+        }
+        place = min(distances, key=distances.__getitem__)
+        if distances[place] < karuta.CARD[1]:
+            self._put(poem, place)
+
+    def _put(self, poem: int | None, place: int) -> None:
+        self.picked = None
+        if poem is not None:
+            self._scene.move("place", cards=[[poem, place]])
+            self._scene.app.speaker.effect("card")

@@ -1,0 +1,128 @@
+"""The window's lines to the local service and to a server. Both carry the same messages."""
+
+import asyncio
+import contextlib
+import itertools
+import multiprocessing
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.match.base import Message
+from kyuuri_env.online.client import Client, Login
+from kyuuri_env.online.protocol import now_ms
+from kyuuri_env.play import local
+
+_MOST_AT_ONCE = 16  # A whole match between policies arrives at once, and must not cost a frame.
+
+
+class Link:
+    """Neither sending nor receiving ever waits."""
+
+    is_local = True
+
+    def __init__(self, send: Callable[[Message], None]) -> None:
+        self.send = send
+        # Each message with the time at which it arrived.
+        self.inbox: deque[tuple[Message, float]] = deque()
+
+
+def _failure(code: str, text: str) -> Message:
+    return {"type": "error", "code": code, "message": text}
+
+
+class Backstage:
+    """Starts the local service, and sorts its answers by ticket."""
+
+    def __init__(self, load: local.Loader) -> None:
+        self._load, self._tickets = load, itertools.count(1)
+        self._links = weakref.WeakValueDictionary[int, Link]()
+        self._process: Any = None
+        self._connection: Any = None
+
+    def start(self) -> None:
+        if self._connection is None:
+            context = multiprocessing.get_context("spawn")
+            self._connection, theirs = context.Pipe()
+            self._process = context.Process(target=local.run, args=(theirs, self._load))
+            self._process.start()
+            theirs.close()
+
+    def ask(self, request: Message) -> Link:
+        self.start()
+        ticket = next(self._tickets)
+
+        def send(message: Message) -> None:
+            with contextlib.suppress(OSError):  # `poll` reports that it has died.
+                if self._connection:
+                    self._connection.send((ticket, message))
+
+        self._links[ticket] = link = Link(send)
+        send(request)
+        return link
+
+    def poll(self, now: float) -> None:
+        try:
+            for _ in range(_MOST_AT_ONCE):
+                if self._connection is None or not self._connection.poll():
+                    break
+                ticket, message = self._connection.recv()
+                if link := self._links.get(ticket):
+                    link.inbox.append((message, now))
+        except (EOFError, OSError):
+            self.close()
+            for link in list(self._links.values()):
+                link.inbox.append((_failure("failed", "the process of the policies has died"), now))
+
+    def close(self) -> None:
+        if self._process:
+            self._connection.close()
+            self._process.kill()
+            self._process.join()
+        self._process = self._connection = None
+
+
+class RemoteLink(Link):
+    """A client on a thread of its own. When it gives up, its last message is an `offline`."""
+
+    is_local = False
+
+    def __init__(self, login: Callable[[], Login]) -> None:
+        super().__init__(lambda message: self._call(self._outbox.put_nowait, message))
+        self._loop = asyncio.new_event_loop()
+        self._outbox: asyncio.Queue[Message | None] = asyncio.Queue()
+        threading.Thread(target=self._run, args=(login,), daemon=True).start()
+
+    def close(self) -> None:
+        """After all that was sent has gone out."""
+        self._call(self._outbox.put_nowait, None)
+
+    def _call(self, function: Callable[[Any], None], argument: Any) -> None:
+        with contextlib.suppress(RuntimeError):  # The thread has ended.
+            self._loop.call_soon_threadsafe(function, argument)
+
+    def _run(self, login: Callable[[], Login]) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            try:
+                runner.run(self._talk(login()))
+            except (InputError, KeyError, TypeError) as error:
+                code = getattr(error, "code", "malformed")
+                self.inbox.append((_failure(code, str(error)) | {"type": "offline"}, now_ms()))
+
+    async def _talk(self, login: Login) -> None:
+        client = Client(login)
+
+        async def receive() -> None:
+            async for message in client.messages():
+                self.inbox.append((message, now_ms()))
+
+        async def transmit() -> None:
+            while message := await self._outbox.get():
+                await client.send(message)
+
+        tasks = [asyncio.create_task(each()) for each in (receive, transmit)]
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()

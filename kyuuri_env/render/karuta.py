@@ -1,0 +1,278 @@
+"""Karuta's field, in true proportions, as one seat sees it."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pygame import FRect
+
+from kyuuri_env.core.types import View
+from kyuuri_env.games.karuta.geometry import (
+    CARD_HEIGHT,
+    CARD_WIDTH,
+    HALF_DEPTH,
+    HALF_WIDTH,
+    HOME_Y,
+    PLACE_X,
+    PLACE_Y,
+    SIDE,
+    facing,
+    turned,
+)
+from kyuuri_env.games.karuta.poems import POEMS, kimariji
+from kyuuri_env.render import props
+from kyuuri_env.render.canvas import Canvas, Picture, rect_at
+from kyuuri_env.render.stage import Beat, Drawing, Shot, eased, spread, top_bar
+from kyuuri_env.render.theme import (
+    GOLD,
+    HEIGHT,
+    INDIGO,
+    MIDDLE,
+    MIST,
+    PALE_INDIGO,
+    PAPER,
+    RED,
+    STRAW,
+    WHITE,
+    Point,
+    mix,
+)
+from kyuuri_env.render.torifuda import BACK, torifuda
+from kyuuri_env.render.words import Words
+
+PER_MM = 1.29
+CENTRE = (MIDDLE, 392.0)
+CARD = (CARD_WIDTH * PER_MM, CARD_HEIGHT * PER_MM)
+FOOT = 728  # Below this are the captions and the verdict.
+TRAY = FRect(72, 60, 1136, 318)
+_FLIGHT_MS, _MARK_MS = 450, 900
+
+
+def to_page(x: float, y: float, seat: int) -> Point:
+    return CENTRE[0] + facing(seat) * x * PER_MM, CENTRE[1] - facing(seat) * y * PER_MM
+
+
+def to_field(point: Point, seat: int) -> tuple[int, int]:
+    x, y = (point[0] - CENTRE[0]) / PER_MM, (CENTRE[1] - point[1]) / PER_MM
+    return round(int(facing(seat)) * x), round(int(facing(seat)) * y)
+
+
+@functools.cache
+def place_centre(place: int, seat: int) -> Point:
+    seen = turned(place, seat)
+    return to_page(float(PLACE_X[seen]), float(PLACE_Y[seen]), 0)
+
+
+def own_cards(view: View) -> dict[int, Point]:
+    """Where each of the seat's cards is. Those without a place wait in a tray or at the side."""
+    seat = view["seat"]
+    cards = view["territories"][seat]
+    held = [card["poem"] for card in cards if card["place"] is None]
+    spots: list[Point] = [(1242, 470 + 100 * index) for index in range(len(held))]
+    if view["phase"] == "layout" or len(held) > 3:
+        rows = [range(len(held))[:13], range(len(held))[13:]]
+        spots = [
+            (x, TRAY.top + 124 + 112 * row)
+            for row, indices in enumerate(rows)
+            for x in spread(len(indices), MIDDLE, 80, TRAY.width)
+        ]
+    laid = {c["poem"]: place_centre(c["place"], seat) for c in cards if c["place"] is not None}
+    return laid | dict(zip(held, spots, strict=True))
+
+
+@functools.lru_cache(maxsize=256)
+def kimariji_now(poem: int, read: tuple[int, ...]) -> str:
+    return kimariji(poem, set(POEMS).difference(read), written=True)
+
+
+def card_picture(shot: Shot, poem: int, far: bool = False) -> Picture:
+    hint = kimariji_now(poem, tuple(shot.view["read"])) if shot.notes.get("beginner") else ""
+    return torifuda(poem, far, hint)
+
+
+def _room(canvas: Canvas) -> None:
+    props.tatami(canvas)
+    depth = HALF_DEPTH - 12
+    for side in (-1, 1):
+        centre = to_page(0, side * (HALF_DEPTH - depth / 2 + 3), 0)
+        size = ((2 * HALF_WIDTH + 6) * PER_MM, (depth + 3) * PER_MM)
+        canvas.box(rect_at(centre, size), (255, 255, 255, 34), 4, mix(STRAW, INDIGO, 0.3), 1.5)
+
+
+def draw(canvas: Canvas, shot: Shot) -> None:
+    """The window adds `notes`: `beginner`, `covered`, `lifted` (a poem that it draws itself), its
+    own `ms` and rival's `hand`, and the `lines` at the foot with the `room` that they have.
+    """
+    view, notes, seat = shot.view, {"ms": shot.view["ms"], **shot.notes}, shot.view["seat"]
+    ms = shot.progress * shot.event["ms"] if shot.during("verse") else notes["ms"]
+    touches = [each for each in view["touches"] if each["ms"] <= ms]
+    canvas.backdrop(_room)
+    if notes.get("covered"):
+        _bars(canvas, shot, [""])
+        return
+    moved = _moved_cards(touches, ms, seat)
+    for card in view["territories"][1 - seat]:
+        if card["place"] is not None:
+            # Memorizing begins for both at once.
+            hidden = view.get("stage") == "layout"
+            picture = BACK if hidden else card_picture(shot, card["poem"], far=True)
+            _card(canvas, picture, card["place"], seat, moved)
+    places = {card["poem"]: card["place"] for card in view["territories"][seat]}
+    if None in places.values() and view["phase"] == "layout":
+        canvas.box(TRAY, PAPER, 14, PALE_INDIGO)
+        canvas.text(canvas.say("karuta.tray"), (MIDDLE, TRAY.top + 38), 21, width=1080)
+    for poem, centre in own_cards(view).items():
+        if poem == notes.get("lifted"):
+            continue
+        if places[poem] is None:
+            canvas.picture(card_picture(shot, poem), centre, CARD[0])
+        else:
+            _card(canvas, card_picture(shot, poem), places[poem], seat, moved)
+    verdict = view.get("verdict")
+    if verdict and verdict["place"] is not None and verdict["place"] not in places.values():
+        _taken_card(canvas, shot, verdict)
+    for touch in verdict["touches"] if verdict else touches:
+        _mark(canvas, touch, seat, 0 if verdict else ms - touch["ms"])
+    if view["phase"] == "reading" and not view["options"]["solo"]:
+        _rivals_hand(canvas, notes.get("hand") or view["hands"][1 - seat], seat)
+    _bars(canvas, shot, notes.get("lines") or _lines(canvas.say, shot, ms))
+
+
+def _moved_cards(
+    touches: Sequence[Mapping[str, Any]], ms: float, seat: int
+) -> dict[int, tuple[float, float]]:
+    """For each card that a hand has met: which way it flies on the page, and how long ago."""
+    moved: dict[int, tuple[float, float]] = {}
+    for touch in touches:
+        moved |= dict.fromkeys(touch.get("hit", ()), (0.0, ms - touch["ms"]))
+    for touch in touches:
+        way = float(facing(seat)) * (1 if touch["end_x"] > touch["x"] else -1)
+        age = max(ms - (touch["ms"] + touch["end_ms"]) / 2, 0)
+        moved |= dict.fromkeys(touch.get("swept", ()), (way, age))
+    return moved
+
+
+def _card(
+    canvas: Canvas, picture: Picture, place: int, seat: int, moved: dict[int, tuple[float, float]]
+) -> None:
+    (x, y), (way, age) = place_centre(place, seat), moved.get(place, (0, _FLIGHT_MS))
+    if way:
+        flown = eased(age / _FLIGHT_MS)
+        goal = MIDDLE + way * (760 + place % 5 * 40)
+        at = (x + (goal - x) * flown, y + (place * 37 % 11 - 5) * 22 * flown)
+        if flown < 1:
+            canvas.picture(picture, at, CARD[0], angle=flown * (place * 53 % 7 - 3.5) * 90)
+    else:
+        canvas.picture(picture, (x, y), CARD[0], angle=9 * (1 - eased(age / 300)))
+
+
+def _taken_card(canvas: Canvas, shot: Shot, verdict: Mapping[str, Any]) -> None:
+    """Where it lay stays outlined, and the card rests at the side of whoever took it."""
+    seat = shot.view["seat"]
+    canvas.box(rect_at(place_centre(verdict["place"], seat), CARD), None, 5, RED, 3)
+    side = (38, 660 if verdict["taker"] == seat else 124)
+    canvas.picture(torifuda(verdict["poem"]), side, CARD[0] * 0.85, angle=8)
+
+
+def _mark(canvas: Canvas, touch: Mapping[str, Any], seat: int, age: float) -> None:
+    """The seat's own touches are round, and its rival's square."""
+    if age > _MARK_MS:
+        return
+    start, end = (
+        to_page(touch["x"], touch["y"], seat),
+        to_page(touch["end_x"], touch["end_y"], seat),
+    )
+    own = touch["seat"] == seat
+    colour = PALE_INDIGO if own else RED
+    if start != end:
+        canvas.line([start, end], colour, 4)
+    canvas.box(rect_at(start, (22, 22)), colour, 11 if own else 2, WHITE, 3)
+
+
+def _rivals_hand(canvas: Canvas, hand: Sequence[float], seat: int) -> None:
+    x, y = to_page(hand[0], hand[1], seat)
+    at_home = abs(hand[1]) >= abs(HOME_Y) - 1
+    canvas.picture(
+        props.open_hand(RED), (x, y - 4), 92, angle=180, opacity=0.6 if at_home else 0.92
+    )
+
+
+def _bars(canvas: Canvas, shot: Shot, lines: Sequence[str]) -> None:
+    view, say, seat = shot.view, canvas.say, shot.view["seat"]
+    counts = [len(each) for each in view["territories"]]
+    if view["options"]["solo"]:
+        note = say("karuta.left", count=sum(counts))
+    else:
+        names = [each.name if len(each.name) < 15 else f"{each.name[:13]}…" for each in shot.cast]
+        note = f"{names[seat]} {counts[seat]} – {counts[1 - seat]} {names[1 - seat]}"
+    top_bar(canvas, say("game.karuta"), note)
+    canvas.band(FOOT, HEIGHT, INDIGO)
+    first, *rest = lines
+    room = shot.notes.get("room", 1230)
+    canvas.text(first, (24, FOOT + (22 if rest else 36)), 23, GOLD, align="left", width=room)
+    for line in rest:
+        canvas.text(line, (24, FOOT + 52), 19, MIST, align="left", width=room)
+
+
+def _lines(say: Words, shot: Shot, ms: float) -> list[str]:
+    view = shot.view
+    if view.get("verdict"):
+        return verdict_lines(say, shot)
+    if view["phase"] == "reading":
+        return [caption(view, ms)]
+    if view["winners"]:
+        return [say("common.won_by", names=shot.cast[view["winners"][0]].name)]
+    return [say("karuta.poems_read", count=len(view["read"]))]
+
+
+def caption(view: View, ms: float) -> str:
+    heard = zip(view["heard"], view["onsets"], strict=True)
+    return "".join(mora for mora, onset in heard if onset <= ms)
+
+
+def verdict_lines(say: Words, shot: Shot) -> list[str]:
+    """Who took the card and how quickly, then each foul with its reason."""
+    view, verdict = shot.view, shot.view["verdict"]
+    poem, taker = verdict["poem"], verdict["taker"]
+    opening = kimariji_now(poem, tuple(view["read"][:-1]))
+    if taker is None:
+        outcome = say("karuta.dead")
+    elif verdict["way"] == "default":
+        outcome = say("karuta.untaken")
+    else:
+        delay = verdict["ms"] - verdict["decided_ms"]
+        when = say("karuta.after" if delay >= 0 else "karuta.before", ms=abs(delay))
+        outcome = say(f"karuta.by_{verdict['way']}", name=shot.cast[taker].name, when=when)
+        if verdict["margin_ms"] is not None:
+            outcome += say("karuta.margin", ms=verdict["margin_ms"])
+    fouls = []
+    for seat in sorted({seat for seat, _ in verdict["fouls"]}):
+        sides = [side for who, side in verdict["fouls"] if who == seat]
+        reason = "double" if len(sides) > 1 else "dead" if taker is None else "side"
+        fouls.append(say(f"karuta.foul_{reason}", name=shot.cast[seat].name))
+    verse = f"{POEMS[poem].upper}　{POEMS[poem].lower}"
+    return [f"「{opening}」 {outcome}", "　".join(fouls) or verse]
+
+
+def beats(before: View, after: View) -> list[Beat]:
+    """In a replay: the poem that led to a verdict, on the field as it was."""
+    verdict = after.get("verdict")
+    if not before or not verdict or before["phase"] == "reading":
+        return []
+    ms = max([verdict["decided_ms"], *(each["end_ms"] for each in verdict["touches"])]) + 700
+    heard = {key: after[key] for key in ("heard", "onsets")}
+    shown = before | heard | {"phase": "reading", "touches": verdict["touches"], "verdict": None}
+    return [Beat(shown, {"type": "verse", "ms": ms}, ms), Beat(after, {"type": "verdict"}, 1500)]
+
+
+def own_places(seat: int) -> range:
+    return range(seat * SIDE, (seat + 1) * SIDE)
+
+
+def _standings(view: View, say: Words) -> list[str]:
+    counts = [len(each) for each in view["territories"]]
+    alone = view["options"]["solo"]
+    return [say("karuta.left", count=each) for each in ([sum(counts)] if alone else counts)]
+
+
+DRAWING = Drawing(draw, beats, _standings)

@@ -1,0 +1,79 @@
+"""Each game's drawing, the window that it goes into, and frames for `render_mode`."""
+
+import functools
+import os
+from typing import Any
+
+import pygame
+
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.types import View
+from kyuuri_env.render import black_janken, faces, karuta, kyuuri, props
+from kyuuri_env.render.canvas import Canvas
+from kyuuri_env.render.pen import Pen
+from kyuuri_env.render.stage import Actor, Shot
+from kyuuri_env.render.theme import HEIGHT, WIDTH
+from kyuuri_env.render.words import Words
+
+DRAWINGS = {
+    "kyuuri": kyuuri.DRAWING,
+    "black_janken": black_janken.DRAWING,
+    "karuta": karuta.DRAWING,
+}
+FRAME_SIZE = (960, 600)
+# SDL falls back on these when there is no display, and would run with nothing to see.
+_UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
+
+
+def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -> pygame.Surface:
+    """No larger than the desktop. With `seen`, it is an error that nobody could see it."""
+    try:
+        pygame.display.init()
+        unseen = pygame.display.get_driver() in _UNSEEN_DRIVERS
+        if seen and unseen and not os.environ.get("SDL_VIDEODRIVER"):
+            raise pygame.error
+        width, height = pygame.display.get_desktop_sizes()[0]
+        part = 1.0 if unseen else min(1, 0.95 * width / size[0], 0.9 * height / size[1])
+        icon = Pen(props.CUCUMBER.units, (64, 64))
+        props.CUCUMBER.paint(icon)
+        pygame.display.set_icon(icon.finished())
+        pygame.display.set_caption("kyuuri")
+        return pygame.display.set_mode([round(each * part) for each in size], pygame.RESIZABLE)
+    except pygame.error as error:
+        pygame.display.quit()
+        raise InputError("there is no display to open a window on") from error
+
+
+@functools.cache
+def _canvas(purpose: str) -> Canvas:
+    return Canvas(pygame.Surface(FRAME_SIZE, depth=32), Words())
+
+
+def _draw(canvas: Canvas, surface: pygame.Surface, view: View) -> None:
+    seats = range(view["options"]["num_players"])
+    cast = [Actor(f"player_{seat}", faces.program(seat)) for seat in seats]
+    canvas.begin(surface)
+    DRAWINGS[view["game"]].draw(canvas, Shot(view, cast))
+
+
+def frame(view: View) -> Any:
+    """[height, width, 3] bytes."""
+    canvas = _canvas("frames")
+    _draw(canvas, canvas.surface, view)
+    return pygame.surfarray.array3d(canvas.surface).transpose(1, 0, 2).copy()
+
+
+_PACE = pygame.time.Clock()
+
+
+def show(view: View, frames_per_second: int) -> None:
+    window = pygame.display.get_surface() or open_window(FRAME_SIZE, seen=False)
+    pygame.event.pump()
+    _draw(_canvas("window"), window, view)
+    pygame.display.flip()
+    if pygame.display.get_driver() not in _UNSEEN_DRIVERS:
+        _PACE.tick(frames_per_second)
+
+
+def close_window() -> None:
+    pygame.display.quit()

@@ -1,0 +1,155 @@
+"""`kyuuri join`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kyuuri_scripts.arguments import (
+    as_json,
+    game_options,
+    load_policy,
+    parse_options,
+    split,
+    table_size,
+)
+from kyuuri_scripts.terminal import open_profile
+
+if TYPE_CHECKING:
+    from kyuuri_env.online.program import Filling, Outcome
+
+
+@click.command()
+@click.argument("url")
+@click.argument("game")
+@click.option("--password", help="Meet those who give the same one.")
+@click.option("--ranked", is_flag=True, help="Queue for a ranked match of karuta.")
+@click.option("--name", help="Your account on that server. [the last one; with --as, a new one]")
+@click.option("--as", "policy", metavar="POLICY", help="Seat this policy, and open no window.")
+@click.option(
+    "--fill",
+    metavar="P[,P...]",
+    help="With --as, as the host: fill the empty seats with the server's policies.",
+)
+@click.option(
+    "--wait",
+    type=click.FloatRange(0, 86_400),
+    default=0,
+    help="Seconds to wait for others before --fill.",
+)
+@table_size
+@game_options
+@as_json
+def join(
+    url: str,
+    game: str,
+    password: str | None,
+    ranked: bool,
+    name: str | None,
+    policy: str | None,
+    fill: str | None,
+    wait: float,
+    players: int | None,
+    pairs: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Play on a server, yourself or as a policy. URL begins with ws:// or wss://."""
+    from kyuuri_env.games import get_game
+    from kyuuri_env.online import protocol
+    from kyuuri_env.online.client import server_key
+    from kyuuri_env.online.program import Filling
+
+    options = parse_options(pairs, players)
+    get_game(game).options.parse(options)
+    server_key(url)
+    if name is not None:
+        protocol.display_name(name)
+    if ranked and (password is not None or game != "karuta" or fill):
+        raise click.UsageError("--ranked is for karuta, and takes neither --password nor --fill")
+    if ranked and set(options) - {"num_players"}:
+        raise click.UsageError("the server sets a ranked match's options; POLICY@club names a body")
+    if policy is None and (as_json or fill):
+        raise click.UsageError("--json and --fill need --as")
+    request: dict[str, Any] | None = {"type": "ranked"} if ranked else None
+    if password is not None:
+        protocol.password_key(password)
+        request = {"type": "private", "game": game, "password": password, "options": options}
+    if policy is None:
+        from kyuuri_env.play import launch
+
+        launch.join(load_policy, url, name or "", request)
+        return
+    if request is None:
+        raise click.UsageError("--as needs --password or --ranked")
+    outcome = _play_as(
+        policy, game, url, name, request, Filling(split(fill), wait) if fill else None
+    )
+    click.echo(json.dumps(outcome.view, indent=2) if as_json else _summary(outcome))
+
+
+def _play_as(
+    name_of_policy: str,
+    game: str,
+    url: str,
+    name: str | None,
+    request: dict[str, Any],
+    filling: "Filling | None",
+) -> "Outcome":
+    import asyncio
+    import secrets
+    from dataclasses import replace
+    from pathlib import PurePath
+
+    import numpy as np
+
+    from kyuuri_env.games import get_game
+    from kyuuri_env.match import kinds
+    from kyuuri_env.online.client import login_for
+    from kyuuri_env.online.program import Entrant
+
+    rules, policy, profile = get_game(game), load_policy(name_of_policy, game), open_profile()
+    name = name or f"{PurePath(name_of_policy).name[-24:]}-{secrets.token_hex(3)}"
+    login = login_for(profile, url, name, program=True)
+    kinds.warm_up(rules, policy if rules.simultaneous else None)
+    body = (
+        getattr(policy, "body", None)
+        if "bodies" in request.get("options", {})
+        else kinds.body_of(policy)
+    )
+    entrant = Entrant(
+        login,
+        request,
+        lambda: kinds.new_player(rules, policy, np.random.default_rng(), body),
+        # A program's matches are kept, but stay out of the person's analysis.
+        lambda replay: profile.record(replace(replay, seat=None)),
+        filling,
+        _report,
+    )
+    return asyncio.run(entrant.play())
+
+
+def _report(message: dict[str, Any]) -> None:
+    kind = message["type"]
+    if kind == "room":
+        seats = f"{len(message['players'])} of {message['options']['num_players']}"
+        click.echo(f"Waiting in the room: {seats} seats are taken", err=True)
+    elif kind == "match":
+        click.echo(
+            f"Playing in seat {message['seat']} among {_names(message['players'])}", err=True
+        )
+    elif kind in ("queued", "reconnecting"):
+        click.echo("Waiting for a rival" if kind == "queued" else "Reconnecting", err=True)
+
+
+def _names(names: list[str]) -> str:
+    return ", ".join("".join(filter(str.isprintable, name)) for name in names)
+
+
+def _summary(outcome: "Outcome") -> str:
+    replay, ending = outcome.replay, outcome.ending
+    winners = _names([replay.players[seat] for seat in replay.winners])
+    text = f"Won by {winners}" if winners else "Stopped with no winner"
+    if replay.mode == "ranked" and (account := ending.get("account")):
+        change, points = ending["rating_change"], account["points"]
+        text += f"\nRating {account['rating']} ({change:+}), {points} points"
+    return text

@@ -1,0 +1,65 @@
+"""`kyuuri play` and `kyuuri replay`."""
+
+from pathlib import Path
+
+import click
+
+from kyuuri_scripts.arguments import game_options, load_policy, parse_options, split, table_size
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option("--against", metavar="P[,P...]", help="Go straight to a table with these opponents.")
+@click.option("--watch", metavar="P,P[,P...]", help="Watch these policies play each other.")
+@click.option("--seed", type=int, help="Seeds the first match's deals.")
+@table_size
+@game_options
+def play(
+    game: str | None,
+    against: str | None,
+    watch: str | None,
+    seed: int | None,
+    players: int | None,
+    pairs: tuple[str, ...],
+) -> None:
+    """Open the window and play.
+
+    Each P is a policy, as for `kyuuri evaluate`. A single one fills all the other seats.
+    """
+    from kyuuri_env.core.chance import as_seed
+    from kyuuri_env.games import get_game
+
+    if game is None and (against is not None or watch is not None or pairs or players):
+        raise click.UsageError("name a GAME for these options")
+    if against is not None and watch is not None:
+        raise click.UsageError("give --against or --watch, not both")
+    options, names, person = parse_options(pairs, players), watch or against, watch is None
+    seats = get_game(game).options.parse(options).num_players if game else 0
+    lineup = [] if names is None else split(names)
+    if len(lineup) == 1:
+        lineup *= seats - person
+    if game and names is not None:
+        if "num_players" in options and seats != len(lineup) + person:
+            raise click.UsageError(f"{seats} players need {seats - person} policies")
+        get_game(game).options.parse({**options, "num_players": len(lineup) + person})
+
+    from kyuuri_env.play import launch
+    from kyuuri_env.play.local import Setup
+
+    setup = None
+    if game and names is not None:
+        setup = Setup(game, lineup, options, not person, as_seed(seed))
+    launch.play(load_policy, game, options, setup)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def replay(file: Path) -> None:
+    """Step through a saved match."""
+    from kyuuri_env.match.replay import read_replay
+
+    read_replay(file)
+
+    from kyuuri_env.play import launch
+
+    launch.review(load_policy, file)

@@ -1,0 +1,61 @@
+"""Matches between policies, and Karuta matches that a test plays by hand."""
+
+import numpy as np
+
+import kyuuri_agents
+from kyuuri_env.games import get_game, karuta
+from kyuuri_env.match import kinds
+from kyuuri_env.match.host import Host
+from kyuuri_env.match.karuta.reading import SyntheticReading
+from kyuuri_env.match.replay import Replay
+
+MURASAME, SUMINOE, MEGURI, AKINO, AKIKAZE, FUKU = 87, 18, 57, 1, 79, 22
+
+
+def hosted(game, names, seed=0, tell=lambda *_: None, **options):
+    rules, rng = get_game(game), np.random.default_rng(seed)
+    policies = [kyuuri_agents.load(name, game) for name in names]
+    table = rules.options.for_lineup({"num_players": len(names), **options}, policies)
+    players = {seat: kinds.new_player(rules, each, rng) for seat, each in enumerate(policies)}
+    return Host(kinds.new_match(rules, table, seed), players, tell)
+
+
+def replay_of(game, names, seed=0, seat=0, mode="local", **options):
+    """As if a person had sat in `seat`."""
+    host = hosted(game, names, seed, **options)
+    host.play_out()
+    shown = ["" if each == seat else name for each, name in enumerate(names)]
+    return Replay.of(host.match, shown, set(range(len(names))) - {seat}, mode, seat)
+
+
+class Duel:
+    """A match at the start of its first upper verse, which is at time 0."""
+
+    def __init__(self, territories, reading, lags=(0, 0), **options):
+        table = karuta.GAME.options.parse({"auto_layout": True, "memorize_seconds": 0, **options})
+        fixed = {"territories": territories, "reading": reading}
+        self.match = kinds.new_match(karuta.GAME, table, 0, fixed, SyntheticReading(cadence="bare"))
+        self.match.lags[:] = lags
+        self.now = -1000
+        self.match.advance(self.now)
+
+    def until(self, ms):
+        while self.match.wake_at <= ms:
+            self.match.advance(self.match.wake_at)
+        self.now = ms
+        self.match.advance(ms)
+
+    def point(self, poem):
+        sides = self.match.view(0)["territories"]
+        [place] = [card["place"] for side in sides for card in side if card["poem"] == poem]
+        return dict(zip("xy", karuta.position(place), strict=True))
+
+    def touch(self, seat, poem, ms, arriving=None, kind="touch", **point):
+        self.until(ms if arriving is None else arriving)
+        move = {"type": kind, "index": 0, "ms": ms, **self.point(poem), **point}
+        self.match.play(seat, move, self.now)
+
+    def verdict(self):
+        while not self.match.view(0)["verdict"]:
+            self.until(self.match.wake_at)
+        return self.match.view(0)["verdict"]

@@ -1,0 +1,56 @@
+"""Which settings of a stored run may change when it is resumed."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from kyuuri_agents import load
+from kyuuri_env.core.errors import InputError
+from kyuuri_training import run_folder
+from kyuuri_training.config import PAST, Config
+from kyuuri_training.settings import make_config
+
+# Changing these would make the saved networks or the best checkpoint meaningless.
+_FIXED_ON_RESUME = (
+    *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
+    *("opponents", "snapshots", "baseline", "eval_games", "start_from"),
+)
+
+
+def changed_config(
+    folder: Path, game: str | None, options: Mapping[str, Any], settings: Mapping[str, Any]
+) -> Config:
+    stored = run_folder.read_config(folder)
+    if game not in (None, stored.game):
+        raise InputError(f"{folder} is a run of {stored.game}, not of {game}")
+    kept = asdict(stored)
+    if "minutes" in settings or "steps" in settings:
+        del kept["minutes"], kept["steps"]
+    game, options = kept.pop("game"), {**kept.pop("options"), **options}
+    config = make_config(game, options, {**kept, **settings})
+    stored = _with_moved_policies(stored, config)
+    for name in _FIXED_ON_RESUME:
+        if getattr(config, name) != getattr(stored, name):
+            raise InputError(
+                f"{name} cannot change on resume: this run has {getattr(stored, name)}"
+            )
+    return config
+
+
+def _with_moved_policies(stored: Config, config: Config) -> Config:
+    """A policy that its stored name no longer finds, such as a moved file, may be named anew."""
+
+    def renamed(old: str, new: str) -> str:
+        try:
+            if PAST not in (old, new):
+                load(old, stored.game)
+        except InputError:
+            return new
+        return old
+
+    opponents = (
+        *map(renamed, stored.opponents, config.opponents),
+        *stored.opponents[len(config.opponents) :],
+    )
+    return replace(stored, opponents=opponents, baseline=renamed(stored.baseline, config.baseline))
