@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: demo test test-bounds lint docs bench
+.PHONY: demo play test test-bounds lint docs bench voices
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -13,6 +13,9 @@ $(INSTALLED): setup.cfg constraints.txt
 demo: $(INSTALLED)
 	$(BIN)/kyuuri train kyuuri --minutes 1 --out $(DEMO_RUN)
 	$(BIN)/kyuuri evaluate kyuuri $(DEMO_RUN)
+
+play: $(INSTALLED)
+	$(BIN)/kyuuri play
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n 2 --dist loadfile
@@ -42,3 +45,12 @@ include examples/examples.mk
 
 bench: $(INSTALLED) .venv-peers/.installed
 	$(BIN)/python benchmarks/compare.py .venv-peers/bin/python
+
+# Open JTalk takes 330 MB, so it gets an environment of its own.
+.venv-voices/.installed: tools/voices.txt
+	$(PYTHON) -m venv .venv-voices
+	.venv-voices/bin/pip install -c constraints.txt -r tools/voices.txt
+	touch $@
+
+voices: .venv-voices/.installed
+	PYTHONPATH=. .venv-voices/bin/python tools/build_voices.py

@@ -48,7 +48,7 @@ def kyuuri():
 
 
 def kyuuri_search():
-    champion("kyuuri", ["search"], 400)
+    champion("kyuuri", ["search"], 1600)
 
 
 def animals():
@@ -82,7 +82,7 @@ def black_janken():
 
 
 def black_janken_search():
-    print("champion against search:", share("black_janken", "champion", "search", 1000))
+    champion("black_janken", ["search"], 2000)
 
 
 def karuta():

@@ -11,14 +11,12 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.option(
-    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 admits other machines."
-)
+@click.option("--host", default="127.0.0.1", help="0.0.0.0 admits other machines. [127.0.0.1]")
 @click.option("--port", type=click.IntRange(0, 65535), help="0 takes any free one. [8765]")
 @click.option(
     "--db",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="[server.sqlite3 in the data folder]",
+    help="Accounts and finished matches. [server.sqlite3 in the data folder]",
 )
 @click.option("--cert", type=_FILE, help="A PEM certificate chain, to serve wss://.")
 @click.option("--key", type=_FILE, help="Its private key, if that is a file of its own.")
@@ -36,7 +34,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--cadence", help="The lower verse between poems: full, short or bare. [short]")
 @click.option("--grace-seconds", type=float, help="For a dropped player to come back. [60]")
 @click.option("--idle-seconds", type=float, help="For a player to decide. [180]")
-@click.option("--max-connections", type=int, help="[1000]")
+@click.option("--max-connections", type=int, help="At once. [1000]")
 @click.option(
     "--tries", type=int, help="Passwords and new names from one address in 3 minutes. [60]"
 )
@@ -71,7 +69,7 @@ def serve(
     database, port = db or home() / "server.sqlite3", protocol.PORT if port is None else port
     policies = Policies(kyuuri_agents.names, kyuuri_agents.load)
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("kyuuri.server").setLevel(logging.INFO)
+    logging.getLogger("kyuuri_env").setLevel(logging.INFO)
     # Every port scan and dropped line would otherwise print a traceback.
     logging.getLogger("websockets").setLevel(logging.CRITICAL)
 

@@ -26,7 +26,8 @@ def jis(last_row):
 
 def cut(source, name, characters):
     font = TTFont(source, fontNumber=_JAPANESE_FACE)
-    subsetter = subset.Subsetter(subset.Options(layout_features=[], hinting=False, name_IDs=["*"]))
+    options = subset.Options(layout_features=[], hinting=False, notdef_outline=True, name_IDs=["*"])
+    subsetter = subset.Subsetter(options)
     subsetter.populate(text="".join(characters))
     subsetter.subset(font)
     font.save(PACKAGE / "render" / "fonts" / name)

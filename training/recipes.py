@@ -68,13 +68,14 @@ RECIPES: dict[str, dict[str, Any]] = {
     "kyuuri/champion": {
         "options": {**_EVERY_KYUURI_TABLE, "reward": "win"},
         "start_from": _last("kyuuri/_wins"),
-        "steps": 14_000_000,
+        "steps": 240_000_000,
+        "num_envs": 4096,
         "gamma": 1.0,
-        "learning_rate": 7e-4,
+        "learning_rate": 1e-3,
         "entropy": 0.05,
-        "final_entropy": 0.04,
+        "final_entropy": 0.02,
         "opponents": ("scripted:dog",),
-        "league_share": 0.35,
+        "league_share": 0.2,
     },
     "kyuuri/frog": _animal(1_000_000, entropy=1.5, final_entropy=1.5),
     "kyuuri/catfish": _animal(

@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 # So that a replay stays within its limit of lines.
 MOST_TURNS = 2000
 _PAIRING_SECONDS = 0.5
-_log = logging.getLogger("kyuuri.server")
+_log = logging.getLogger(__name__)
 
 
 class Policies(NamedTuple):
@@ -100,8 +100,8 @@ class Club:
             self._leave(peer)
         elif kind == "leaderboard":
             peer.send({"type": "leaderboard", "rows": await self.on_disk(self.ledger.leaderboard)})
-        elif kind == "received" and str(message.get("id")).isalnum():
-            await self.on_disk(self.ledger.confirm, peer.key, str(message.get("id")))
+        elif kind == "received" and isinstance(message.get("id"), str) and message["id"].isalnum():
+            await self.on_disk(self.ledger.confirm, peer.key, message["id"])
         else:
             raise Refusal("malformed", f"there is no such message as this {shown(kind)}")
 

@@ -1,4 +1,4 @@
-"""Every setting of a server. Each becomes a flag of `kyuuri serve` and a row in the docs."""
+"""Every setting of a server. The flags of `kyuuri serve` say what each means."""
 
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime

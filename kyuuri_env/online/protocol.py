@@ -49,7 +49,7 @@ def decode(frame: str | bytes) -> Message:
 def _text(what: str, value: Any, longest: int) -> str:
     text = unicodedata.normalize("NFC", value).strip() if isinstance(value, str) else ""
     kinds = {unicodedata.category(each) for each in text if each not in _JOINERS}
-    if not kinds or len(text) > longest or kinds & {"Cc", "Cf", "Cs", "Zl", "Zp"}:
+    if kinds <= {"Zs"} or len(text) > longest or kinds & {"Cc", "Cf", "Cs", "Zl", "Zp"}:
         rule = f"1 to {longest} characters, with no control characters"
         given = f", not {shown(value)}" if what == "name" else ""
         raise Refusal("malformed", f"a {what} is {rule}{given}")

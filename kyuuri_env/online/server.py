@@ -37,28 +37,30 @@ class Door:
         peer = Peer(socket, self._address(socket))
         pinging = asyncio.create_task(peer.measure_round_trips())
         self._connections += 1
+        code = ""
         try:
             await self._greet(peer)
             await self._listen(peer)
         except InputError as error:
             code = getattr(error, "code", "malformed")
             peer.refuse(code, str(error))
-            self._club.depart(peer)
-            await socket.close(_POLICY_VIOLATION, code)
         except ConnectionClosed:
             pass
         finally:
             self._connections -= 1
             pinging.cancel()
             self._club.depart(peer)
+        if code:
+            await socket.close(_POLICY_VIOLATION, code)
 
     async def _greet(self, peer: Peer) -> None:
-        if self._connections > self._config.max_connections:
-            raise Refusal("full", "the server is full; try again later")
+        is_full = self._connections > self._config.max_connections
         try:
             hello = protocol.decode(await asyncio.wait_for(peer.socket.recv(), HELLO_SECONDS))
         except TimeoutError:
             raise Refusal("malformed", f"no hello came within {HELLO_SECONDS} seconds") from None
+        if is_full:
+            raise Refusal("full", "the server is full; try again later")
         if hello["type"] != "hello":
             raise Refusal("malformed", "the first message must be hello")
         if type(hello.get("protocol")) is not int or hello["protocol"] != protocol.VERSION:

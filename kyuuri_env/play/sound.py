@@ -7,6 +7,7 @@ import numpy as np
 import pygame
 
 from kyuuri_env.play.karuta.bank import RATE
+from kyuuri_env.render.screen import quietly
 
 _BUFFER = 128  # samples; this is how late a sound may start
 
@@ -43,7 +44,8 @@ class Speaker:
     def __init__(self) -> None:
         self.volume = 1.0
         try:
-            pygame.mixer.init(RATE, -16, 1, _BUFFER, allowedchanges=0)
+            with quietly():
+                pygame.mixer.init(RATE, -16, 1, _BUFFER, allowedchanges=0)
             pygame.mixer.set_num_channels(16)
         except (pygame.error, NotImplementedError):
             self.works = False

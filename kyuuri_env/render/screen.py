@@ -1,7 +1,9 @@
 """Each game's drawing, the window that it goes into, and frames for `render_mode`."""
 
+import contextlib
 import functools
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import pygame
@@ -25,10 +27,24 @@ FRAME_SIZE = (960, 600)
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 
 
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Each video and sound driver that SDL tries in vain complains on stderr."""
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(OSError):  # There may be no stderr.
+            kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+            undo.callback(os.close, kept)
+            undo.callback(os.dup2, kept, 2)
+            os.dup2(nowhere, 2)
+            os.close(nowhere)
+        yield
+
+
 def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -> pygame.Surface:
     """No larger than the desktop. With `seen`, it is an error that nobody could see it."""
     try:
-        pygame.display.init()
+        with quietly():
+            pygame.display.init()
         unseen = pygame.display.get_driver() in _UNSEEN_DRIVERS
         if seen and unseen and not os.environ.get("SDL_VIDEODRIVER"):
             raise pygame.error

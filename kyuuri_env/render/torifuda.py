@@ -26,8 +26,8 @@ def _card(pen: Pen, poem: int, turned: bool, kimariji: str) -> None:
     rows = min(len(kimariji), 3) if len(kimariji) != 4 else 2
     for index, kana in enumerate(kimariji):
         size = 42 if len(kimariji) == 1 else 31 if len(kimariji) == 2 else 22
-        x = 0 if len(kimariji) <= 3 else 11.5 - 23 * (index // rows)
-        pen.text(kana, x, (index % rows - (rows - 1) / 2) * size, size, _PALE, serif=False)
+        across = 0 if len(kimariji) <= 3 else 11.5 - 23 * (index // rows)
+        pen.text(kana, across, (index % rows - (rows - 1) / 2) * size, size, _PALE, serif=False)
     if turned:
         pen.surface = pygame.transform.flip(pen.surface, True, True)
 

@@ -70,7 +70,7 @@ def test_six_touches_count_and_misses_are_not_among_them():
     for ms in range(200, 206):
         duel.touch(1, MEGURI, ms)
     duel.touch(1, MURASAME, 300)
-    duel.touch(0, MURASAME, 900)
+    duel.touch(0, MURASAME, 1900)
     assert (duel.verdict()["taker"], duel.verdict()["way"]) == (0, "touch")
 
 

@@ -78,7 +78,8 @@ def test_killing_the_writer_loses_no_match_that_it_had_reported(result, tmp_path
         "from kyuuri_env.profile.store import Profile\n"
         "replay, profile = read_replay(pathlib.Path(sys.argv[1])), Profile()\n"
         "while True:\n"
-        "    print(profile.record(dataclasses.replace(replay, id=uuid.uuid4().hex))[0].name, flush=True)"
+        "    path, _ = profile.record(dataclasses.replace(replay, id=uuid.uuid4().hex))\n"
+        "    print(path.name, flush=True)"
     )
     command = [sys.executable, "-c", program, tmp_path / "one.json"]
     writers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
@@ -233,6 +234,5 @@ def test_weak_cards_come_up_more_often(drill):
     assert drawn.count(AKINO) > 5 * drawn.count(AKIKAZE)
     assert chances[AKINO] > chances[2] > chances[4] > chances[AKIKAZE]
     assert (MURASAME in chances) == (drill == "flash")
-    assert practice.record == {
-        "drill": drill, "tries": 4, "correct_rate": 0.75, "best_streak": 3, "mean_ms": 1267, "best_ms": 300
-    }  # fmt: skip
+    record = {"tries": 4, "correct_rate": 0.75, "best_streak": 3, "mean_ms": 1267, "best_ms": 300}
+    assert practice.record == {"drill": drill, **record}

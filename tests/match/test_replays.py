@@ -39,6 +39,18 @@ def test_a_replay_shows_each_seat_what_it_saw(game):
     assert [view for view, _ in Replay.parse(json.loads(stored)).views(1)] == seen
 
 
+def test_karutas_views_travel_whole_as_json():
+    seen = [{}]
+
+    def tell(seat, message):
+        seen.append(stream.merged(seen[-1], json.loads(json.dumps(message))["changes"]))
+
+    host = hosted("karuta", ["hard", "normal"], tell=tell, cards_per_side=8)
+    host.follow(1)
+    host.play_out()
+    assert seen[-1] == host.match.view(1)
+
+
 def test_it_is_small_and_survives_a_file(replay, tmp_path):
     path = tmp_path / "match.json"
     write_replay(path, replay)
@@ -98,7 +110,7 @@ def test_what_is_no_replay_is_refused(kyuuri, tmp_path, content):
     assert "cannot open" in kyuuri("replay", tmp_path / "a.json", status=2).stderr
 
 
-@pytest.mark.parametrize(("game", "steps"), [("kyuuri", 0), ("black_janken", 0), ("karuta", 0)])
+@pytest.mark.parametrize(("game", "steps"), [("kyuuri", 109), ("black_janken", 38), ("karuta", 19)])
 def test_version_1_still_plays_back(game, steps):
     assert len(read_replay(FIXTURES / "replays_v1" / f"{game}.json").views(0)) == steps
 

@@ -92,7 +92,7 @@ def test_the_window_is_drawn_at_its_own_resolution(window):
     assert window.app.canvas.scale == 1.75 and "Choose your opponents" in window.text
 
 
-def test_every_text_is_in_both_languages_and_is_used():
+def test_every_text_that_is_named_is_there_in_both_languages():
     trees = [
         ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "kyuuri_env").rglob("*.py")
     ]

@@ -72,14 +72,16 @@ def listen(window, monkeypatch, level="single"):
     """Starts a match, and returns when each sound was played, from the upper verse's start."""
     for name in ("karuta", level, "karuta.usual", "karuta.ready", "karuta.start_now"):
         window.until(lambda name=name: name in window.spots)
+        if name == "karuta.start_now":
+            break
         window.click(name)
     played, scene = [], window.scene
     monkeypatch.setattr(window.app.speaker, "effect", lambda name: None)
     monkeypatch.setattr(
         window.app.speaker, "play", lambda samples: played.append((scene.ms, len(samples)))
     )
-    window.stage("reading")
-    window.until(lambda: scene.ms > 5000, step=5)
+    window.click("karuta.start_now")
+    window.until(lambda: scene.latest["stage"] == "reading" and scene.ms > 5000, step=5)
     return played
 
 
@@ -87,7 +89,7 @@ def test_the_window_plays_each_mora_at_its_time(window, monkeypatch):
     window.app.settings["reader"] = "ume"
     played, reading = listen(window, monkeypatch), SyntheticReading("ume")
     due = [*reading.lead_in(0), *reading.upper(window.poem())]
-    assert [ms for ms, _ in played[1:]] == pytest.approx([each.ms + 2.5 for each in due[1:]], abs=3)
+    assert [ms for ms, _ in played] == pytest.approx([each.ms + 2.5 for each in due], abs=3)
     assert all(length > 1000 for _, length in played)
 
 
@@ -155,5 +157,5 @@ def test_onsets_as_people_save_them(tmp_path, content):
 )
 def test_a_bad_row_of_onsets_is_named(tmp_path, row):
     (tmp_path / "onsets.csv").write_text(f"2,100\n{row}\n")
-    with pytest.raises(InputError, match="onsets.csv, line 2"):
+    with pytest.raises(InputError, match=r"onsets\.csv, line 2"):
         read_onsets(tmp_path / "onsets.csv")

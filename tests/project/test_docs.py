@@ -9,6 +9,8 @@ from support import ROOT, assert_recorded
 from kyuuri_agents.styles import habits_of
 from kyuuri_env.games import GAMES, get_game
 from kyuuri_env.games.karuta import traits
+from kyuuri_env.match.karuta.reading import VOICES
+from kyuuri_scripts.serve import serve
 from kyuuri_training.config import PRESETS
 from kyuuri_training.settings import SETTINGS
 
@@ -62,7 +64,22 @@ def body_rows():
         yield f"`{each.name}`", *values, each.metadata["meaning"]
 
 
+def reader_rows():
+    yield "Reader", "Pitch, Hz", "A mora, ms", "Resonances", "Brightness, dB an octave", "Breath"
+    for name, voice in VOICES.items():
+        timbre = f"× {voice.throat:.2f}", f"{voice.brightness:+g}", f"{voice.breath:.0%}"
+        yield name.title(), f"{voice.pitch_hz}", f"{voice.mora_ms}", *timbre
+
+
+def server_rows():
+    yield "Flag", "Meaning, and [default]"
+    for each in serve.params:
+        yield f"`{each.opts[0]}`", each.help
+
+
 TABLES = {
+    "readers": lambda _: reader_rows(),
+    "server": lambda _: server_rows(),
     "habits": lambda _: habit_rows(),
     "bodies": lambda _: body_rows(),
     "observation": lambda game: layout_rows(get_game(game).observation),

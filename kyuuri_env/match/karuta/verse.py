@@ -7,6 +7,7 @@ from typing import Any
 from kyuuri_env.core.errors import IllegalAction, whole
 from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta import referee
+from kyuuri_env.games.karuta.field import MOST_STRIKES
 from kyuuri_env.games.karuta.geometry import HOME_X, HOME_Y, SEATS, facing
 from kyuuri_env.games.karuta.referee import VERSE_MS
 from kyuuri_env.match.base import NEVER, Message
@@ -33,10 +34,10 @@ class Verse:
         self._heard = 0
         # Clients set their clocks by the first message of a poem, and again by one in the silence.
         self._resync_at: float = -SILENCE_MS / 2
-        self._strokes: list[list[tuple[Message, int]]] = [[] for _ in range(SEATS)]
+        self._strokes: list[list[Message]] = [[] for _ in range(SEATS)]
         # What each seat has been shown, and what waits to be shown to it.
         self._touches: list[dict[tuple[int, int], Message]] = [{} for _ in range(SEATS)]
-        self._hands = [[round(HOME_X), facing(seat) * round(HOME_Y)] for seat in range(SEATS)]
+        self._hands = [[round(HOME_X), round(facing(seat) * HOME_Y)] for seat in range(SEATS)]
         self._unshown: list[deque[tuple[float, Any, Any]]] = [deque() for _ in range(SEATS)]
         self._last_ms = VERSE_MS
 
@@ -104,13 +105,13 @@ class Verse:
         ms = self._believed(seat, move, arrived, ahead=LONGEST_STROKE_MS)
         if not strokes:
             return
-        last = strokes[-1][0]
+        last = strokes[-1]
         ms = max(ms, last["ms"] + math.ceil(math.dist((x, y), _point(last)) / FASTEST_MM_PER_MS))
         if last["end_ms"] == last["ms"] < ms <= last["ms"] + LONGEST_STROKE_MS:
             self._keep(len(strokes) - 1, {**last, "end_ms": ms, "end_x": x, "end_y": y})
 
     def judge(self) -> None:
-        strokes = [stroke for each in self._strokes for stroke, _ in each]
+        strokes = [stroke for each in self._strokes for stroke in each]
         in_time = [each for each in strokes if each["ms"] <= self._last_ms]
         onsets = [each.ms for each in self.sounds]
         self._board.end_poem(onsets, sorted(in_time, key=lambda each: each["ms"]))
@@ -125,7 +126,9 @@ class Verse:
     def _keep(self, number: int, stroke: Message) -> None:
         seat = stroke["seat"]
         touch, claim = self._board.examine(stroke)
-        self._strokes[seat][number : number + 1] = [(touch, claim)]
+        if sum(bool(each["hit"]) for each in self._strokes[seat][:number]) == MOST_STRIKES:
+            return  # A person has as many touches as a body.
+        self._strokes[seat][number : number + 1] = [touch]
         if claim != referee.NEVER:
             self._last_ms = min(self._last_ms, claim + FOLLOW_THROUGH_MS)
         self._touches[seat][seat, number] = touch
