@@ -97,7 +97,6 @@ def _play_as(
 ) -> "Outcome":
     import asyncio
     import secrets
-    from dataclasses import replace
     from pathlib import PurePath
 
     import numpy as np
@@ -111,17 +110,12 @@ def _play_as(
     name = name or f"{PurePath(name_of_policy).name[-24:]}-{secrets.token_hex(3)}"
     login = login_for(profile, url, name, program=True)
     kinds.warm_up(rules, policy if rules.simultaneous else None)
-    body = (
-        getattr(policy, "body", None)
-        if "bodies" in request.get("options", {})
-        else kinds.body_of(policy)
-    )
+    body = rules.options.for_lineup(request.get("options", {}), [policy]).body_of(0)
     entrant = Entrant(
         login,
         request,
         lambda: kinds.new_player(rules, policy, np.random.default_rng(), body),
-        # A program's matches are kept, but stay out of the person's analysis.
-        lambda replay: profile.record(replace(replay, seat=None)),
+        profile.keep_for_program,
         filling,
         _report,
     )

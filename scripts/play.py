@@ -33,15 +33,19 @@ def play(
         raise click.UsageError("name a GAME for these options")
     if against is not None and watch is not None:
         raise click.UsageError("give --against or --watch, not both")
+    if seed is not None and against is None and watch is None:
+        raise click.UsageError("--seed needs --against or --watch")
     options, names, person = parse_options(pairs, players), watch or against, watch is None
-    seats = get_game(game).options.parse(options).num_players if game else 0
+    # Karuta's menu has a say in the number of cards, so the fewest stand in for it here.
+    checked = {"cards_per_side": 1, **options} if game == "karuta" else options
+    seats = get_game(game).options.parse(checked).num_players if game else 0
     lineup = [] if names is None else split(names)
     if len(lineup) == 1:
         lineup *= seats - person
     if game and names is not None:
         if "num_players" in options and seats != len(lineup) + person:
             raise click.UsageError(f"{seats} players need {seats - person} policies")
-        get_game(game).options.parse({**options, "num_players": len(lineup) + person})
+        get_game(game).options.parse({**checked, "num_players": len(lineup) + person})
 
     from kyuuri_env.play import launch
     from kyuuri_env.play.local import Setup

@@ -67,7 +67,13 @@ def serve(
     config = ServerConfig(ranked=parse_options(pairs), **given)
     tls = server.tls_context(cert, key) if cert else None
     database, port = db or home() / "server.sqlite3", protocol.PORT if port is None else port
-    policies = Policies(kyuuri_agents.names, kyuuri_agents.load)
+    server.allow_open_files(config.max_connections)
+
+    def offered(game: str) -> list[str]:
+        """Not `search`, whose thinking would delay every other match."""
+        return [name for name in kyuuri_agents.names(game) if name != "search"]
+
+    policies = Policies(offered, kyuuri_agents.load)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("kyuuri_env").setLevel(logging.INFO)
     # Every port scan and dropped line would otherwise print a traceback.

@@ -33,12 +33,12 @@ class InlineBackstage(Backstage):
     def send(self, message):
         self.service.handle(*pickle.loads(pickle.dumps(message)), self._clock())
 
-    def poll(self, now=None):
+    def poll(self, now=None, **more):
         if now is None:
             return bool(self._answers)
         while self.service.wake_at <= now and not self._answers:
             self.service.advance(now)
-        return super().poll(now)
+        return super().poll(now, **more)
 
     def recv(self):
         return pickle.loads(self._answers.popleft())
@@ -47,6 +47,7 @@ class InlineBackstage(Backstage):
 class Window:
     def __init__(self, size=(WIDTH, HEIGHT), clock=None):
         """With a `clock`, waiting takes real time."""
+        self._aim = itertools.cycle((-7, 7))
         self.now, self._real = 1000.0, clock
         clock = clock or (lambda: self.now)
         self.app = App(screen.open_window(size), Profile(), InlineBackstage(clock), clock)
@@ -84,8 +85,8 @@ class Window:
             self.now, ms = self.now + min(step, ms), ms - step
             self.pump()
 
-    def until(self, condition, step=25, most=40_000):
-        for _ in range(most):
+    def until(self, condition, step=25):
+        for _ in range(100_000 if self._real else 6000):
             if found := condition():
                 return found
             self.wait(step, step)
@@ -101,7 +102,12 @@ class Window:
     def click(self, target):
         """A spot by its name, or a point on the page."""
         spots = self.spots
-        point = spots[target].rect.center if isinstance(target, str) else target
+        # No two clicks fall on the same pixel, as the halves of a double click would.
+        point = (
+            spots[target].rect.move(next(self._aim), 0).center
+            if isinstance(target, str)
+            else target
+        )
         for kind in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             self.mouse(kind, point)
 

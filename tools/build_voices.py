@@ -13,18 +13,25 @@ import soundfile
 from scipy.signal import resample_poly
 
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.games.karuta.hearing import SOUNDS_OF
 from kyuuri_env.match.karuta.reading import VOICES
 from kyuuri_env.play.karuta.bank import CLIP, FOLDER, MORAE, RATE, SLOT, SLOTS, period
 
 FRAME_MS = 5
-LONGEST_CONSONANT_MS, GLIDE_MS = 75, 70
-VOWEL_LEVEL, AUDIBLE = 0.16, 0.012
+LONGEST_CONSONANT_MS, HISS_MS, GLIDE_MS = 75, 100, 70
+# Each with its loudness as a part of the vowel's.
+FRICATIVES = {"s": 0.3, "sh": 0.4, "h": 0.18, "f": 0.16}
+AFTER_A_VOWEL = ("r", *FRICATIVES)
+VOWEL_LEVEL, AUDIBLE = 0.16, 0.008
 
 
 def spoken(mora):
     """The spectrum, the noisiness and the voicing of a mora's frames, with its vowel held."""
     katakana = "".join(chr(ord(kana) + 0x60) for kana in mora)
-    labels = pyopenjtalk.extract_fullcontext(katakana + "ー")
+    consonant, _ = SOUNDS_OF[mora]
+    # Spoken first, an r comes out as a d and an h as a k.
+    before = "ア" * (consonant in AFTER_A_VOWEL)
+    labels = pyopenjtalk.extract_fullcontext(f"{before}{katakana}ー")
     # Open JTalk reports no times, but each label spoken alone is as long as within the whole.
     lengths = [
         len(wave) / rate * 1000
@@ -35,14 +42,27 @@ def spoken(mora):
     wave = resample_poly(wave / 2**15, RATE, rate)
     pitch, spectrum, noise = pyworld.wav2world(wave, RATE, frame_period=FRAME_MS)
 
-    begins, vowel, ends = edges[0], edges[-4], edges[-2]
-    consonant = np.linspace(begins, vowel, min(vowel - begins, LONGEST_CONSONANT_MS // FRAME_MS))
+    begins, vowel, ends = edges[len(before)], edges[-4], edges[-2]
+    hisses = consonant in FRICATIVES
+    length = (
+        HISS_MS if hisses else min(LONGEST_CONSONANT_MS, (vowel - begins) * FRAME_MS)
+    ) // FRAME_MS
     steady = min(vowel + GLIDE_MS // FRAME_MS, (vowel + ends) // 2)
-    frames = np.concatenate([consonant, np.arange(vowel, steady), np.full(120, steady)]).astype(int)
+    parts = [
+        np.linspace(begins + 3 * hisses, vowel, length),
+        np.arange(vowel, steady),
+        np.full(120, steady),
+    ]
+    frames = np.concatenate(parts).astype(int)
     voiced = (pitch[frames] > 0) | (frames >= vowel + 2)
-    noise = noise[frames]
+    spectrum, noise = spectrum[frames], noise[frames]
     noise[frames >= vowel + 2] = noise[-1]
-    return spectrum[frames], noise, voiced
+    if hisses:
+        # A hiss that sets in at once is heard as ts or k, so it swells.
+        voiced[: length - 2], noise[: length - 2] = False, 1 - 1e-6
+        level = np.interp(np.arange(length), [0, 0.6 * length], [0.1, FRICATIVES[consonant]]) ** 2
+        spectrum[:length] *= (level * spectrum[-1].sum() / spectrum[:length].sum(axis=1))[:, None]
+    return spectrum, noise, voiced
 
 
 def clip(frames, voice, low):
@@ -50,7 +70,6 @@ def clip(frames, voice, low):
     hertz = np.linspace(0, RATE / 2, spectrum.shape[1])
     spectrum = np.exp([np.interp(hertz / voice.throat, hertz, np.log(row)) for row in spectrum])
     spectrum *= 10 ** (voice.brightness * np.log2(np.maximum(hertz / 1000, 1)) / 10)
-    spectrum[~voiced] *= 2  # A chant's consonants are firmer than speech's.
     noise = np.maximum(noise, voice.breath**0.5 * np.clip(hertz / 2000, 0.02, 1))
     pitch = voiced * (RATE / period(voice, low))
     wave = pyworld.synthesize(pitch, spectrum, np.ascontiguousarray(noise), RATE, FRAME_MS)

@@ -41,11 +41,6 @@ def new_player(game: Game, policy: Policy, rng: np.random.Generator, body: Any =
     return turns.TurnPlayer(game, policy, rng)
 
 
-def body_of(policy: Policy) -> Any:
-    """The body named with a policy, or else its default. None if it has neither."""
-    return getattr(policy, "body", None) or getattr(policy, "default_body", None)
-
-
 def play_back(
     game: Game, options: Options, log: Sequence[Message], seat: int
 ) -> Iterator[tuple[View, int | None]]:

@@ -53,7 +53,7 @@ class Client:
     def __init__(self, login: Login) -> None:
         self._login = login
         self._socket: ClientConnection | None = None
-        # The id of the match in progress, or "" while it is being prepared.
+        # The id of the match in progress.
         self._match: str | None = None
         self._signed_in = False
 
@@ -116,8 +116,9 @@ class Client:
             self._signed_in = True
             if self._match is not None and not message["match"]:
                 raise Refusal("gone", "the server has lost the match; nobody has paid for it")
+            self._match = message["match"]
         elif kind in ("preparing", "match"):
-            self._match = message.get("id", "")
+            self._match = message["id"]
         elif (kind == "end" and message["replay"]["id"] == self._match) or (
             kind == "error" and message["code"] == "failed"
         ):

@@ -3,32 +3,35 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from kyuuri_env.core.errors import InputError, listed, one_of, shown
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, RandomPolicy
 from kyuuri_env.games import get_game
 from kyuuri_env.match import kinds
 from kyuuri_env.match.base import Message
 from kyuuri_env.match.karuta.reading import VOICES, SyntheticReading
+from kyuuri_env.match.replay import Replay
 from kyuuri_env.online.config import ServerConfig
 from kyuuri_env.online.ledger import Ledger
 from kyuuri_env.online.lobby import Lobby, Room
 from kyuuri_env.online.peer import Peer
-from kyuuri_env.online.protocol import Refusal, now_ms, password_key
+from kyuuri_env.online.protocol import Refusal, error_message, now_ms, password_key
 from kyuuri_env.online.sitting import Sitting
+from kyuuri_env.profile.database import Unusable
 
 Result = TypeVar("Result")
+Given = Mapping[str, Any]  # a game's options, as they were given
 
 # So that a replay stays within its limit of lines.
 MOST_TURNS = 2000
-_PAIRING_SECONDS = 0.5
+_PAIRING_SECONDS, _SAVING_TRIES = 0.5, 4
 _log = logging.getLogger(__name__)
 
 
@@ -45,7 +48,7 @@ class Club:
         self._lobby = Lobby()
         self._peers: dict[str, Peer] = {}
         self._sittings: dict[str, Sitting] = {}  # by account
-        self._prepared: dict[tuple[str, str], asyncio.Future[Policy]] = {}
+        self._prepared: dict[tuple[str, str], Policy] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._disk, self._workshop = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._spawn(self._pair_now_and_then())
@@ -74,6 +77,9 @@ class Club:
         peer.send({"type": "welcome", "account": standing, "match": sitting and sitting.id})
         if sitting and self._is_current(peer):
             sitting.rejoin(peer)
+
+    def keeps_a_place_for(self, key: str) -> bool:
+        return key in self._sittings or key in self._peers
 
     def depart(self, peer: Peer) -> None:
         self._leave(peer)
@@ -125,7 +131,7 @@ class Club:
         if options.num_players < 2 or getattr(options, "max_turns", 0) > MOST_TURNS:
             raise InputError(f"an online match has opponents, and at most {MOST_TURNS} turns")
         self._free(peer)
-        room = self._lobby.enter(peer, game, password, options)
+        room = self._lobby.enter(peer, Room(game, password, given))
         if room.empty_seats:
             self._describe(room)
         else:
@@ -152,7 +158,7 @@ class Club:
 
     def _start_room(self, room: Room, fill: Sequence[str]) -> None:
         self._lobby.close(room)
-        self._start(room.peers, fill, "private", room.game, room.options)
+        self._start(room.peers, fill, "private", room.game, room.given)
 
     async def _queue(self, peer: Peer) -> None:
         self._free(peer)
@@ -173,67 +179,73 @@ class Club:
             await asyncio.sleep(_PAIRING_SECONDS)
             for pair in self._lobby.pairs(now_ms()):
                 secrets.SystemRandom().shuffle(pair)
-                self._start(pair, [], "ranked", get_game("karuta"), self._config.ranked_options)
+                self._start(pair, [], "ranked", get_game("karuta"), self._config.ranked_given)
 
     def _start(
-        self, peers: Sequence[Peer], fill: Sequence[str], mode: str, game: Game, options: Options
+        self, peers: Sequence[Peer], fill: Sequence[str], mode: str, game: Game, given: Given
     ) -> None:
         sitting = Sitting(peers, fill, mode)
         for peer in peers:
             self._sittings[peer.key] = sitting
-            peer.send({"type": "preparing"})
-        self._spawn(self._run(sitting, fill, game, options))
+            peer.send({"type": "preparing", "id": sitting.id})
+        self._spawn(self._run(sitting, fill, game, given))
 
-    async def _run(
-        self, sitting: Sitting, fill: Sequence[str], game: Game, options: Options
-    ) -> None:
+    async def _run(self, sitting: Sitting, fill: Sequence[str], game: Game, given: Given) -> None:
+        began, keys = self._config.today(), sitting.keys.values()
+        fault = "the match failed on the server; it does not count, and nobody has paid"
         try:
-            endings = await self._play(sitting, fill, game, options)
+            await self._save(await self._play(sitting, fill, game, given), sitting, began)
+            fault = "the match counts, but its result will only come when you sign in again"
+            _log.info("%s %s match %s is over", sitting.mode, game.name, sitting.id)
+            told = {key: await self.on_disk(self._ending, key, sitting.id) for key in keys}
+            sitting.reveal_result()
         except Exception:
             _log.exception("match %s failed", sitting.id)
-            failure = "the match failed on the server; it does not count, and nobody has paid"
-            told = [{"type": "error", "code": "failed", "message": failure}]
-            endings = dict.fromkeys(sitting.keys.values(), told)
-        for key, messages in endings.items():
+            told = {key: [error_message("failed", fault)] for key in keys}
+        for key, messages in told.items():
             del self._sittings[key]
             for message in messages if key in self._peers else ():
                 self._peers[key].send(message)
 
     async def _play(
-        self, sitting: Sitting, fill: Sequence[str], game: Game, options: Options
-    ) -> dict[str, list[Message]]:
-        began = self._config.today()
+        self, sitting: Sitting, fill: Sequence[str], game: Game, given: Given
+    ) -> Replay:
         await self._prepare(game, RandomPolicy.name)
         policies = [await self._prepare(game, name) for name in fill]
+        options = game.options.for_lineup(given, [None] * len(sitting.keys) + policies)
         players = {
-            seat: kinds.new_player(game, policy, np.random.default_rng(), kinds.body_of(policy))
+            seat: kinds.new_player(game, policy, np.random.default_rng())
             for seat, policy in enumerate(policies, len(sitting.keys))
         }
         cadence = self._config.cadence if sitting.has_people else "bare"
         reading = SyntheticReading(secrets.choice(list(VOICES)), cadence)
         match = kinds.new_match(game, options, reading=reading)
-        replay = await sitting.play(match, players, self._config)
-        await self.on_disk(self.ledger.finish, replay, sitting.keys, began)
-        _log.info("%s %s match %s is over", sitting.mode, game.name, sitting.id)
-        endings = {}
-        for key in sitting.keys.values():
-            account = {"account": await self.on_disk(self.ledger.standing, key)}
-            ending = await self.on_disk(self.ledger.endings, key, sitting.id)
-            endings[key] = [each | account for each in ending]
-        sitting.reveal_result()
-        return endings
+        return await sitting.play(match, players, self._config)
 
-    def _prepare(self, game: Game, name: str) -> "asyncio.Future[Policy]":
+    async def _save(self, replay: Replay, sitting: Sitting, began: date) -> None:
+        for tries_left in reversed(range(_SAVING_TRIES)):
+            try:
+                return await self.on_disk(self.ledger.finish, replay, sitting.keys, began)
+            except Unusable:
+                if not tries_left:
+                    raise
+                await asyncio.sleep(2)
+
+    def _ending(self, key: str, match: str) -> list[Message]:
+        account = {"account": self.ledger.standing(key)}
+        return [each | account for each in self.ledger.endings(key, match)]
+
+    async def _prepare(self, game: Game, name: str) -> Policy:
         """Loads and compiles on a thread, once, while other matches go on."""
 
-        def prepared() -> Policy:
-            policy = self._policies.load(name, game.name)
-            kinds.warm_up(game, policy)
-            return policy
+        def prepare() -> None:
+            if (game.name, name) not in self._prepared:
+                policy = self._policies.load(name, game.name)
+                kinds.warm_up(game, policy)
+                self._prepared[game.name, name] = policy
 
         if (game.name, name) not in self._prepared:
-            loop = asyncio.get_running_loop()
-            self._prepared[game.name, name] = loop.run_in_executor(self._workshop, prepared)
+            await asyncio.get_running_loop().run_in_executor(self._workshop, prepare)
         return self._prepared[game.name, name]
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:

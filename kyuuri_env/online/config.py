@@ -36,13 +36,13 @@ class ServerConfig:
                 real(each.name, getattr(self, each.name), 0, 86_400)
         one_of("cadence", self.cadence, CADENCES)
         self.today()
-        options = self.ranked_options
+        options = KarutaOptions.parse(self.ranked_given)
         if options.solo or len(set(options.cards_per_side)) > 1:
             raise InputError("a ranked match has two players with the same number of cards")
 
     @property
-    def ranked_options(self) -> KarutaOptions:
-        return KarutaOptions.parse({"cards_per_side": 8, "memorize_seconds": 30, **self.ranked})
+    def ranked_given(self) -> dict[str, Any]:
+        return {"cards_per_side": 8, "memorize_seconds": 30, **self.ranked}
 
     def today(self) -> date:
         try:

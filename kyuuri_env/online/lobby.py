@@ -1,8 +1,9 @@
 """Who is waiting: in private rooms, by password, and in the ranked queue, by rating."""
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
@@ -16,9 +17,13 @@ FIRST_GAP, GAP_PER_SECOND = 150, 50
 class Room:
     game: Game
     password: str
-    options: Options
+    given: Mapping[str, Any]
     # The first is the host.
     peers: list[Peer] = field(default_factory=list)
+
+    @property
+    def options(self) -> Options:
+        return self.game.options.parse(self.given)
 
     @property
     def empty_seats(self) -> int:
@@ -39,9 +44,9 @@ class Lobby:
     def room_of(self, peer: Peer) -> Room | None:
         return self._room_of.get(peer)
 
-    def enter(self, peer: Peer, game: Game, password: str, options: Options) -> Room:
+    def enter(self, peer: Peer, wanted: Room) -> Room:
         """The options of whoever came first hold."""
-        room = self._rooms.setdefault((game.name, password), Room(game, password, options))
+        room = self._rooms.setdefault((wanted.game.name, wanted.password), wanted)
         room.peers.append(peer)
         self._room_of[peer] = room
         return room
@@ -67,11 +72,12 @@ class Lobby:
     def pairs(self, now: float) -> list[list[Peer]]:
         """Takes from the queue those who are near enough, the nearest first."""
         queue, found = self._queue, []
-        neighbours = itertools.pairwise(sorted(queue.items(), key=lambda each: each[1].rating))
-        for (one, low), (other, high) in sorted(neighbours, key=lambda p: p[1][1][0] - p[0][1][0]):
-            waited = (now - min(low.since, high.since)) / 1000
-            is_near = high.rating - low.rating <= FIRST_GAP + GAP_PER_SECOND * waited
-            if is_near and one in queue and other in queue:
-                del queue[one], queue[other]
-                found.append([one, other])
+        ladder = sorted(queue, key=lambda peer: queue[peer].rating)
+        gaps = {(a, b): queue[b].rating - queue[a].rating for a, b in itertools.pairwise(ladder)}
+        for pair in sorted(gaps, key=gaps.__getitem__):
+            if all(peer in queue for peer in pair):
+                waited = (now - min(queue[peer].since for peer in pair)) / 1000
+                if gaps[pair] <= FIRST_GAP + GAP_PER_SECOND * waited:
+                    del queue[pair[0]], queue[pair[1]]
+                    found.append(list(pair))
         return found

@@ -9,7 +9,7 @@ from websockets.asyncio.server import ServerConnection, broadcast
 from websockets.exceptions import ConnectionClosed
 
 from kyuuri_env.match.base import Message
-from kyuuri_env.online.protocol import MOST_LAG_MS, encode, now_ms
+from kyuuri_env.online.protocol import MOST_LAG_MS, encode, error_message, now_ms
 
 MESSAGES_PER_SECOND, MESSAGE_BURST = 60, 200
 _PING_SECONDS = 2
@@ -60,7 +60,7 @@ class Peer:
             broadcast([self.socket], encode(message))
 
     def refuse(self, code: str, message: str) -> None:
-        self.send({"type": "error", "code": code, "message": message})
+        self.send(error_message(code, message))
 
     async def measure_round_trips(self) -> None:
         with contextlib.suppress(ConnectionClosed):

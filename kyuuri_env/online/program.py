@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.base import NEVER, Message, Player
@@ -66,10 +67,13 @@ class Entrant:
                 if message["type"] != "end":
                     await self._take(message)
                     continue
-                replay = Replay.parse(message["replay"])
-                self._keep(replay)
-                await self._client.send({"type": "received", "id": replay.id})
-                if replay.id == self._match:
+                is_this = message["replay"]["id"] == self._match
+                # An old replay that this release cannot read must not lock the account out.
+                with contextlib.suppress(*(() if is_this else (InputError,))):
+                    replay = Replay.parse(message["replay"])
+                    self._keep(replay)
+                    await self._client.send({"type": "received", "id": replay.id})
+                if is_this:
                     return Outcome(self._final_view(replay), replay, message)
         raise Refusal("dropped", "the connection was lost")
 
@@ -77,6 +81,8 @@ class Entrant:
         kind = message["type"]
         if kind == "welcome" and not message["match"]:
             await self._client.send(self._request)
+        elif kind in ("welcome", "preparing"):
+            self._match = message.get("id") or message["match"]
         elif kind == "room" and message["host"] and self._filling:
             self._helpers.append(self._tasks.create_task(self._fill(self._filling)))
             self._filling = None

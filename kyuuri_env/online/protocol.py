@@ -32,6 +32,10 @@ def now_ms() -> float:
     return time.monotonic() * 1000
 
 
+def error_message(code: str, text: str) -> Message:
+    return {"type": "error", "code": code, "message": text}
+
+
 def encode(message: Message) -> str:
     return json.dumps(message, separators=(",", ":"))
 

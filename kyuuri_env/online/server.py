@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import ipaddress
+import logging
 import re
 import ssl
 from collections.abc import AsyncIterator
@@ -20,11 +21,13 @@ from kyuuri_env.online.config import ServerConfig
 from kyuuri_env.online.ledger import Ledger
 from kyuuri_env.online.peer import MESSAGES_PER_SECOND, Allowance, Peer
 from kyuuri_env.online.protocol import Refusal
+from kyuuri_env.profile.database import Unusable
 
 HELLO_SECONDS = 10
 TRIES_RETURN_SECONDS = 180
 _POLICY_VIOLATION = 1008
 _MOST_ADDRESSES = 10_000
+_log = logging.getLogger(__name__)
 
 
 class Door:
@@ -41,11 +44,10 @@ class Door:
         try:
             await self._greet(peer)
             await self._listen(peer)
-        except InputError as error:
-            code = getattr(error, "code", "malformed")
-            peer.refuse(code, str(error))
         except ConnectionClosed:
             pass
+        except Exception as error:
+            code = _refuse(peer, error)
         finally:
             self._connections -= 1
             pinging.cancel()
@@ -59,8 +61,6 @@ class Door:
             hello = protocol.decode(await asyncio.wait_for(peer.socket.recv(), HELLO_SECONDS))
         except TimeoutError:
             raise Refusal("malformed", f"no hello came within {HELLO_SECONDS} seconds") from None
-        if is_full:
-            raise Refusal("full", "the server is full; try again later")
         if hello["type"] != "hello":
             raise Refusal("malformed", "the first message must be hello")
         if type(hello.get("protocol")) is not int or hello["protocol"] != protocol.VERSION:
@@ -72,6 +72,8 @@ class Door:
         program = flag("program", hello.get("program", False))
         peer.audio_delay_ms = whole("audio_delay_ms", hello.get("audio_delay_ms", 0), 0, 10_000)
         club = self._club
+        if is_full and not club.keeps_a_place_for(key):
+            raise Refusal("full", "the server is full; try again later")
         if not await club.on_disk(club.ledger.knows, key, token):
             self._spend_try(peer)
             await club.on_disk(
@@ -90,8 +92,7 @@ class Door:
             try:
                 await self._handle(peer, protocol.decode(frame), arrived)
             except InputError as error:
-                plain = "illegal" if isinstance(error, IllegalAction) else "malformed"
-                peer.refuse(getattr(error, "code", plain), str(error))
+                _refuse(peer, error)
 
     async def _handle(self, peer: Peer, message: Message, arrived: float) -> None:
         if message["type"] == "private":
@@ -118,6 +119,27 @@ class Door:
             parsed = ipaddress.IPv6Address(address)
             return str(parsed.ipv4_mapped or ipaddress.IPv6Network((parsed, 64), strict=False))
         return address
+
+
+def _refuse(peer: Peer, error: Exception) -> str:
+    """Returns the code. A fault of the server's own is logged, and not described to the client."""
+    if isinstance(error, Unusable) or not isinstance(error, InputError):
+        _log.error("a request of %r failed", peer.name, exc_info=error)
+        error = Refusal("server", "the server could not do that; its log says why")
+    code = getattr(error, "code", "illegal" if isinstance(error, IllegalAction) else "malformed")
+    peer.refuse(code, str(error))
+    return code
+
+
+def allow_open_files(connections: int) -> None:
+    """The usual limit is below a full house, and the ledger needs files too."""
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = max(4 * connections + 256, soft)
+        most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:

@@ -43,33 +43,31 @@ class Sitting:
         self._host = host = Host(match, players, self._tell)
         for seat in self._peers:
             self._announce(host, seat)
-        asked, asked_at = -1, 0.0
+        if self._dropped_at:
+            self._presence_changed()
+        asked, asked_at = -1, dict[int, float]()
         while not match.over:
             now, match.absent = now_ms(), set(self._dropped_at)
             for seat, peer in self._peers.items():
                 match.lags[seat] = peer.lag_ms
             host.advance(now)
-            if match.asked != asked or not match.waiting_for:
-                asked, asked_at = match.asked, now
-            deadline, seat = self._first_deadline(match, asked_at, config)
+            still = asked_at if match.asked == asked else {}
+            awaited = (seat for seat in match.waiting_for if seat in self.keys)
+            asked, asked_at = match.asked, {seat: still.get(seat, now) for seat in awaited}
+            deadlines = ((self._deadline(seat, at, config), seat) for seat, at in asked_at.items())
+            deadline, seat = min(deadlines, default=(NEVER, 0))
             if deadline <= now:
                 host.play(seat, {"type": "resign"}, now)
             elif not match.over:
                 await self._alarm.sleep(min(host.wake_at, deadline))
         return replace(Replay.of(match, self._names, self._programs, self.mode), id=self.id)
 
-    def _first_deadline(
-        self, match: Match, asked_at: float, config: ServerConfig
-    ) -> tuple[float, int]:
-        """When the first of those whom the match waits for forfeits, and who that is."""
-        deadlines = [
-            (self._dropped_at[seat] + 1000 * config.grace_seconds, seat)
-            if seat in self._dropped_at
-            else (asked_at + 1000 * config.idle_seconds, seat)
-            for seat in match.waiting_for
-            if seat in self.keys
-        ]
-        return min(deadlines, default=(NEVER, 0))
+    def _deadline(self, seat: int, asked_at: float, config: ServerConfig) -> float:
+        """When a seat that the match waits for forfeits. Dropping again and again gains nothing."""
+        idle_at = asked_at + 1000 * config.idle_seconds
+        if seat not in self._dropped_at:
+            return idle_at
+        return min(self._dropped_at[seat], idle_at) + 1000 * config.grace_seconds
 
     def move(self, peer: Peer, move: Any, arrived: float) -> None:
         if self._host is None:
@@ -81,7 +79,10 @@ class Sitting:
         seat = self._seats[peer.key]
         self._peers[seat] = peer
         self._dropped_at.pop(seat, None)
-        if self._host:
+        # The result is being saved, and `end` is all that is still to come.
+        if self._host and self._host.match.over:
+            self._last_views = [each for each in self._last_views if each[0] != seat]
+        elif self._host:
             self._announce(self._host, seat)
         self._presence_changed()
 

@@ -166,7 +166,7 @@ class App:
             self.last_input = self.now
         if event.type == pygame.KEYDOWN and event.key == pygame.K_F2:
             self.switch_language()
-        elif self.controls.handle(event, point):
+        elif self.controls.handle(event, point, self.now):
             if self.scenes:
                 self.draw()  # So that the next event meets the controls as they now are.
         elif not self.notices:

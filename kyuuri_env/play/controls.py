@@ -13,6 +13,7 @@ from kyuuri_env.render.theme import Point
 Action = Callable[[], object]
 
 _DRAG_BEGINS = 8
+_DOUBLE_CLICK_MS, _DOUBLE_CLICK_DISTANCE = 400, 4
 _ARROWS = {
     pygame.K_LEFT: (-1, 0),
     pygame.K_RIGHT: (1, 0),
@@ -49,6 +50,7 @@ class Controls:
         self._focus: str | None = None
         self._pressed: str | None = None
         self.pressed_at: Point = (0, 0)
+        self._clicked = "", -math.inf
 
     def begin_layer(self) -> None:
         """What was declared before lies under a dialog, out of reach."""
@@ -81,11 +83,11 @@ class Controls:
         spots = reversed(self.spots.values())
         return next((s for s in spots if s.clickable and s.rect.collidepoint(self.pointer)), None)
 
-    def handle(self, event: pygame.Event, point: Point | None) -> bool:
+    def handle(self, event: pygame.Event, point: Point | None, now: float) -> bool:
         """True if the event did something. `point` is where on the page a mouse event was."""
         if point is not None:
             self.pointer = point
-            return self._mouse(event)
+            return self._mouse(event, now)
         if event.type == pygame.KEYDOWN:
             return self._typed(event) or self._key(event)
         if event.type == pygame.TEXTEDITING:
@@ -96,7 +98,7 @@ class Controls:
             return True
         return False
 
-    def _mouse(self, event: pygame.Event) -> bool:
+    def _mouse(self, event: pygame.Event, now: float) -> bool:
         self.by_keyboard, under = False, self._under_pointer()
         pressed = self.spots.get(self._pressed or "")
         if event.type == pygame.MOUSEMOTION:
@@ -107,6 +109,9 @@ class Controls:
         if event.button != pygame.BUTTON_LEFT:
             return False
         if event.type == pygame.MOUSEBUTTONDOWN:
+            if under and self._is_second_half(under, now):
+                return True
+            self._clicked = under.name if under else "", now
             self._pressed = self._focus = under.name if under else None
             self.pressed_at = self.pointer
             return under is not None
@@ -116,6 +121,12 @@ class Controls:
         elif pressed and pressed is under and not pressed.edit:
             pressed.action()
         return pressed is not None
+
+    def _is_second_half(self, spot: Spot, now: float) -> bool:
+        """Of a double click, on something that its first half has brought up."""
+        name, at = self._clicked
+        is_near = math.dist(self.pressed_at, self.pointer) < _DOUBLE_CLICK_DISTANCE
+        return is_near and now < at + _DOUBLE_CLICK_MS and spot.name != name
 
     def _typed(self, event: pygame.Event) -> bool:
         """In a text field, letters are text and no shortcuts."""

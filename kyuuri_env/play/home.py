@@ -18,7 +18,7 @@ from kyuuri_env.play.widgets import row_of
 from kyuuri_env.render import faces, janken_cards, playing_cards, props
 from kyuuri_env.render.canvas import Picture
 from kyuuri_env.render.stage import spread, top_bar
-from kyuuri_env.render.theme import INDIGO, MIDDLE, PAPER, RED, SOFT_INK, WHITE, WOOD
+from kyuuri_env.render.theme import INDIGO, MIDDLE, SOFT_INK, WOOD
 from kyuuri_env.render.torifuda import torifuda
 
 
@@ -61,13 +61,8 @@ class Home(Scene):
         )
 
     def _offer(self, game: str, rect: FRect, number: int) -> None:
-        canvas = self.canvas
-
-        def enter() -> None:
-            self.app.push(menu_of(self.app, game))
-
-        hot = self.ui.spot(game, rect, enter, keys=(pygame.K_1 + number,), default=not number)
-        canvas.box(rect, WHITE if hot else PAPER, 20, RED if hot else SOFT_INK, 4 if hot else 1.5)
+        canvas, app = self.canvas, self.app
+        self.ui.tile(game, rect, lambda: app.push(menu_of(app, game)), number)
         canvas.box(FRect(rect.left + 18, rect.top + 18, rect.width - 36, 250), WOOD, 12)
         for side, picture in zip((-1, 0, 1), self._cards(game), strict=True):
             canvas.picture(

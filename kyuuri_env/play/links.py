@@ -10,10 +10,9 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from kyuuri_env.core.errors import InputError
 from kyuuri_env.match.base import Message
 from kyuuri_env.online.client import Client, Login
-from kyuuri_env.online.protocol import now_ms
+from kyuuri_env.online.protocol import error_message, now_ms
 from kyuuri_env.play import local
 
 _MOST_AT_ONCE = 16  # A whole match between policies arrives at once, and must not cost a frame.
@@ -28,10 +27,6 @@ class Link:
         self.send = send
         # Each message with the time at which it arrived.
         self.inbox: deque[tuple[Message, float]] = deque()
-
-
-def _failure(code: str, text: str) -> Message:
-    return {"type": "error", "code": code, "message": text}
 
 
 class Backstage:
@@ -64,9 +59,9 @@ class Backstage:
         send(request)
         return link
 
-    def poll(self, now: float) -> None:
+    def poll(self, now: float, *, everything: bool = False) -> None:
         try:
-            for _ in range(_MOST_AT_ONCE):
+            for _ in itertools.count() if everything else range(_MOST_AT_ONCE):
                 if self._connection is None or not self._connection.poll():
                     break
                 ticket, message = self._connection.recv()
@@ -75,7 +70,9 @@ class Backstage:
         except (EOFError, OSError):
             self.close()
             for link in list(self._links.values()):
-                link.inbox.append((_failure("failed", "the process of the policies has died"), now))
+                link.inbox.append(
+                    (error_message("failed", "the process of the policies has died"), now)
+                )
 
     def close(self) -> None:
         if self._process:
@@ -108,9 +105,9 @@ class RemoteLink(Link):
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             try:
                 runner.run(self._talk(login()))
-            except (InputError, KeyError, TypeError) as error:
+            except Exception as error:  # Whatever it was, the screen must stop waiting.
                 code = getattr(error, "code", "malformed")
-                self.inbox.append((_failure(code, str(error)) | {"type": "offline"}, now_ms()))
+                self.inbox.append((error_message(code, str(error)) | {"type": "offline"}, now_ms()))
 
     async def _talk(self, login: Login) -> None:
         client = Client(login)

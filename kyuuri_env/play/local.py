@@ -3,6 +3,7 @@
 It runs in a process of its own, so that no frame waits while a policy loads or thinks.
 """
 
+import contextlib
 import signal
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -23,7 +24,7 @@ from kyuuri_env.match.host import Host
 from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.reading import Reading
 from kyuuri_env.match.replay import Replay, read_replay
-from kyuuri_env.online.protocol import now_ms
+from kyuuri_env.online.protocol import error_message, now_ms
 
 # (name, game). It must be importable by its name, since another process calls it.
 Loader = Callable[[str, str], Policy]
@@ -97,7 +98,7 @@ class LocalService:
             if ticket == self._ticket:
                 self._host = None
             text = str(error) if expected else f"{type(error).__name__}: {error}"
-            self._answer(ticket, {"type": "error", "code": "failed", "message": text})
+            self._answer(ticket, error_message("failed", text))
 
     def _handle(self, ticket: int, request: Message, now: float) -> None:
         kind = request["type"]
@@ -114,13 +115,15 @@ class LocalService:
             return
         elif kind == "pause":
             self._watch.set(request["paused"], request["at"])
+        elif kind == "lag":
+            self._host.match.lags[0] = request["ms"]
         elif kind == "close":
             self._host = None
         else:
             try:
                 self._host.play(0, request["move"], self._watch.read(now))
             except IllegalAction as error:
-                self._answer(ticket, {"type": "error", "code": "illegal", "message": str(error)})
+                self._answer(ticket, error_message("illegal", str(error)))
             self._end_if_over()
 
     def _start(self, ticket: int, setup: Setup) -> None:
@@ -169,8 +172,10 @@ class LocalService:
     def _play_back(self, ticket: int, path: Path, seat: int) -> None:
         steps, before = [], dict[str, Any]()
         for view, action in read_replay(path).views(seat):
-            had_choice = action is not None and len(view["legal_actions"]) > 1
-            advice = self._advice(view) if had_choice else None
+            advice = None
+            if action is not None and len(view["legal_actions"]) > 1:
+                with contextlib.suppress(InputError):  # A replay needs no coach.
+                    advice = self._advice(view)
             steps.append((stream.changes(before, view), advice, action))
             before = view
         self._answer(ticket, {"type": "steps", "steps": steps})

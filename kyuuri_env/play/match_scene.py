@@ -1,26 +1,24 @@
-"""What every match in the window has: its link, its menu, and its result."""
+"""What every match in the window has: its link, its clock, and the keeping of its replay."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import pygame
-from pygame import FRect
 
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.base import Message
-from kyuuri_env.match.replay import Replay
-from kyuuri_env.play import page
+from kyuuri_env.play import match_menu, page
 from kyuuri_env.play.app import App, Scene
+from kyuuri_env.play.controls import Action
 from kyuuri_env.play.links import Link
 from kyuuri_env.play.local import Setup, Stopwatch
-from kyuuri_env.play.review import Review
-from kyuuri_env.play.widgets import foot_of
-from kyuuri_env.render import faces, props
-from kyuuri_env.render.stage import Actor, cast_of, spread, tag, top_bar
-from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, SOFT_INK, WHITE
+from kyuuri_env.play.result import Keeping, Outcome, draw_result, headline
+from kyuuri_env.render import props
+from kyuuri_env.render.screen import DRAWINGS
+from kyuuri_env.render.stage import Actor, cast_of, tag, top_bar
+from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, WHITE
 
 _SLOW_START_MS = 4000
 
@@ -40,15 +38,15 @@ class MatchScene(Scene):
         self.watching = bool(self.setup and self.setup.watching)
         self.watch = Stopwatch()
         self.latest: View = {}
-        self._about: Message = {}
-        self._ending: Message | None = None
-        # Once it is safe on disk: the replay's file, and the animal that was unlocked.
-        self._saved: tuple[Path | None, str | None] | None = None
-        self._absent: list[int] = []
-        self._reconnecting = self._resigned = self.is_over = False
         self.on_account: Callable[[Message], object] = lambda account: None
+        self.is_over = False  # once the result is shown
+        self._about: Message = {}
+        self._keeping: Keeping | None = None
+        self._absent: list[int] = []
+        self._reconnecting = self._resigned = False
 
-    def see(self, view: View, arrived: float) -> None:
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        """With `after_gap`, views were missed while the connection was down."""
         raise NotImplementedError
 
     def draw_table(self) -> None:
@@ -57,21 +55,13 @@ class MatchScene(Scene):
     def advance(self, now: float) -> None:
         """`now` is on the match's clock."""
 
+    def refused(self) -> None:
+        """A move crossed with something else, and was not made."""
+
     @property
     def has_caught_up(self) -> bool:
         """Whether all that has happened has also been shown."""
-        return True
-
-    @property
-    def can_resign(self) -> bool:
-        return not self.watching and self._ending is None
-
-    def result_notes(self) -> list[str]:
-        """What the result says under each seat."""
-        return ["" for _ in self.cast]
-
-    def result_line(self) -> str:
-        return ""
+        raise NotImplementedError
 
     @property
     def now(self) -> float:
@@ -85,9 +75,12 @@ class MatchScene(Scene):
         self.link.send({"type": "move", "move": {"type": kind, **values}})
 
     def show(self, dialog: Callable[[], None] | None) -> None:
-        """A local match stands still under a dialog."""
         super().show(dialog)
-        paused = dialog is not None and not self.is_over
+        self._pause_if_covered()
+
+    def _pause_if_covered(self) -> None:
+        """A local match stands still under a dialog."""
+        paused = bool(self.dialog or self.app.notices) and not self.is_over
         if self.link.is_local and paused != (self.watch.paused_at is not None):
             self.watch.set(paused, self.app.now)
             self.link.send({"type": "pause", "paused": paused, "at": self.app.now})
@@ -98,33 +91,33 @@ class MatchScene(Scene):
         self.app.speaker.pause(False)
         if self.link.is_local:
             self.link.send({"type": "close"})
-            self._keep_unread_ending()
-
-    def _keep_unread_ending(self) -> None:
-        for message, _ in self.link.inbox:
-            if message["type"] == "end":
-                self.finish(message)
+            self.app.backstage.poll(self.app.now, everything=True)
+            for message, _ in self.link.inbox:
+                if message["type"] == "end":
+                    self.finish(message)
 
     def update(self, now: float) -> None:
+        self._pause_if_covered()
         # What follows an online match's end is for the lobby.
-        while self.link.inbox and self._ending is None and self in self.app.scenes:
+        while self.link.inbox and self._keeping is None and self in self.app.scenes:
             message, arrived = self.link.inbox.popleft()
             self._receive(message, self.watch.read(arrived))
         if self.latest:
             self.advance(self.now)
-        if self._saved and not self.is_over and (self.has_caught_up or self._resigned):
-            self.is_over = True
-            won = self._about["seat"] in self._winners
-            self.app.speaker.effect("win" if won or self.watching else "lose")
-            self.show(self._result)
+        keeping = self._keeping
+        if keeping and keeping.was_tried and (self._resigned or self.has_caught_up):
+            self._show_result(keeping)
 
     def _receive(self, message: Message, arrived: float) -> None:
         kind = message["type"]
         if kind == "match":
-            self._about, self.latest, self._reconnecting = message, {}, False
+            self._about = message
         elif kind == "view":
-            self.latest = stream.merged(self.latest, message["changes"])
-            self.see(self.latest, arrived)
+            is_whole = "game" in message["changes"]
+            after_gap = is_whole and bool(self.latest)
+            self.latest = stream.merged({} if is_whole else self.latest, message["changes"])
+            self._reconnecting = False
+            self.see(self.latest, arrived, after_gap)
         elif kind == "end":
             self.finish(message)
         elif kind == "absent":
@@ -137,11 +130,8 @@ class MatchScene(Scene):
         elif kind == "error" and message["code"] == "failed":
             self._fail(message["message"])
         elif kind == "error":
+            self._resigned = False
             self.refused()
-
-    def refused(self) -> None:
-        """A move crossed with something else, and was not made."""
-        self._resigned = False
 
     def _fail(self, text: str) -> None:
         if self._essential and not self._about:
@@ -152,31 +142,22 @@ class MatchScene(Scene):
             self.app.pop()
 
     def finish(self, ending: Message) -> None:
-        is_this = ending["replay"]["id"] == self._about.get("id", ending["replay"]["id"])
-
-        def saved(result: tuple[Path | None, str | None]) -> None:
-            self._saved = result if is_this else self._saved
-
-        if is_this:
-            self._ending, self._reconnecting = ending, False
+        keeping, match = Keeping(self.app, self.link, ending), ending["replay"]["id"]
+        if match == self._about.get("id", match):  # A server may also owe an earlier one.
+            self._keeping, self._reconnecting, self._absent = keeping, False, []
         if "account" in ending:
             self.on_account(ending["account"])
-        keep_replay(self.app, self.link, ending, saved)
-
-    @property
-    def _winners(self) -> list[int]:
-        return list(self._ending["replay"]["winners"]) if self._ending else []
 
     def draw(self) -> None:
         if not self.latest:
             self._draw_waiting()
             return
         self.draw_table()
-        away = [self.cast[seat].name for seat in self._absent if self._ending is None]
         if self._reconnecting:
             tag(self.canvas, self.say("online.reconnecting"), (MIDDLE, 76), 560, RED, WHITE)
-        elif away:
-            tag(self.canvas, self.say("online.absent", name=away[0]), (MIDDLE, 76), 560, RED, WHITE)
+        elif self._absent:
+            away = self.say("online.absent", name=self.cast[self._absent[0]].name)
+            tag(self.canvas, away, (MIDDLE, 76), 560, RED, WHITE)
 
     def _draw_waiting(self) -> None:
         self.canvas.backdrop(props.tatami)
@@ -189,90 +170,40 @@ class MatchScene(Scene):
             page.bar_buttons(self, ("common.back", self.app.pop, pygame.K_ESCAPE))
 
     def menu_button(self, text: str = "common.menu") -> page.BarButton:
-        return (
-            text,
-            lambda: self.show(self._result if self.is_over else self._menu),
-            pygame.K_ESCAPE,
+        def menu() -> None:
+            title = "common.paused" if self.link.is_local else "common.running"
+            match_menu.draw_menu(self, self.game, title, *self.way_out())
+
+        return text, lambda: self.show(menu), pygame.K_ESCAPE
+
+    def way_out(self) -> tuple[str, Action | None]:
+        """The last entry of the menu."""
+        if self.watching or self._keeping:
+            return "common.leave", self.app.pop
+        return "common.resign", lambda: match_menu.confirm_resigning(self, self._resign)
+
+    def _resign(self) -> None:
+        self._resigned = True
+        self.show(None)
+        self.move("resign")
+
+    def outcome(self, winners: list[int]) -> Outcome:
+        title = headline(
+            self.say, self.cast, winners, None if self.watching else self._about["seat"]
         )
+        is_final = self.latest and self.latest["to_act"] is None
+        notes = DRAWINGS[self.game].standings(self.latest, self.say) if is_final else []
+        return Outcome(title, self.cast, winners, notes)
 
-    def _menu(self) -> None:
-        panel = self.ui.dialog(
-            (420, 410), self.say("common.paused" if self.link.is_local else "common.running")
+    def _show_result(self, keeping: Keeping) -> None:
+        if self.is_over:
+            return
+        self.is_over, winners = True, keeping.ending["replay"]["winners"]
+        self.app.speaker.effect(
+            "win" if self.watching or self._about["seat"] in winners else "lose"
         )
-        last = (
-            ("common.resign", self._confirm) if self.can_resign else ("common.leave", self.app.pop)
-        )
-        may_leave = self.link.is_local or self.can_resign or self._ending
-        entries = [
-            ("common.resume", lambda: self.show(None)),
-            ("common.how", lambda: page.show_rules(self, self.game)),
-            ("common.settings", lambda: page.show_settings(self)),
-            (last[0], last[1] if may_leave else None),
-        ]
-        for row, (text, action) in enumerate(entries):
-            rect = FRect(panel.left + 50, panel.top + 92 + 74 * row, 320, 56)
-            style, keys = ("plain", []) if row else ("primary", [pygame.K_ESCAPE])
-            self.ui.button(text, rect, self.say(text), action, style=style, keys=keys)
-
-    def _confirm(self) -> None:
-        def resign() -> None:
-            self._resigned = True
-            self.show(None)
-            self.move("resign")
-
-        def dialog() -> None:
-            panel = self.ui.dialog((600, 240), self.say("common.resign_question"))
-            self.canvas.text(
-                self.say("common.resign_note"), (MIDDLE, panel.top + 106), 20, width=540
-            )
-            stay, go = foot_of(panel, 2)
-            back, keys = (lambda: self.show(self._menu)), [pygame.K_ESCAPE]
-            self.ui.button("stay", stay, self.say("common.cancel"), back, keys=keys, default=True)
-            self.ui.button("resign", go, self.say("common.resign"), resign)
-
-        self.show(dialog)
-
-    def headline(self) -> str:
-        winners, cast = self._winners, self.cast
-        if self._about["seat"] in winners and not self.watching:
-            return self.say("common.you_win" if len(winners) == 1 else "common.you_share")
-        names = self.say("common.comma").join(cast[seat].name for seat in winners)
-        return self.say("common.won_by", names=names) if winners else self.say("common.no_winner")
-
-    def _result(self) -> None:
-        say, canvas, (path, unlocked) = self.say, self.canvas, self._saved or (None, None)
-        panel = self.ui.dialog((1000, 480), self.headline())
-        columns = spread(len(self.cast), MIDDLE, 190, 950)
-        for seat, (actor, x, note) in enumerate(
-            zip(self.cast, columns, self.result_notes(), strict=True)
-        ):
-            room = min(950 / len(columns), 190) - 8
-            canvas.picture(actor.face, (x, panel.top + 164), 100)
-            canvas.text(actor.name, (x, panel.top + 234), 20, width=room)
-            canvas.text(note, (x, panel.top + 264), 19, SOFT_INK, width=room)
-            if seat in self._winners:
-                tag(canvas, say("common.winner"), (x, panel.top + 96), 100)
-        y = panel.top + 352
-        canvas.text(self.result_line(), (MIDDLE, y - 40), 21, INDIGO, width=900)
-        if unlocked:
-            news = canvas.text(
-                say("kyuuri.unlocked", name=say(f"policy.{unlocked}")), (MIDDLE + 40, y), 26, RED
-            )
-            canvas.picture(faces.ANIMAL_FACES[unlocked], (news.left - 50, y), 76)
-        elif self._ending and self._about["mode"] == "ranked":
-            figures = {key: self._ending[key] for key in ("rating_change", "paid", "earned")}
-            canvas.text(say("online.outcome", **figures), (MIDDLE, y), 22, RED, width=900)
-        again, review, leave = foot_of(panel, 3)
-        self.ui.button(
-            "again",
-            again,
-            say("common.again"),
-            self._again if self.setup else None,
-            style="primary",
-        )
-        watch = (lambda: self.app.push(Review(self.app, path))) if path else None
-        self.ui.button("review", review, say("common.review"), watch)
-        self.ui.button("leave", leave, say("common.leave"), self.app.pop, keys=[pygame.K_ESCAPE])
+        again = self._again if self.setup else None
+        self.show(lambda: draw_result(self, self.outcome(winners), keeping, again))
 
     def _again(self) -> None:
         if self.setup:
@@ -280,20 +211,3 @@ class MatchScene(Scene):
 
     def rematch(self, setup: Setup) -> Scene:
         return type(self)(self.app, self.game, setup)
-
-
-def keep_replay(
-    app: App, link: Link, ending: Message, then: Callable[[tuple[Path | None, str | None]], object]
-) -> None:
-    """A server is told only once its replay is on disk, and otherwise sends it again."""
-
-    def saved(result: tuple[Path, str | None]) -> None:
-        if not link.is_local:
-            link.send({"type": "received", "id": ending["replay"]["id"]})
-        then(result)
-
-    app.later(
-        lambda: app.profile.record(Replay.parse(ending["replay"])),
-        saved,
-        lambda: then((None, None)),
-    )

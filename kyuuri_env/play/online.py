@@ -15,7 +15,7 @@ from kyuuri_env.play.app import App, Scene
 from kyuuri_env.play.controls import Action
 from kyuuri_env.play.karuta.menu import karuta_options
 from kyuuri_env.play.links import RemoteLink
-from kyuuri_env.play.match_scene import keep_replay
+from kyuuri_env.play.result import Keeping
 from kyuuri_env.play.tables import table_for
 from kyuuri_env.play.widgets import foot_of
 from kyuuri_env.render.canvas import rect_at
@@ -94,7 +94,7 @@ class Online(Scene):
         elif kind in ("queued", "preparing"):
             self.show(functools.partial(self._waiting, kind))
         elif kind == "end":
-            keep_replay(self.app, link, message, lambda saved: None)
+            Keeping(self.app, link, message)
         elif kind in ("error", "offline") and message["code"] != "no_match":
             self._problem = message
             self.show(None)

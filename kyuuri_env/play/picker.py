@@ -53,7 +53,8 @@ class Picker:
             self._problem = answer["message"]
             return
         # So that it is found again from another working folder.
-        name = os.path.abspath(self._text) if os.path.exists(self._text) else self._text  # noqa: PTH100, PTH110
+        is_path = any(map(os.path.exists, (self._text, self._text.rpartition("@")[0])))
+        name = str(Path(self._text).absolute()) if is_path else self._text
         settings = self._scene.settings
         settings[self._setting] = list(dict.fromkeys([name, *settings[self._setting]]))[:_OFFERED]
         self._scene.show(None)

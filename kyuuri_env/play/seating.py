@@ -42,7 +42,7 @@ class Seating(Scene):
         self._counts = get_game(game).options.PLAYERS
         self.seated: list[str | None] = [None] * (self._counts[-1] - 1)
         self._open: list[str] = [] if game == "kyuuri" else list(ROSTERS[game])
-        self._picker = Picker(self, game, self._seat)
+        self._picker = Picker(self, game, self._seat_anyway)
 
     def enter(self) -> None:
         if self._game == "kyuuri":
@@ -65,6 +65,10 @@ class Seating(Scene):
     def _seat(self, name: str) -> None:
         if None in self.seated:
             self._put(self.seated.index(None), name)
+
+    def _seat_anyway(self, name: str) -> None:
+        """At a full table it takes the last place."""
+        self._put(self.seated.index(None) if None in self.seated else -1, name)
 
     def _put(self, place: int, name: str | None) -> None:
         self.seated[place] = name

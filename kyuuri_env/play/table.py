@@ -10,6 +10,7 @@ from kyuuri_env.match.coach import Advice
 from kyuuri_env.play import page
 from kyuuri_env.play.advice import draw_advice
 from kyuuri_env.play.app import App
+from kyuuri_env.play.controls import Action
 from kyuuri_env.play.links import Link
 from kyuuri_env.play.local import Setup
 from kyuuri_env.play.match_scene import MatchScene
@@ -41,9 +42,11 @@ class TableScene(MatchScene):
     def has_caught_up(self) -> bool:
         return self._projector.at_rest
 
-    @property
-    def can_resign(self) -> bool:
-        return super().can_resign and not self._drawing.is_out(self.latest)
+    def way_out(self) -> tuple[str, Action | None]:
+        if self.watching or not self._drawing.is_out(self.latest):
+            return super().way_out()
+        # The others play on, and the match is kept only once they have finished.
+        return "common.skip", self._skip if self.link.is_local else None
 
     @property
     def on_turn(self) -> bool:
@@ -51,14 +54,10 @@ class TableScene(MatchScene):
         asked = self.has_caught_up and view.get("legal_actions") and view is not self._answered
         return bool(asked) and not self.watching
 
-    def result_notes(self) -> list[str]:
-        return self._drawing.standings(self.latest, self.say)
-
-    def see(self, view: View, arrived: float) -> None:
-        self._projector.add(view)
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        (self._projector.jump if after_gap else self._projector.add)(view)
 
     def refused(self) -> None:
-        super().refused()
         self._answered = None
 
     def advance(self, now: float) -> None:
@@ -83,6 +82,7 @@ class TableScene(MatchScene):
 
     def _skip(self) -> None:
         self._skipping = True
+        self.show(None)
 
     def draw_table(self) -> None:
         if not self._projector.view:

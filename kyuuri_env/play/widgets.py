@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import pygame
 from pygame import FRect
 
 from kyuuri_env.play.controls import Action, Controls, Spot
@@ -63,6 +64,12 @@ class Widgets:
         self._canvas.box(rect, fill, 10, edge, 1.5)
         size = min(rect.height * 0.46, 25)
         self._canvas.text(label, rect.center, size, ink, width=rect.width - 16)
+
+    def tile(self, name: str, rect: FRect, action: Action, number: int) -> None:
+        """A large choice, which the caller fills. Its key is its number, counted from 0."""
+        hot = self.spot(name, rect, action, keys=(pygame.K_1 + number,), default=not number)
+        fill, edge, width = (WHITE, RED, 4.0) if hot else (PAPER, SOFT_INK, 1.5)
+        self._canvas.box(rect, fill, 18, edge, width)
 
     def tabs(
         self,

@@ -21,6 +21,10 @@ class Damaged(Exception):
     """The file is not, or no longer, a database of this schema."""
 
 
+class Unusable(InputError):
+    """The file is locked, read-only, or on a full disk."""
+
+
 @contextlib.contextmanager
 def transaction(path: Path, *, writing: bool = True) -> Iterator[sqlite3.Connection]:
     """All or nothing. Each has a connection of its own, so any thread may open one."""
@@ -32,11 +36,11 @@ def transaction(path: Path, *, writing: bool = True) -> Iterator[sqlite3.Connect
             yield connection
             connection.execute("COMMIT")
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise Damaged(str(error)) from error
         if isinstance(error, sqlite3.OperationalError):
-            raise InputError(f"cannot use {path}: {error}") from error
+            raise Unusable(f"cannot use {path}: {error}") from error
         raise
 
 

@@ -11,6 +11,9 @@ from kyuuri_env.profile.store import Profile
 
 _REMEMBERED_TRIES = 4
 _UNTRIED, _MISSED, _SLOW = 2.0, 12.0, 3.0
+# A card that was not taken has no time, and counts as slow. A dead poem counts only by a foul.
+_IN_MATCHES = """SELECT poem, fouls = 0 AS correct, take_ms AS ms FROM poems
+    WHERE place IS NOT NULL OR fouls ORDER BY rowid"""
 
 
 def tomofuda(poem: int) -> list[int]:
@@ -26,7 +29,7 @@ def _weakness(tries: Sequence[Row]) -> dict[int, float]:
         by_poem.setdefault(each["poem"], []).append(each)
     return {
         poem: fmean(
-            _SLOW * ((each["ms"] or 0) > usual) if each["correct"] else _MISSED
+            _SLOW * (each["ms"] is None or each["ms"] > usual) if each["correct"] else _MISSED
             for each in own[-_REMEMBERED_TRIES:]
         )
         for poem, own in by_poem.items()
@@ -36,17 +39,14 @@ def _weakness(tries: Sequence[Row]) -> dict[int, float]:
 class Practice:
     def __init__(self, profile: Profile, drill: str, rng: np.random.Generator) -> None:
         self.drill, self._rng, self._tries = drill, rng, drill_tries(profile, drill)
-        played = "SELECT poem, fouls = 0 AS correct, take_ms AS ms FROM poems ORDER BY rowid"
-        self._in_matches = _weakness(profile.rows(played))
+        self._in_matches = _weakness(profile.rows(_IN_MATCHES))
         self._poems = [poem for poem in POEMS if drill == "flash" or SHARED[poem].any()]
         self._last = 0
-
-    @property
-    def record(self) -> Row:
-        return drill_record(self.drill, self._tries)
+        self.record = drill_record(drill, self._tries)
 
     def note(self, poem: int, correct: bool, ms: int | None) -> None:
         self._tries.append({"poem": poem, "correct": correct, "ms": ms})
+        self.record = drill_record(self.drill, self._tries)
 
     def chances(self) -> dict[int, float]:
         drilled = _weakness(self._tries)

@@ -54,25 +54,34 @@ class Profile:
         self.replays.mkdir(exist_ok=True)
         self._open()
 
-    def _open(self, *, damaged: bool = False) -> None:
+    def _open(self) -> None:
         with filelock.FileLock(self.folder / "profile.lock"):
             os.close(os.open(self._path, os.O_CREAT, 0o600))  # It holds tokens.
             try:
                 prepare(self._path, SCHEMA)
             except Damaged:
-                damaged = True
-            if damaged:
-                self._move_aside()
-                prepare(self._path, SCHEMA)
+                self._start_afresh()
             self._adopt_replays()
 
-    def _move_aside(self) -> None:
+    def _start_afresh(self) -> None:
         name = f"profile.damaged-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.sqlite3"
         for ending in ("-journal", ""):
             with contextlib.suppress(FileNotFoundError):
                 self._path.with_name(FILE + ending).rename(self.folder / (name + ending))
         self._path.touch(0o600)
+        prepare(self._path, SCHEMA)
+        self._salvage(self.folder / name)
         self.set_aside.append(self.folder / name)
+
+    def _salvage(self, damaged: Path) -> None:
+        """Copies as much as can still be read of what no replay holds."""
+        source = sqlite3.connect(f"{damaged.absolute().as_uri()}?immutable=1", uri=True)
+        with contextlib.closing(source), transaction(self._path) as database:
+            for table in ("tokens", "settings", "drills", "unlocked"):
+                with contextlib.suppress(sqlite3.Error):
+                    for row in source.execute(f"SELECT * FROM {table}"):
+                        marks = ", ".join("?" * len(row))
+                        database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
 
     def _adopt_replays(self) -> None:
         """A replay is written before its row, so this mends a kill and rebuilds a lost history."""
@@ -89,7 +98,7 @@ class Profile:
             with transaction(self._path, writing=writing) as database:
                 return work(database)
         except Damaged:
-            self._open(damaged=True)
+            self._open()
         with transaction(self._path, writing=writing) as database:
             return work(database)
 
@@ -118,6 +127,12 @@ class Profile:
         if not path.exists():
             write_replay(path, replay)
         return path, self.use(lambda db: history.add(db, replay, path.name))
+
+    def keep_for_program(self, replay: Replay) -> None:
+        """Apart from the person's matches, and out of their history."""
+        folder = self.replays / "programs"
+        folder.mkdir(parents=True, exist_ok=True)
+        write_replay(folder / replay.file_name, replay)
 
     def record_drill(self, drill: str, poem: int, correct: bool, ms: int | None) -> None:
         row = (drill, datetime.now(UTC).isoformat(timespec="seconds"), poem, correct, ms)

@@ -3,6 +3,7 @@
 import itertools
 import math
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from kyuuri_env.render.pen import Pen
 from kyuuri_env.render.theme import HEIGHT, INK, WIDTH, Colour, Point
 from kyuuri_env.render.words import Words
 
-_MOST_KEPT = 3000
+_MOST_KEPT = 1500
 _MOST_SHRUNK = 0.72
 LINE_SPACING = 1.45
 
@@ -34,7 +35,7 @@ def rect_at(centre: Point, size: Point) -> FRect:
 class Canvas:
     def __init__(self, surface: Surface, say: Words) -> None:
         self.say = say
-        self._kept: dict[Hashable, Any] = {}
+        self._kept: OrderedDict[Hashable, Any] = OrderedDict()  # the last used at the end
         self._painting_left = math.inf
         # All the text in the top layer of this frame with where it stands, and what did not fit.
         self.texts: list[tuple[str, FRect]] = []
@@ -46,7 +47,7 @@ class Canvas:
         """Starts a frame. New pictures that do not fit in `painting_seconds` wait for the next."""
         self.surface, self._painting_left = surface, painting_seconds
         self.texts, self.cut = [], []
-        if surface.size != self._size or len(self._kept) > _MOST_KEPT:
+        if surface.size != self._size:
             self._kept.clear()
             self._size = width, height = surface.size
             self.scale = min(width / WIDTH, height / HEIGHT)
@@ -69,6 +70,9 @@ class Canvas:
             started = time.perf_counter()
             self._kept[key] = make()
             self._painting_left -= time.perf_counter() - started
+        self._kept.move_to_end(key)
+        if len(self._kept) > _MOST_KEPT:
+            self._kept.popitem(last=False)
         return self._kept[key]
 
     def backdrop(self, paint: Callable[["Canvas"], None]) -> None:

@@ -238,7 +238,7 @@ def verdict_lines(say: Words, shot: Shot) -> list[str]:
     if taker is None:
         outcome = say("karuta.dead")
     elif verdict["way"] == "default":
-        outcome = say("karuta.untaken")
+        outcome = say("karuta.missed" if view["options"]["solo"] else "karuta.untaken")
     else:
         delay = verdict["ms"] - verdict["decided_ms"]
         when = say("karuta.after" if delay >= 0 else "karuta.before", ms=abs(delay))

@@ -42,6 +42,7 @@ def quietly() -> Iterator[None]:
 
 def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -> pygame.Surface:
     """No larger than the desktop. With `seen`, it is an error that nobody could see it."""
+    os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     try:
         with quietly():
             pygame.display.init()

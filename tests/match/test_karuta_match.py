@@ -9,6 +9,7 @@ from kyuuri_env.core.errors import IllegalAction, InputError
 from kyuuri_env.games import karuta
 from kyuuri_env.match import kinds
 from kyuuri_env.match.karuta.reading import READ_ALOUD, VOICES, SyntheticReading
+from kyuuri_env.match.karuta.timeline import LOOK_MS
 from kyuuri_env.match.karuta.verse import AHEAD_MS, SLACK_MS
 
 FIELD = [[MURASAME, MEGURI, AKINO], [SUMINOE, FUKU]]
@@ -82,6 +83,15 @@ def test_a_sweep_is_no_faster_than_a_hand():
     assert 330 <= duel.verdict()["ms"] <= 338
 
 
+def test_a_sweep_from_an_old_touch_cannot_steal_a_card():
+    duel = Duel(FIELD, [MURASAME], lags=(400, 0))
+    card = duel.point(MURASAME)
+    duel.touch(0, MURASAME, 500, x=card["x"] - 40)
+    duel.touch(1, MURASAME, 1200)
+    duel.touch(0, MURASAME, 1280, arriving=1750, kind="sweep", x=card["x"] + 500)
+    assert (duel.verdict()["taker"], duel.verdict()["margin_ms"]) == (1, 1750 - 480 - 1200)
+
+
 def test_cards_move_between_poems_only_and_the_reader_waits():
     duel = Duel(FIELD, [AKIKAZE])
     move = {"type": "place", "cards": [[AKINO, 8]]}
@@ -94,6 +104,10 @@ def test_cards_move_between_poems_only_and_the_reader_waits():
     [card] = [each for each in duel.match.view(1)["territories"][0] if each["poem"] == AKINO]
     assert (card["place"], card["moved_at"], duel.match.waiting_for) == (8, 1, [0])
     duel.match.play(0, {"type": "ready"}, duel.now)
+    with pytest.raises(IllegalAction, match="already waited"):
+        duel.match.play(0, {"type": "wait"}, duel.now)
+    assert duel.match.view(0)["stage"] == "between"
+    duel.until(duel.now + LOOK_MS)
     assert duel.match.view(0)["stage"] == "reading"
 
 

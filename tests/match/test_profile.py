@@ -134,6 +134,14 @@ def test_a_damaged_store_is_set_aside_and_rebuilt(kyuuri, home, result, damage):
     assert Profile().open_animals()[-1] == "dog"
 
 
+def test_what_can_be_read_of_a_damaged_store_is_kept(home):
+    token = Profile().token("ws://a", "hana")
+    with contextlib.closing(sqlite3.connect(home / FILE)) as other:
+        other.execute("DROP TABLE drills")
+    profile = Profile()
+    assert profile.set_aside and profile.token("ws://a", "hana") == token
+
+
 def test_damage_while_it_is_open(home, result):
     profile = Profile()
     (home / FILE).write_bytes(b"nonsense" * 99)

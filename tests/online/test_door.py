@@ -4,6 +4,7 @@ import json
 import shutil
 import ssl
 import subprocess
+import time
 
 import pytest
 from online_support import Guest, ServerProcess, meet
@@ -123,6 +124,21 @@ def test_guessing_idling_and_a_full_house(tmp_path):
         ready.move("ready")
         assert Guest(server.url, greet=False).refusal() == "full"
         assert idle.expect("end")["replay"]["winners"] == [ready.seat]
+        assert idle.again(server.url).account
+
+
+def test_coming_back_again_and_again_does_not_stall_a_match(tmp_path):
+    with ServerProcess(tmp_path / "club.db", "--idle-seconds", 1, "--grace-seconds", 1) as server:
+        guests = meet(server.url, "kyuuri", 3)
+        staller = guests[guests[0].view["to_act"]]
+        for _ in range(1000):
+            staller.drop()
+            staller = staller.again(server.url)
+            if staller.heard[0]["type"] == "end":
+                break
+            staller.drop()
+            time.sleep(0.05)
+        assert staller.heard[0]["replay"]["log"][-1]["type"] == "resign"
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")

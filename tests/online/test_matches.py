@@ -12,6 +12,7 @@ from window_support import Window
 from kyuuri_env.games.karuta import position
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.online.protocol import now_ms
+from kyuuri_env.play.online import Online
 from kyuuri_env.play.table import TableScene
 from kyuuri_env.profile.analysis import analyse
 from kyuuri_env.profile.store import Profile
@@ -33,7 +34,14 @@ def test_policies_meet_by_password_in_all_three_games(server):
         for word, name in [("ガＡ", "owl"), ("カ\u3099A", "search:20"), (" ｶﾞA", "scripted:dog")]
     ]
     janken = join(
-        server, "black_janken", "--password", "がA", "--as", "champion", "--fill", "random,search"
+        server,
+        "black_janken",
+        "--password",
+        "がA",
+        "--as",
+        "champion",
+        "--fill",
+        "random,scripted:hunter",
     )
     karuta = [
         join(server, "karuta", "--password", "がA", "--as", name, *one_card)
@@ -44,7 +52,9 @@ def test_policies_meet_by_password_in_all_three_games(server):
         assert all(
             view["to_act"] is None and view["winners"] == table[0]["winners"] for view in table
         )
-    assert len(list(Profile().replays.iterdir())) == 3 and not analyse(Profile())["matches"]
+    assert (
+        len(list(Profile().replays.glob("programs/*"))) == 3 and not analyse(Profile())["matches"]
+    )
 
 
 def test_a_client_is_told_only_its_own_view(server):
@@ -128,7 +138,7 @@ def test_only_the_host_fills_a_room_and_only_with_the_servers_policies(server):
     assert (room["host"], room["options"]["num_players"]) == (False, 5)
     guest.send("fill", policies=["owl"])
     assert guest.refusal() == "not_host"
-    for name in (str(server.database), "os:getcwd", "search:99999"):
+    for name in (str(server.database), "os:getcwd", "search"):
         host.send("fill", policies=[name])
         assert "must be one of" in host.expect("error")["message"]
     host.send("leave")
@@ -190,13 +200,29 @@ def test_a_person_wins_a_ranked_match_from_the_window(server, window):
     window.until(lambda: len(table.latest["heard"]) > 5)
     window.click(window.card_centre(card_read(table.latest)["poem"]))
     if window.until(lambda: table.latest["verdict"])["sender"] is not None:
-        window.click(next(name for name in window.spots if name.startswith("send")))
+        window.click(window.until(lambda: [s for s in window.spots if s.startswith("send")])[0])
     window.until(lambda: table.is_over)
     assert "You win!" in window.text and "Earned: 15 points" in window.text
     assert analyse(Profile())["summary"][2]["takes"] == 1
     window.click("leave")
     window.until(lambda: "Robo" in window.text)
     assert "45 points" in window.text and "program" in window.text and not window.layout_faults()
+
+
+def test_the_window_comes_back_to_a_match_with_its_menu_open(server, window):
+    others = [Guest(server.url) for _ in range(2)]
+    for guest in others:
+        guest.send("private", game="kyuuri", password="back", options={"num_players": 3})
+        guest.expect("room")
+    request = {"type": "private", "game": "kyuuri", "password": "back"}
+    window.app.push(Online(window.app, server.url, "Returner", request))
+    table = window.until(lambda: getattr(window.scene, "latest", None) and window.scene)
+    window.key(pygame.K_ESCAPE)
+    view, link = table.latest, table.link
+    link.send({"type": "leave", "padding": "x" * 9000})  # The server hangs up on this.
+    window.until(lambda: window.text and table.latest is not view)
+    assert table.latest == view and window.scene is table
+    assert [others[0].expect("absent")["seats"] for _ in range(2)] == [[2], []]
 
 
 def test_the_window_explains_a_server_that_has_gone_and_stays_responsive(window, tmp_path):

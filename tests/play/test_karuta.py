@@ -6,6 +6,7 @@ from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE
 
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import read_replay
+from kyuuri_env.play.karuta.arranging import holds_cards
 from kyuuri_env.play.karuta.table import KarutaTable
 from kyuuri_env.play.local import Setup
 from kyuuri_env.profile.analysis import analyse
@@ -68,7 +69,7 @@ def test_a_match_with_a_sweep_a_double_foul_and_a_dead_card(window):
     assert "あき" in window.text.split("\n")
     window.click(window.card_centre(AKINO))
     window.click(window.card_centre(SUMINOE))
-    assert verdict(window)["fouls"] == [[0, 0], [0, 1]] and "Double foul by You" in window.text
+    assert verdict(window)["fouls"] == [[0, 0], [0, 1]] and "You fouled twice" in window.text
     window.until(lambda: "You have received a card" in window.text, 200)
     press(window, "place 1", "karuta.usual_place")
     assert len(places(scene)) == 4 and 1 in places(scene).values()
@@ -103,10 +104,10 @@ def test_each_level_is_played_to_its_end(window, level):
     scene, hands = window.scene, set()
     while window.until(lambda: scene.dialog or scene.latest["stage"] != "over", 200) is True:
         hands.add(tuple(scene.latest["hands"][1]))
-        window.click("karuta.usual_place") if scene._holds_cards and scene.latest[
-            "sender"
-        ] is None else window.wait(100, 50)
-    assert ("The field is clear" in window.text) == (level == "single")
+        window.wait(100, 50)
+        if holds_cards(scene.latest) and "karuta.usual_place" in window.spots:
+            window.click("karuta.usual_place")
+    assert ("You took 0 of 4 cards" in window.text) == (level == "single")
     assert (len(hands) > 3) == (level != "single")
     [match] = analyse(Profile())["matches"]
     assert match["opponents"] == [level][: level != "single"] and match["takes"] == 0
@@ -130,7 +131,9 @@ def test_audio_delay_moves_the_captions_and_the_times(window):
     window.hear(100)
     assert scene.latest["heard"] == ["む", "ら", "さ"] and "む" in window.text.split("\n")
     window.click(window.card_centre(MURASAME))
-    assert verdict(window)["ms"] == 100
+    window.wait(450)
+    window.click(window.card_centre(SUMINOE))
+    assert (verdict(window)["ms"], verdict(window)["fouls"]) == (100, [[0, 1]])
 
 
 def test_a_hand_that_lies_in_wait_strikes_when_it_moves(window):
@@ -174,7 +177,41 @@ def test_the_countdown_runs_out_and_cards_are_rearranged_between_poems(window):
     window.drag(f"card {AKINO}", window.card_centre(MEGURI))
     press(window, "karuta.go_on")
     assert places(scene) == before | {AKINO: before[MEGURI], MEGURI: before[AKINO]}
-    assert scene.latest["stage"] == "reading"
+    assert scene.latest["stage"] == "between"
+    window.stage("reading")
+
+
+def test_a_late_hand_neither_moves_nor_sends_a_card(window):
+    scene = sit(window, [SUMINOE])
+    window.hear(300)
+    window.click(window.card_centre(SUMINOE))
+    assert verdict(window)["sender"] == 0
+    before = places(scene)
+    window.click(window.card_centre(AKINO))
+    window.key(pygame.K_RETURN)
+    window.wait(2000)
+    window.key(pygame.K_RETURN)
+    assert places(scene) == before and not scene.latest["unready"]
+
+
+def test_a_double_click_does_not_skip_the_memorizing(window):
+    scene = sit(window, [], lay_out=False)
+    press(window, "karuta.usual")
+    point = window.spots["karuta.ready"].rect.move(30, 0).center
+    for _ in range(2):
+        window.click(point)
+        window.wait(100)
+    assert scene.latest["stage"] == "memorize"
+
+
+def test_the_keyboard_sweeps(window):
+    sit(window, [MURASAME])
+    window.hear(300)
+    window.key(pygame.K_TAB)
+    while not window.app.controls.has_focus(f"touch {MURASAME}"):
+        window.key(pygame.K_TAB)
+    window.key(pygame.K_x if window.card_centre(MURASAME)[0] > 640 else pygame.K_z)
+    assert verdict(window)["place"] in verdict(window)["touches"][0]["swept"]
 
 
 def test_a_saved_layout_is_used_again(window):

@@ -207,6 +207,19 @@ def test_a_checkpoint_is_seated_from_the_opponent_screen(window, tmp_path, monke
     assert window.next_turn() and "mine" in window.text
 
 
+def test_a_match_that_could_not_be_saved_can_be_saved_again(window, home):
+    sit(window, "black_janken", ["random"] * 2)
+    (home / "replays").rmdir()
+    (home / "replays").write_text("in the way")
+    while window.until(lambda: window.app.notices or window.scene.on_turn, 400) is True:
+        window.click(window.actions()[0])
+    window.click("ok")
+    assert not window.next_turn()
+    (home / "replays").unlink()
+    window.click("save")
+    assert "review" in window.spots and only_replay().winners
+
+
 class Faulty:
     def act(self, observation, action_mask, rng):
         raise RuntimeError("out of cheese")

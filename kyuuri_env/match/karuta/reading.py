@@ -129,6 +129,11 @@ class SyntheticReading:
         return [*(each._replace(ms=each.ms + start) for each in upper), *first_time, *sounds]
 
 
+def synthetic_reading(reader: str, cadence: str) -> SyntheticReading:
+    """The first reader stands in for one that is not synthetic."""
+    return SyntheticReading(reader if reader in VOICES else next(iter(VOICES)), cadence)
+
+
 @functools.cache
 def _upper(poem: int, mora_ms: int) -> Sequence[Sound]:
     *sounds, last = chant(POEMS[poem].upper_reading, mora_ms, 0, mora_ms * _VERSE_END_BEATS)
@@ -155,6 +160,7 @@ class RecordedReading:
         morae, usual_ms = POEMS[poem].morae, VOICES["sakura"].mora_ms
         while len(onsets) <= len(morae):
             onsets.append(onsets[-1] + usual_ms)
+        onsets[len(morae)] = max(onsets[len(morae)], self.upper_ms[poem])
         spans = itertools.pairwise(onsets)
         return [Sound(mora, ms, end - ms) for mora, (ms, end) in zip(morae, spans, strict=False)]
 

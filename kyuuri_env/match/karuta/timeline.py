@@ -41,6 +41,7 @@ class KarutaMatch(Match):
         self._stage = LAYOUT
         self._verse: Verse | None = None
         self._unready = set() if options.auto_layout else set(self.seats)
+        self._waited: set[int] = set()
         self._placings = [0 for _ in self.seats]
         self._now = 0.0
         # When the upper verse starts; or when memorizing, or the pause after a poem, is over.
@@ -104,7 +105,7 @@ class KarutaMatch(Match):
                 self.changed |= set() if kind == "hand" else {seat}
             return
         if kind == "wait":
-            self._unready.add(seat)
+            self._wait(seat)
         elif kind == "ready":
             self._get_ready(seat)
         elif self._verse:
@@ -114,7 +115,17 @@ class KarutaMatch(Match):
         self.changed.update(self.seats)
         self.advance(now)
 
+    def _wait(self, seat: int) -> None:
+        """Online only once after each poem, or a player could hold the match up for ever."""
+        if self._stage in (READING, BETWEEN) and seat not in self._unready:
+            if seat in self._waited and not self._trusting:
+                raise IllegalAction("the reader has already waited for you after this poem")
+            self._waited.add(seat)
+        self._unready.add(seat)
+
     def _get_ready(self, seat: int) -> None:
+        if self._stage == BETWEEN and seat in self._unready:
+            self._mark = max(self._mark, self._now + LOOK_MS)
         self._unready.discard(seat)
         if not self._verse:
             self._board.lay_out(seat)
@@ -142,7 +153,7 @@ class KarutaMatch(Match):
         read = self._board.view(0)["read"]
         self._board.begin_poem()
         self._verse = Verse(self._board, self._reading, self.lags, self._trusting)
-        self._unready = set()
+        self._unready, self._waited = set(), set()
         self._enter(READING, self._now + self._reading.lead_ms(read[-1] if read else 0))
 
     def _end_poem(self, verse: Verse) -> None:

@@ -108,7 +108,11 @@ class Verse:
         last = strokes[-1]
         ms = max(ms, last["ms"] + math.ceil(math.dist((x, y), _point(last)) / FASTEST_MM_PER_MS))
         if last["end_ms"] == last["ms"] < ms <= last["ms"] + LONGEST_STROKE_MS:
-            self._keep(len(strokes) - 1, {**last, "end_ms": ms, "end_x": x, "end_y": y})
+            stroke = {**last, "end_ms": ms, "end_x": x, "end_y": y}
+            # A stroke from an old touch must not date a take back further than a touch can.
+            before, claim = (self._board.examine(each)[1] for each in (last, stroke))
+            late = round(max(self._earliest(seat, arrived) - claim, 0)) if claim < before else 0
+            self._keep(len(strokes) - 1, stroke | {"ms": last["ms"] + late, "end_ms": ms + late})
 
     def judge(self) -> None:
         strokes = [stroke for each in self._strokes for stroke in each]
@@ -119,9 +123,12 @@ class Verse:
     def _believed(self, seat: int, move: Message, arrived: float, ahead: float = SLACK_MS) -> int:
         """The time that a player gives, moved to the nearest one that its arrival allows."""
         ms = whole("ms", move.get("ms"), -60_000, 60_000)
-        if not self._trusting:
-            ms = round(min(max(ms, arrived - self._lags[seat] - SLACK_MS), arrived + ahead))
+        if ms >= 0 and not self._trusting:
+            ms = round(min(max(ms, self._earliest(seat, arrived)), arrived + ahead))
         return min(ms, 2 * VERSE_MS)
+
+    def _earliest(self, seat: int, arrived: float) -> float:
+        return -NEVER if self._trusting else arrived - self._lags[seat] - SLACK_MS
 
     def _keep(self, number: int, stroke: Message) -> None:
         seat = stroke["seat"]

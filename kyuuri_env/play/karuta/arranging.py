@@ -6,11 +6,18 @@ from collections.abc import Mapping
 
 from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.geometry import COLUMNS, SIDE
+from kyuuri_env.play.controls import Action
 from kyuuri_env.play.match_scene import MatchScene
 from kyuuri_env.render import karuta
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.stage import Shot
 from kyuuri_env.render.theme import GOLD, INDIGO, RED, Point
+
+Button = tuple[str, Action | None]
+
+
+def holds_cards(view: View) -> bool:
+    return any(card["place"] is None for card in view["territories"][view["seat"]])
 
 
 def personal_places(view: View, layout: Mapping[str, int]) -> list[list[int]]:
@@ -40,6 +47,37 @@ class Arranging:
     def __init__(self, scene: MatchScene) -> None:
         self._scene = scene
         self.picked: int | None = None
+        self._held_after: int | None = None  # the number of poems read when it asked to wait
+
+    def buttons(self) -> list[Button]:
+        """The last is the one that leads on."""
+        view, layout = self._scene.latest, self._scene.settings["layout"]
+        ready, lay_out = (
+            functools.partial(self._scene.move, each) for each in ("ready", "lay_out")
+        )
+        unready = view["seat"] in view["unready"]
+        is_new = learned_layout(view, layout) != layout
+        save = ("karuta.save_layout", self._save_layout if is_new else None)
+        if view["stage"] == "layout" and unready:
+            personal = ("karuta.my_layout", self._lay_out_personally if layout else None)
+            onward = ("karuta.usual", lay_out) if holds_cards(view) else ("karuta.ready", ready)
+            return [save, personal, onward]
+        if view["stage"] == "memorize" and unready:
+            return [save, ("karuta.start_now", ready)]
+        if view["stage"] != "between" or view["sender"] is not None:
+            return []
+        if holds_cards(view):
+            return [("karuta.usual_place", lay_out)]
+        return [("karuta.go_on", ready)] if unready else []
+
+    def _save_layout(self) -> None:
+        settings = self._scene.settings
+        settings["layout"] = learned_layout(self._scene.latest, settings["layout"])
+
+    def _lay_out_personally(self) -> None:
+        if cards := personal_places(self._scene.latest, self._scene.settings["layout"]):
+            self._scene.move("place", cards=cards)
+        self._scene.move("lay_out")
 
     @property
     def lifted(self) -> int | None:
@@ -53,12 +91,9 @@ class Arranging:
         if view["sender"] == seat:
             for poem in (each for each in cards if places[each] is not None):
                 send = functools.partial(scene.move, "send", poem=poem)
-                self._outline(
-                    cards[poem],
-                    scene.ui.spot(
-                        f"send {poem}", rect_at(cards[poem], karuta.CARD), send, default=True
-                    ),
-                )
+                rect = rect_at(cards[poem], karuta.CARD)
+                hot = scene.ui.spot(f"send {poem}", rect, send)
+                scene.canvas.box(rect, None, 5, RED if hot else GOLD, 3 + 2 * hot)
         if view["sender"] is not None:
             return
         held = [poem for poem in cards if places[poem] is None]
@@ -70,7 +105,7 @@ class Arranging:
             scene.ui.spot(f"card {poem}", rect_at(centre, karuta.CARD), click, drop=drop)
         if moving is None and self.lifted is None:
             return
-        for place in set(karuta.own_places(seat)) - set(places.values()):
+        for place in sorted(set(karuta.own_places(seat)) - set(places.values())):
             rect = rect_at(karuta.place_centre(place, seat), karuta.CARD)
             put = functools.partial(self._put, moving, place)
             hot = scene.ui.spot(f"place {place}", rect, put)
@@ -80,11 +115,6 @@ class Arranging:
             scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
         elif moving:
             scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
-
-    def _outline(self, centre: Point, hot: bool) -> None:
-        self._scene.canvas.box(
-            rect_at(centre, karuta.CARD), None, 5, RED if hot else GOLD, 3 + 2 * hot
-        )
 
     def _click(self, poem: int, place: int | None) -> None:
         if self.picked not in (None, poem) and place is not None:
@@ -99,8 +129,8 @@ class Arranging:
         is_laid = any(
             c["poem"] == poem and c["place"] is not None for c in view["territories"][view["seat"]]
         )
-        if view["stage"] == "between" and is_laid and view["seat"] not in view["unready"]:
-            view["unready"] = [*view["unready"], view["seat"]]
+        if view["stage"] == "between" and is_laid and self._held_after != len(view["read"]):
+            self._held_after = len(view["read"])
             self._scene.move("wait")
 
     def _drop(self, poem: int, point: Point) -> None:

@@ -20,6 +20,7 @@ from kyuuri_env.render.torifuda import torifuda
 from kyuuri_env.render.words import Words
 
 _CARD = rect_at((MIDDLE, 340), (340, 477))
+_ANSWER, _BUTTON = FRect(850, 190, 400, 300), rect_at((MIDDLE, 670), (260, 56))
 _SWIPE = 60
 _LONGEST_THOUGHT_MS = 60_000
 
@@ -40,13 +41,12 @@ def _record_text(say: Words, practice: Practice) -> str:
 class FlashCards(Scene):
     def __init__(self, app: App, practice: Practice) -> None:
         super().__init__(app)
-        self._practice, self._grabbed_at = practice, 0.0
+        self._practice = practice
         self._deal()
 
     def _deal(self) -> None:
         self.poem, self._dealt_at = self._practice.next_poem(), self.app.now
         self._thought_ms: int | None = None  # until it was turned over
-        self._record = functools.cache(lambda language: _record_text(self.say, self._practice))
 
     def _turn_over(self) -> None:
         if self._thought_ms is None:
@@ -71,47 +71,30 @@ class FlashCards(Scene):
         shift = controls.pointer[0] - controls.pressed_at[0] if controls.dragged else 0
         canvas.picture(torifuda(self.poem), (MIDDLE + shift, _CARD.centery), _CARD.width)
         canvas.box(FRect(140, 724, 1000, 50), PAPER, 12)
-        canvas.text(self._record(say.language), (MIDDLE, 749), 19, SOFT_INK, width=970)
+        canvas.text(_record_text(say, self._practice), (MIDDLE, 749), 19, SOFT_INK, width=970)
         if self._thought_ms is None:
             canvas.text(say("drill.think"), (MIDDLE, 610), 23, width=1100)
-            self.ui.button(
-                "check",
-                rect_at((MIDDLE, 670), (260, 56)),
-                say("drill.check"),
-                self._turn_over,
-                style="primary",
-            )
-            return
-        answer, poem = FRect(850, 190, 400, 300), POEMS[self.poem]
-        canvas.box(answer, PAPER, 18, SOFT_INK, 1.5)
-        canvas.text(
-            kimariji_now(self.poem, ()), (answer.centerx, 268), 62, RED, serif=True, width=370
-        )
-        for y, line in ((360, poem.upper), (396, poem.lower), (450, f"{poem.number}　{poem.poet}")):
-            canvas.text(
-                line,
-                (answer.centerx, y),
-                20,
-                INDIGO if y < 400 else SOFT_INK,
-                serif=True,
-                width=376,
-            )
-        canvas.text(
-            say("drill.grade", seconds=self._thought_ms / 1000), (MIDDLE, 610), 23, width=1100
-        )
-        for knew, name, key in ((False, "missed", pygame.K_LEFT), (True, "knew", pygame.K_RIGHT)):
-            rect, grade = (
-                rect_at((MIDDLE + (140 if knew else -140), 670), (260, 56)),
-                functools.partial(self._grade, knew),
-            )
-            self.ui.button(
-                name,
-                rect,
-                say(f"drill.{name}"),
-                grade,
-                style="primary" if knew else "plain",
-                keys=[key],
-            )
+            self.ui.button("check", _BUTTON, say("drill.check"), self._turn_over, style="primary")
+        else:
+            self._draw_answer(self._thought_ms / 1000)
+
+    def _draw_answer(self, seconds: float) -> None:
+        say, canvas, poem = self.say, self.canvas, POEMS[self.poem]
+        canvas.box(_ANSWER, PAPER, 18, SOFT_INK, 1.5)
+        for y, line, size, colour in (
+            (268, kimariji_now(self.poem, ()), 62, RED),
+            (360, poem.upper, 20, INDIGO),
+            (396, poem.lower, 20, INDIGO),
+            (450, f"{poem.number}　{poem.poet}", 20, SOFT_INK),
+        ):
+            canvas.text(line, (_ANSWER.centerx, y), size, colour, serif=True, width=372)
+        canvas.text(say("drill.grade", seconds=seconds), (MIDDLE, 610), 23, width=1100)
+        for name, x, style, key in (
+            ("missed", -140, "plain", pygame.K_LEFT),
+            ("knew", 140, "primary", pygame.K_RIGHT),
+        ):
+            grade, label = functools.partial(self._grade, name == "knew"), say(f"drill.{name}")
+            self.ui.button(name, _BUTTON.move(x, 0), label, grade, style=style, keys=[key])
 
 
 class BranchingCards(Exercise):
@@ -121,20 +104,15 @@ class BranchingCards(Exercise):
         own = int(rng.integers(1, len(cards)))
         super().__init__(app, [cards[:own], cards[own:]], poem, solo=True)
         self._ms: int | None = None
-        self._note_record()
-
-    def _note_record(self) -> None:
-        self._record = functools.cache(lambda language: _record_text(self.say, self._practice))
 
     def judged(self, verdict: View) -> None:
         correct = self.hit_it_first(verdict) and not verdict["fouls"]
         self._ms = verdict["ms"] - verdict["decided_ms"] if correct else None
         _keep(self.app, self._practice, self.poem, correct, self._ms)
-        self._note_record()
 
     def lines(self) -> list[str]:
         waiting = self.latest["stage"] in ("layout", "memorize")
-        return [self._record(self.say.language)] if waiting else super().lines()
+        return [_record_text(self.say, self._practice)] if waiting else super().lines()
 
     def draw_briefing(self) -> None:
         panel = PANEL.inflate(-100, -150)
@@ -142,10 +120,7 @@ class BranchingCards(Exercise):
         self.canvas.paragraph(
             self.say("drill.branching_note"), panel.inflate(-70, -170).move(0, -6), 20
         )
-        listen = functools.partial(self.move, "ready")
-        self.ui.button(
-            "listen", foot_of(panel, 1)[0], self.say("tutorial.listen"), listen, style="primary"
-        )
+        self.listen_button(panel)
 
     def draw_outcome(self) -> None:
         say, panel = self.say, PANEL.inflate(0, -150)
@@ -154,7 +129,7 @@ class BranchingCards(Exercise):
         )
         self.canvas.text(kimariji_now(self.poem, ()), (MIDDLE, panel.top + 94), 34, RED, serif=True)
         self.canvas.text(
-            self._record(say.language), (MIDDLE, panel.top + 142), 18, SOFT_INK, width=670
+            _record_text(say, self._practice), (MIDDLE, panel.top + 142), 18, SOFT_INK, width=670
         )
         self.ui.button(
             "next", foot_of(panel, 1)[0], say("tutorial.next"), self._next, style="primary"

@@ -7,12 +7,13 @@ from pygame import FRect
 
 from kyuuri_env.core.types import View
 from kyuuri_env.match.base import Message
-from kyuuri_env.match.karuta.reading import VOICES, SyntheticReading
+from kyuuri_env.match.karuta.reading import synthetic_reading
 from kyuuri_env.play import page
 from kyuuri_env.play.app import App
-from kyuuri_env.play.controls import Action
+from kyuuri_env.play.karuta.arranging import Button
 from kyuuri_env.play.karuta.table import KarutaTable
 from kyuuri_env.play.local import Setup
+from kyuuri_env.play.widgets import foot_of
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.theme import MIDDLE
 
@@ -32,15 +33,12 @@ class Exercise(KarutaTable):
         places: Mapping[int, int] | None = None,
     ) -> None:
         """`places` are for the person's cards. Others lie as usual."""
-        reader = app.settings["reader"] if app.settings["reader"] in VOICES else next(iter(VOICES))
         options = {"solo": solo, "memorize_seconds": _UNHURRIED_SECONDS}
         fixed = {"territories": [list(each) for each in territories], "reading": [poem]}
-        reading = SyntheticReading(reader, "bare")
-        super().__init__(
-            app,
-            "karuta",
-            Setup("karuta", [], options, fixed=fixed, reading=reading, bystander=not solo),
-        )
+        reading = synthetic_reading(app.settings["reader"], "bare")
+        setup = Setup("karuta", [], options, fixed=fixed, reading=reading, bystander=not solo)
+        super().__init__(app, "karuta", setup)
+        self.may_rearrange = False
         self.poem, self.verdict = poem, dict[str, object]()
         if places:
             self.move("place", cards=[list(each) for each in places.items()])
@@ -56,14 +54,6 @@ class Exercise(KarutaTable):
         """Called once, with the referee's verdict."""
 
     @property
-    def can_resign(self) -> bool:
-        return False
-
-    @property
-    def may_rearrange(self) -> bool:
-        return False
-
-    @property
     def is_done(self) -> bool:
         """Once the poem is judged, and every card that it moved has been sent and placed."""
         view = self.latest
@@ -75,8 +65,8 @@ class Exercise(KarutaTable):
     def finish(self, ending: Message) -> None:
         """It is no match, and is not kept as one."""
 
-    def see(self, view: View, arrived: float) -> None:
-        super().see(view, arrived)
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        super().see(view, arrived, after_gap)
         if view["stage"] == "reading" and view["seat"] not in view["unready"] and not view["heard"]:
             self.move("wait")  # No second poem follows.
         if view["verdict"] and not self.verdict:
@@ -87,7 +77,7 @@ class Exercise(KarutaTable):
         touches = [each for each in verdict["touches"] if each["seat"] == 0]
         return bool(touches) and verdict["place"] in touches[0]["hit"]
 
-    def buttons(self) -> list[tuple[str, Action | None]]:
+    def buttons(self) -> list[Button]:
         return [] if self.is_done or self.latest["stage"] != "between" else super().buttons()
 
     def menu_button(self, text: str = "") -> page.BarButton:
@@ -99,6 +89,10 @@ class Exercise(KarutaTable):
             self.draw_briefing()
         elif self.is_done:
             self.draw_outcome()
+
+    def listen_button(self, panel: FRect) -> None:
+        [rect], label = foot_of(panel, 1), self.say("tutorial.listen")
+        self.ui.button("listen", rect, label, lambda: self.move("ready"), style="primary")
 
     def panel(self, title: str, rect: FRect = PANEL) -> None:
         """The places under it can no longer be clicked."""

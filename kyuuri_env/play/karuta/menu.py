@@ -10,7 +10,7 @@ import pygame
 from pygame import FRect
 
 from kyuuri_env.games.karuta.poems import POEM_COUNT
-from kyuuri_env.match.karuta.reading import VOICES, SyntheticReading
+from kyuuri_env.match.karuta.reading import VOICES, synthetic_reading
 from kyuuri_env.play import page
 from kyuuri_env.play.analysis import Analysis
 from kyuuri_env.play.app import App, Scene
@@ -23,7 +23,7 @@ from kyuuri_env.play.picker import Picker
 from kyuuri_env.play.settings import Settings
 from kyuuri_env.play.widgets import row_of
 from kyuuri_env.profile.practice import Practice
-from kyuuri_env.render.theme import INDIGO, PAPER, RED, SOFT_INK, WHITE, Point
+from kyuuri_env.render.theme import INDIGO, SOFT_INK, Point
 
 LEVELS = ("tutorial", "single", "easy", "normal", "hard", "checkpoint")
 _OPTIONS = (
@@ -65,22 +65,15 @@ class KarutaMenu(Scene):
     def start(self, setup: Setup, *, essential: bool = False) -> None:
         """With the options and the reader of this menu."""
         reader, cadence = self.settings["reader"], self.settings["cadence"]
+        synthetic = synthetic_reading(reader, cadence)
         options = {**karuta_options(self.settings, self._given), **setup.options}
 
         def begin(recordings: Recordings | None) -> None:
             self._recordings = recordings
-            voice = reader if reader in VOICES else next(iter(VOICES))
-            reading = (
-                recordings.reading(cadence) if recordings else SyntheticReading(voice, cadence)
-            )
-            table = KarutaTable(
-                self.app,
-                "karuta",
-                replace(setup, options=options, reading=reading),
-                essential=essential,
-            )
+            reading = recordings.reading(cadence) if recordings else synthetic
+            whole = replace(setup, options=options, reading=reading)
             self.show(None)
-            self.app.push(table.use(recordings))
+            self._open(KarutaTable(self.app, "karuta", whole, essential=essential).use(recordings))
 
         if reader not in self._folders:
             begin(None)
@@ -90,6 +83,11 @@ class KarutaMenu(Scene):
             self.show(self._loading)
             load = functools.partial(load_recordings, self._folders[reader])
             self.app.later(load, begin, lambda: self.show(None))
+
+    def _open(self, scene: Scene) -> None:
+        """What took a while to prepare, unless the menu has been left meanwhile."""
+        if self.app.scenes and self.app.scene is self:
+            self.app.push(scene)
 
     def _loading(self) -> None:
         self.ui.dialog((520, 86), self.say("common.preparing"))
@@ -108,35 +106,21 @@ class KarutaMenu(Scene):
         app, rng = self.app, np.random.default_rng()
 
         def begin(practice: Practice) -> None:
-            if app.scenes and app.scene is self:
-                app.push(
-                    FlashCards(app, practice)
-                    if drill == "flash"
-                    else BranchingCards(app, practice, rng)
-                )
+            is_flash = drill == "flash"
+            self._open(
+                FlashCards(app, practice) if is_flash else BranchingCards(app, practice, rng)
+            )
 
         app.later(lambda: Practice(app.profile, drill, rng), begin)
 
     def draw(self) -> None:
         say, canvas, app = self.say, self.canvas, self.app
-        for_levels = [
-            FRect(24 + n % 2 * 318, 78 + n // 2 * 186, 304, 172) for n in range(len(LEVELS))
-        ]
         page.page(self, say("game.karuta"), page.rules_button(self, "karuta"))
-        for number, (level, rect) in enumerate(zip(LEVELS, for_levels, strict=True)):
-            enter = functools.partial(self._enter, level)
-            hot = self.ui.spot(level, rect, enter, keys=(pygame.K_1 + number,), default=not number)
-            canvas.box(
-                rect, WHITE if hot else PAPER, 16, RED if hot else SOFT_INK, 4 if hot else 1.5
-            )
-            canvas.text(
-                say(f"level.{level}"),
-                (rect.centerx, rect.top + 44),
-                29,
-                INDIGO,
-                serif=True,
-                width=280,
-            )
+        for number, level in enumerate(LEVELS):
+            rect = FRect(24 + number % 2 * 318, 78 + number // 2 * 186, 304, 172)
+            self.ui.tile(level, rect, functools.partial(self._enter, level), number)
+            name = say(f"level.{level}")
+            canvas.text(name, (rect.centerx, rect.top + 44), 29, INDIGO, serif=True, width=280)
             note = FRect(rect.left + 18, rect.top + 78, 268, 84)
             canvas.paragraph(say(f"level.{level}_note"), note, 18, SOFT_INK, align="center")
         flash, branching, analysis = row_of(3, FRect(24, 660, 1232, 96))

@@ -39,6 +39,9 @@ class Reciter:
             self._poem, self._heard, self._due = len(view["read"]), 0, []
             self._speaker.hush()
             self._begin(view, view["read"][-1] if view["read"] else 0)
+        if self._recordings and view["verdict"] and view["cadence"] != "full" and not self._heard:
+            self._heard = 1
+            self._speaker.hush()  # The reader breaks off.
         if self._recordings or self._poem is None or view["reader"] not in VOICES:
             return
         sounds = [

@@ -2,32 +2,35 @@
 
 import functools
 import math
-from statistics import fmean
 
 import pygame
 from pygame import FRect
 
 from kyuuri_env.core.types import View
 from kyuuri_env.match.karuta.clock import VerseClock
-from kyuuri_env.match.karuta.reading import READ_ALOUD, SILENCE_MS, VOICES
+from kyuuri_env.match.karuta.reading import VOICES
 from kyuuri_env.play import page
 from kyuuri_env.play.app import App, Scene
-from kyuuri_env.play.controls import Action
-from kyuuri_env.play.karuta import arranging
-from kyuuri_env.play.karuta.gesture import Gesture, Spot
+from kyuuri_env.play.karuta import commentary
+from kyuuri_env.play.karuta.arranging import Arranging, Button
+from kyuuri_env.play.karuta.gesture import Gesture, Millimetres
 from kyuuri_env.play.karuta.reciter import Reciter, load_bank
 from kyuuri_env.play.karuta.recordings import Recordings
 from kyuuri_env.play.links import Link
 from kyuuri_env.play.local import Setup
 from kyuuri_env.play.match_scene import MatchScene
+from kyuuri_env.play.result import Outcome
 from kyuuri_env.render import karuta
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.stage import Shot, between, tag
 from kyuuri_env.render.theme import BAR, MIDDLE, WIDTH, Point
 
 _HAND_CATCHES_UP_MS = 35
+# A hand that was still on its way when the poem ended must not move or send a card.
+_HANDS_OFF_MS = 900
 _LAST_VERDICT_MS = 2000
 _BUTTON = 178
+_SWEEP_KEYS = {pygame.K_z: -1, pygame.K_x: 1}
 
 
 class KarutaTable(MatchScene):
@@ -35,14 +38,16 @@ class KarutaTable(MatchScene):
         self, app: App, game: str, source: Setup | Link, *, essential: bool = False
     ) -> None:
         super().__init__(app, game, source, essential=essential)
-        self.reciter, self.arranging = Reciter(app.speaker), arranging.Arranging(self)
+        self.reciter, self.arranging = Reciter(app.speaker), Arranging(self)
         self.recordings: Recordings | None = None
         self.beginner = self.settings["beginner"] and self.link.is_local
+        self.may_rearrange = not self.watching
         self._clock, self._gesture = VerseClock(), Gesture(self._move_hand)
-        self._reader, self._touches = "", 0
+        self._reader, self._touches, self._told_delay = "", 0, 0
         self._rivals_hand: Point | None = None
-        self._advanced_at = self._judged_at = 0.0
-        self.verdicts: dict[int, View] = {}
+        self._advanced_at = 0.0
+        self._judged_at = -math.inf
+        self._verdicts: dict[int, View] = {}
 
     def use(self, recordings: Recordings | None) -> "KarutaTable":
         self.recordings, self.reciter = recordings, Reciter(self.app.speaker, recordings)
@@ -60,59 +65,40 @@ class KarutaTable(MatchScene):
     def has_caught_up(self) -> bool:
         return self.now > self._judged_at + _LAST_VERDICT_MS
 
-    def headline(self) -> str:
-        cleared = (
-            self.latest and self.latest["options"]["solo"] and not any(self.latest["territories"])
-        )
-        return self.say("karuta.cleared") if cleared else super().headline()
+    def outcome(self, winners: list[int]) -> Outcome:
+        usual = super().outcome(winners)
+        if self.watching or not self.latest:
+            return usual
+        return commentary.summed_up(self.say, usual, self.latest, list(self._verdicts.values()))
 
-    def result_notes(self) -> list[str]:
-        return (
-            karuta.DRAWING.standings(self.latest, self.say)
-            if self.latest
-            else super().result_notes()
-        )
-
-    def result_line(self) -> str:
-        seat, verdicts = self.latest.get("seat"), self.verdicts.values()
-        takes = [
-            v["ms"] - v["decided_ms"]
-            for v in verdicts
-            if v["taker"] == seat and v["way"] != "default"
-        ]
-        fouls = sum(who == seat for each in verdicts for who, _ in each["fouls"])
-        mean = f"{fmean(takes):.0f}" if takes else "–"
-        return (
-            ""
-            if self.watching
-            else self.say("karuta.summary", takes=len(takes), ms=mean, fouls=fouls)
-        )
-
-    def see(self, view: View, arrived: float) -> None:
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
         if self._clock.see(view, arrived):
             self._gesture, self._touches, self._rivals_hand = Gesture(self._move_hand), 0, None
             self.arranging.picked = None
         if view["reader"] != self._reader and view["reader"] in VOICES and self.app.speaker.works:
             self._reader = view["reader"]
-            self.app.later(
-                functools.partial(load_bank, self._reader),
-                functools.partial(setattr, self.reciter, "clips"),
-            )
+            loaded = functools.partial(setattr, self.reciter, "clips")
+            self.app.later(functools.partial(load_bank, self._reader), loaded)
         self.reciter.see(view)
         met = sum(bool(each["hit"]) + bool(each["swept"]) for each in view["touches"])
         if met > self._touches:
             self.app.speaker.effect("sweep" if view["touches"][-1]["swept"] else "card")
         self._touches = met
-        if (verdict := view["verdict"]) and len(view["read"]) not in self.verdicts:
-            self.verdicts[len(view["read"])], self._judged_at = verdict, arrived
+        if (verdict := view["verdict"]) and len(view["read"]) not in self._verdicts:
+            self._verdicts[len(view["read"])], self._judged_at = verdict, arrived
             if verdict["fouls"]:
                 self.app.speaker.effect("foul")
 
     def advance(self, now: float) -> None:
         view, passed, self._advanced_at = self.latest, now - self._advanced_at, now
+        if self.link.is_local and self._told_delay != self.settings["audio_delay_ms"]:
+            self._told_delay = self.settings["audio_delay_ms"]
+            self.link.send({"type": "lag", "ms": self._told_delay})
         if view["stage"] != "memorize":
             self.reciter.advance(now - self._clock.start)
-        if view["stage"] == "reading":
+        if self.dialog:
+            self._gesture = Gesture(self._move_hand)  # The dialog will take its release.
+        elif view["stage"] == "reading":
             self._gesture.advance(self.ms)
             # Its positions come twenty times a second, and are smoothed for the eye.
             hand = tuple(view["hands"][1 - view["seat"]])
@@ -122,26 +108,44 @@ class KarutaTable(MatchScene):
             self.arranging.hold_reader(self.arranging.lifted)
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
-        if point is None or self.dialog or self.watching or self.latest.get("stage") != "reading":
+        if self.dialog or self.watching or self.latest.get("stage") != "reading":
             return
-        at, ms = karuta.to_field(point, self.latest["seat"]), self.ms
-        if event.type == pygame.MOUSEMOTION:
-            self._gesture.point(ms, at)
+        seat, ms, focused = self.latest["seat"], self.ms, self.app.controls.focused
+        if point is None:
+            way = _SWEEP_KEYS.get(event.key, 0) if event.type == pygame.KEYDOWN else 0
+            if way and focused and not focused.clickable and ms >= 0:
+                x, y = focused.rect.center
+                self._gesture.flick(
+                    ms, *(karuta.to_field((at, y), seat) for at in (x, x + way * 40))
+                )
+        elif event.type == pygame.MOUSEMOTION:
+            self._gesture.point(ms, karuta.to_field(point, seat))
         elif event.button != pygame.BUTTON_LEFT:
             return
         elif event.type == pygame.MOUSEBUTTONUP:
-            self._gesture.release(ms, at)
+            self._gesture.release(ms, karuta.to_field(point, seat))
         elif ms >= 0 and BAR < point[1] < karuta.FOOT:
-            self._gesture.press(ms, at)
+            self._gesture.press(ms, karuta.to_field(point, seat))
 
-    def _move_hand(self, kind: str, ms: float, at: Spot) -> None:
+    def _move_hand(self, kind: str, ms: float, at: Millimetres) -> None:
         x, y = (min(max(each, -999), 999) for each in at)
         if ms >= 0:
             self.move(kind, index=len(self.latest["read"]), ms=round(ms), x=x, y=y)
 
+    def lines(self) -> list[str]:
+        """For the foot of the screen. Without any, it shows the verdict."""
+        speaker = self.app.speaker
+        captioned = self.settings["captions"] or not (speaker.works and speaker.volume)
+        ms = self.now - self._clock.start if self.latest["stage"] == "memorize" else self.ms
+        return commentary.lines(self.say, self.latest, ms, self.reciter.lead_in, captioned)
+
+    def buttons(self) -> list[Button]:
+        return self.arranging.buttons()
+
     def draw_table(self) -> None:
         view, paused = self.latest, self.watch.paused_at is not None
-        buttons = [] if self.watching else self.buttons()
+        may_act = not self.watching and self.now > self._judged_at + _HANDS_OFF_MS
+        buttons = self.buttons() if may_act else []
         notes = {
             "beginner": self.beginner,
             "lifted": self.arranging.lifted,
@@ -154,12 +158,8 @@ class KarutaTable(MatchScene):
         }
         shot = Shot(view, self.cast, notes=notes)
         karuta.draw(self.canvas, shot)
-        if view["stage"] == "reading" and not self.watching:
-            self._offer_cards_to_keys()
-        elif view["stage"] != "over" and not self.watching and not paused:
-            self.arranging.draw(shot)
-        if prompt := self.prompt():
-            tag(self.canvas, prompt, (MIDDLE, karuta.CENTRE[1]), 760)
+        if may_act and not paused and view["stage"] != "over":
+            self._offer_cards(shot)
         for index, (text, action) in enumerate(buttons, -len(buttons)):
             rect = FRect(WIDTH - 6 + index * (_BUTTON + 10), karuta.FOOT + 12, _BUTTON, 48)
             style = "primary" if index == -1 else "plain"
@@ -167,101 +167,21 @@ class KarutaTable(MatchScene):
         may_ask = view["stage"] in ("reading", "between") and view["seat"] not in view["unready"]
         wait = functools.partial(self.move, "wait") if may_ask and self.may_rearrange else None
         menu = self.menu_button("karuta.pause" if self.link.is_local else "common.menu")
-        page.bar_buttons(self, ("karuta.rearrange", wait, pygame.K_r), menu)
+        rules = page.rules_button(self, self.game)
+        page.bar_buttons(self, ("karuta.rearrange", wait, pygame.K_r), rules, menu)
 
-    @property
-    def may_rearrange(self) -> bool:
-        return not self.watching
-
-    def _offer_cards_to_keys(self) -> None:
-        seat = self.latest["seat"]
-        for card in (*self.latest["territories"][seat], *self.latest["territories"][1 - seat]):
-            centre = karuta.place_centre(card["place"], seat)
-            touch = functools.partial(self._touch_by_key, karuta.to_field(centre, seat))
-            self.ui.spot(
-                f"touch {card['poem']}", rect_at(centre, karuta.CARD), touch, clickable=False
-            )
-
-    def _touch_by_key(self, at: Spot) -> None:
-        self._move_hand("touch", self.ms, at)
-
-    def lines(self) -> list[str]:
-        """For the foot of the screen. Without any, it shows the verdict."""
-        view, say = self.latest, self.say
-        if view["stage"] == "layout":
-            return [say("karuta.lay_out"), say("karuta.lay_out_note")]
-        if view["stage"] == "memorize":
-            minutes, seconds = divmod(max(math.ceil((self._clock.start - self.now) / 1000), 0), 60)
-            return [
-                say("karuta.memorize", minutes=minutes, seconds=seconds),
-                say("karuta.memorize_note"),
-            ]
+    def _offer_cards(self, shot: Shot) -> None:
+        view, seat = shot.view, shot.view["seat"]
         if view["stage"] != "reading":
-            return []
-        captioned = self.settings["captions"] or not (
-            self.app.speaker.works and self.app.speaker.volume
-        )
-        if self.ms >= 0:
-            return [karuta.caption(view, self.ms) if captioned else say("karuta.listen")]
-        if self.ms > -SILENCE_MS:
-            return [say("karuta.get_ready")]
-        previous = view["read"][-1] if view["read"] else 0
-        sung = "".join(each.mora for each in self.reciter.lead_in if each.ms <= self.ms)
-        about = say("karuta.last_poem" if previous else "karuta.opening_poem")
-        return [about, sung if captioned and sung else READ_ALOUD[previous].lower]
+            self.arranging.draw(shot)
+            if prompt := commentary.prompt(self.say, view, self.may_rearrange):
+                tag(self.canvas, prompt, (MIDDLE, karuta.CENTRE[1]), 760)
+            return
+        # These are for the keyboard. The mouse is read by `handle`, which times it.
+        for card in (*view["territories"][seat], *view["territories"][1 - seat]):
+            rect = rect_at(karuta.place_centre(card["place"], seat), karuta.CARD)
+            touch = functools.partial(self._touch_by_key, karuta.to_field(rect.center, seat))
+            self.ui.spot(f"touch {card['poem']}", rect, touch, clickable=False)
 
-    def prompt(self) -> str:
-        view, seat, say = self.latest, self.latest["seat"], self.say
-        if self.watching or view["stage"] == "over":
-            return ""
-        if view["sender"] is not None:
-            key = "karuta.send" if view["sender"] == seat else "karuta.rival_sends"
-            return say(key, count=view["sends_left"])
-        if view["stage"] == "between" and self._holds_cards:
-            return say("karuta.place")
-        if view["stage"] == "between" and seat in view["unready"] and self.may_rearrange:
-            return say("karuta.rearranging")
-        waits = view["stage"] != "reading" and view["unready"] and seat not in view["unready"]
-        return say("karuta.waiting") if waits else ""
-
-    @property
-    def _holds_cards(self) -> bool:
-        return any(
-            card["place"] is None for card in self.latest["territories"][self.latest["seat"]]
-        )
-
-    def buttons(self) -> list[tuple[str, Action | None]]:
-        """The last is the one that leads on."""
-        view, ready = self.latest, functools.partial(self.move, "ready")
-        unready = view["seat"] in view["unready"]
-        save = ("karuta.save_layout", self._save_layout if self._layout_differs else None)
-        if view["stage"] == "layout" and unready:
-            personal = self._lay_out_personally if self.settings["layout"] else None
-            onward = ("karuta.usual", functools.partial(self.move, "lay_out"))
-            return [
-                save,
-                ("karuta.my_layout", personal),
-                onward if self._holds_cards else ("karuta.ready", ready),
-            ]
-        if view["stage"] == "memorize" and unready:
-            return [save, ("karuta.start_now", ready)]
-        if view["stage"] != "between" or view["sender"] is not None:
-            return []
-        if self._holds_cards:
-            return [("karuta.usual_place", functools.partial(self.move, "lay_out"))]
-        return [("karuta.go_on", ready)] if unready else []
-
-    @property
-    def _layout_differs(self) -> bool:
-        return bool(
-            arranging.learned_layout(self.latest, self.settings["layout"])
-            != self.settings["layout"]
-        )
-
-    def _save_layout(self) -> None:
-        self.settings["layout"] = arranging.learned_layout(self.latest, self.settings["layout"])
-
-    def _lay_out_personally(self) -> None:
-        if cards := arranging.personal_places(self.latest, self.settings["layout"]):
-            self.move("place", cards=cards)
-        self.move("lay_out")
+    def _touch_by_key(self, at: Millimetres) -> None:
+        self._move_hand("touch", self.ms, at)

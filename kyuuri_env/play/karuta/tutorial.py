@@ -71,10 +71,7 @@ class Tutorial(Exercise):
         self.canvas.paragraph(self.say(f"tutorial.{name}_text"), text, 20)
         card = torifuda(self.poem, kimariji=kimariji_now(self.poem, ()))
         self.canvas.picture(card, (PANEL.right - 92, PANEL.top + 186), 120)
-        listen = functools.partial(self.move, "ready")
-        self.ui.button(
-            "listen", foot_of(PANEL, 1)[0], self.say("tutorial.listen"), listen, style="primary"
-        )
+        self.listen_button(PANEL)
 
     def draw_outcome(self) -> None:
         say, name, panel = self.say, self._lesson.name, PANEL.inflate(0, -100)
