@@ -11,7 +11,7 @@ from kyuuri_env.online.protocol import PORT
 from kyuuri_env.render.words import LANGUAGES
 
 # How long animations take.
-SPEEDS = {"slow": 1.35, "mid": 1.0, "fast": 0.5}
+SPEEDS = {"slow": 1.3, "mid": 1.0, "fast": 0.5}
 
 
 class Setting(NamedTuple):

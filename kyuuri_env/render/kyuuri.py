@@ -36,7 +36,7 @@ from kyuuri_env.render.theme import (
 )
 from kyuuri_env.render.words import Words
 
-_BEAT_MS = {"deal": 700, "play": 480, "trick": 650, "penalty": 2000, "out": 1400}
+_BEAT_MS = {"deal": 700, "play": 420, "trick": 600, "penalty": 2000, "out": 1400}
 _SMOKING = LIMIT - 8
 _HAND_CARD, _LARGE_CARD, _SMALL_CARD = 116, 92, 34
 _HAND_Y = 706

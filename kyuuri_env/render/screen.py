@@ -49,6 +49,9 @@ def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -
         unseen = pygame.display.get_driver() in _UNSEEN_DRIVERS
         if seen and unseen and not os.environ.get("SDL_VIDEODRIVER"):
             raise pygame.error
+        if pygame.display.get_driver() == "x11":
+            # Through OpenGL, a flip takes 9 ms where that has no GPU. Without, it takes 0.4.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         width, height = pygame.display.get_desktop_sizes()[0]
         part = 1.0 if unseen else min(1, 0.95 * width / size[0], 0.9 * height / size[1])
         icon = Pen(props.CUCUMBER.units, (64, 64))
