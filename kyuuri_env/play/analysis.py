@@ -1,7 +1,7 @@
 """The analysis screen: history and win rate for every game, and Karuta's times and fouls."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from statistics import fmean
@@ -28,16 +28,22 @@ from kyuuri_env.render.theme import (
     SHADED_PAPER,
     SOFT_INK,
     WHITE,
+    Colour,
     Point,
     mix,
 )
 
 _BODY = FRect(24, 136, 1232, 646)
+_SLOWEST = (240, 150, 110)
 _MATCHES_A_PAGE, _CARDS_A_PAGE, _MOST_PLOTTED, _RECENT = 9, 36, 100, 10
 
 
 def _figure(value: float | None, form: str) -> str:
     return "–" if value is None else form.format(value)
+
+
+def _local(match: Row) -> datetime:
+    return datetime.fromisoformat(match["played_at"]).astimezone()
 
 
 class Analysis(Scene):
@@ -49,12 +55,8 @@ class Analysis(Scene):
 
     def _take(self, tables: dict[str, list[Row]]) -> None:
         self._tables = tables
-        self._game = self._game or (
-            tables["matches"][-1]["game"] if tables["matches"] else GAMES[0]
-        )
-        self._matches = {
-            game: [m for m in tables["matches"] if m["game"] == game] for game in GAMES
-        }
+        last = tables["matches"][-1]["game"] if tables["matches"] else GAMES[0]
+        self._game = self._game or last
 
     def _choose(self, name: str, value: str) -> None:
         setattr(self, name, value)
@@ -66,22 +68,15 @@ class Analysis(Scene):
         if not self._tables or self._game is None:
             return
         games = {game: say(f"game.{game}") for game in GAMES}
-        self.ui.tabs(
-            "game",
-            FRect(24, 74, 540, 46),
-            games,
-            self._game,
-            functools.partial(self._choose, "_game"),
-        )
+        choose = functools.partial(self._choose, "_game")
+        self.ui.tabs("game", FRect(24, 74, 540, 46), games, self._game, choose)
         names = ["history", "trend", *(["where", "cards"] if self._game == "karuta" else [])]
-        tab, labels = (
-            self._tab if self._tab in names else names[0],
-            {each: say(f"analysis.{each}") for each in names},
-        )
+        tab = self._tab if self._tab in names else names[0]
+        labels = {each: say(f"analysis.{each}") for each in names}
         rect = FRect(_BODY.right - 164 * len(names), 74, 164 * len(names), 46)
         self.ui.tabs("tab", rect, labels, tab, functools.partial(self._choose, "_tab"))
         self.ui.panel(_BODY)
-        matches = self._matches[self._game]
+        matches = [each for each in self._tables["matches"] if each["game"] == self._game]
         if not matches:
             self.canvas.text(say("analysis.nothing"), _BODY.center, 24, SOFT_INK)
         elif tab == "history":
@@ -103,66 +98,45 @@ class Analysis(Scene):
         self._page = at = min(max(self._page, 0), pages - 1)
         self.canvas.text(f"{at + 1} / {pages}", (MIDDLE, 750), 20)
         for step, label, key in ((-1, "◀", pygame.K_PAGEUP), (1, "▶", pygame.K_PAGEDOWN)):
-            turn = (
-                functools.partial(setattr, self, "_page", at + step)
-                if 0 <= at + step < pages
-                else None
-            )
-            rect = rect_at((MIDDLE + 90 * step, 750), (64, 40))
-            self.ui.button(f"page {step:+}", rect, label, turn, keys=[key])
+            turn = functools.partial(self.setter("_page"), at + step)
+            rect, exists = rect_at((MIDDLE + 90 * step, 750), (64, 40)), 0 <= at + step < pages
+            self.ui.button(f"page {step:+}", rect, label, turn if exists else None, keys=[key])
         return rows[at * size : (at + 1) * size]
 
     def _draw_summary(self) -> None:
         [summary] = [each for each in self._tables["summary"] if each["game"] == self._game]
         figures = {"matches": "{}", "wins": "{:.4g}", "win_rate": "{:.0%}"}
         figures |= {"take_ms": "{} ms", "foul_rate": "{:.1%}"} if self._game == "karuta" else {}
-        for (name, form), rect in zip(
-            figures.items(), row_of(len(figures), FRect(48, 156, 1184, 92)), strict=True
-        ):
-            self.canvas.box(rect, SHADED_PAPER, 12)
-            self.canvas.text(
-                _figure(summary[name], form), (rect.centerx, 190), 34, INDIGO, serif=True
-            )
-            self.canvas.text(
-                self.say(f"analysis.{name}"),
-                (rect.centerx, 228),
-                17,
-                SOFT_INK,
-                width=rect.width - 12,
-            )
+        canvas, tiles = self.canvas, row_of(len(figures), FRect(48, 156, 1184, 92))
+        for (name, form), rect in zip(figures.items(), tiles, strict=True):
+            label, x = self.say(f"analysis.{name}"), rect.centerx
+            canvas.box(rect, SHADED_PAPER, 12)
+            canvas.text(_figure(summary[name], form), (x, 190), 34, INDIGO, serif=True)
+            canvas.text(label, (x, 228), 17, SOFT_INK, width=rect.width - 12)
 
     def _draw_history(self, matches: Sequence[Row]) -> None:
-        say, canvas = self.say, self.canvas
         for index, match in enumerate(self._paged(matches, _MATCHES_A_PAGE)):
-            rect, share = FRect(48, 264 + 51 * index, 1184, 45), match["share"]
-            path, y = self.app.profile.replays / match["replay"], rect.centery
-            hot = self.ui.spot(f"match {index}", rect, functools.partial(self._review, path))
-            canvas.box(rect, mix(WHITE, GOLD, 0.25) if hot else WHITE, 8, SHADED_PAPER, 1.5)
-            when = datetime.fromisoformat(match["played_at"]).astimezone()
-            canvas.text(f"{when:%Y-%m-%d %H:%M}", (64, y), 18, SOFT_INK, align="left")
-            outcome = "alone" if share is None else "won" if share else "lost"
-            canvas.text(
-                say(f"analysis.{outcome}"),
-                (250, y),
-                20,
-                RED if share else INK,
-                align="left",
-                width=84,
-            )
-            canvas.text(
-                say(f"analysis.{match['mode']}"), (344, y), 18, SOFT_INK, align="left", width=110
-            )
-            local = match["mode"] == "local"
-            names = say("common.comma").join(
-                actor(n, say).name if local else n for n in match["opponents"]
-            )
-            canvas.text(names, (466, y), 19, align="left", width=390 if match["read"] else 640)
-            if match["read"]:
-                taking = say(
-                    "analysis.taking", ms=_figure(match["take_ms"], "{}"), fouls=match["fouls"]
-                )
-                canvas.text(taking, (1110, y), 18, align="right", width=240)
-            canvas.text(f"▶ {say('common.review')}", (1218, y), 17, INDIGO, align="right", width=96)
+            rect = FRect(48, 264 + 51 * index, 1184, 45)
+            review = functools.partial(self._review, self.app.profile.replays / match["replay"])
+            hot = self.ui.spot(f"match {index}", rect, review)
+            self.canvas.box(rect, mix(WHITE, GOLD, 0.25) if hot else WHITE, 8, SHADED_PAPER, 1.5)
+            for text, x, width, colour in self._cells(match):
+                self.canvas.text(text, (x, rect.centery), 19, colour, align="left", width=width)
+
+    def _cells(self, match: Row) -> Iterator[tuple[str, float, float, Colour]]:
+        """Each with its left edge and its width."""
+        say, share, names = self.say, match["share"], match["opponents"]
+        yield f"{_local(match):%Y-%m-%d %H:%M}", 64, 176, SOFT_INK
+        outcome = "alone" if share is None else "won" if share else "lost"
+        yield say(f"analysis.{outcome}"), 250, 84, RED if share else INK
+        yield say(f"analysis.{match['mode']}"), 344, 110, SOFT_INK
+        if match["mode"] == "local":
+            names = [actor(name, say).name for name in names]
+        yield say("common.comma").join(names), 466, 400 if match["read"] else 640, INK
+        if match["read"]:
+            ms = _figure(match["take_ms"], "{}")
+            yield say("analysis.taking", ms=ms, fouls=match["fouls"]), 880, 230, INK
+        yield f"▶ {say('common.review')}", 1122, 102, INDIGO
 
     def _review(self, path: Path) -> None:
         self.app.push(Review(self.app, path))
@@ -178,7 +152,7 @@ class Analysis(Scene):
         if self._game == "karuta":
             plots.append(("take_ms", [each["take_ms"] for each in matches], "{:.0f}"))
             plots.append(("foul_rate", [each["foul_rate"] for each in matches], "{:.0%}"))
-        days = [f"{datetime.fromisoformat(m['played_at']).astimezone():%Y-%m-%d}" for m in matches]
+        days = [f"{_local(each):%Y-%m-%d}" for each in matches]
         height = 620 / len(plots)
         for index, (name, values, form) in enumerate(plots):
             rect = FRect(48, 150 + height * index, 1184, height)
@@ -202,12 +176,8 @@ class Analysis(Scene):
             top = 228 + 82 * (index // 3) + 44 * (zone["territory"] == "own")
             rect, ms = FRect(656 + 194 * (index % 3), top, 188, 76), zone["take_ms"]
             slowness = 0 if ms is None else (ms - min(times)) / max(max(times) - min(times), 1)
-            self.canvas.box(
-                rect,
-                PAPER if ms is None else mix(WHITE, (240, 150, 110), slowness),
-                8,
-                SHADED_PAPER,
-            )
+            fill = PAPER if ms is None else mix(WHITE, _SLOWEST, slowness)
+            self.canvas.box(rect, fill, 8, SHADED_PAPER)
             self.canvas.text(_figure(ms, "{} ms"), (rect.centerx, top + 26), 22)
             taken = say("analysis.taken", takes=zone["takes"], read=zone["read"])
             self.canvas.text(taken, (rect.centerx, top + 55), 16, SOFT_INK, width=176)

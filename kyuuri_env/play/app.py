@@ -1,5 +1,6 @@
 """The window's loop, and what all scenes share."""
 
+import functools
 import gc
 import time
 from collections.abc import Callable
@@ -45,6 +46,10 @@ class Scene:
 
     def close(self) -> None:
         """It is being left for good."""
+
+    def setter(self, name: str) -> Callable[[Any], None]:
+        """For a widget or a slow task that is to change one of the scene's attributes."""
+        return functools.partial(setattr, self, name)
 
     def show(self, dialog: Callable[[], None] | None) -> None:
         self.dialog = dialog

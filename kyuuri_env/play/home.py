@@ -1,6 +1,5 @@
 """The first screen: the three games, online play and the analysis."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -30,7 +29,7 @@ class Home(Scene):
     _met: Sequence[str] = ()
 
     def enter(self) -> None:
-        self.app.later(self.app.profile.open_animals, functools.partial(setattr, self, "_met"))
+        self.app.later(self.app.profile.open_animals, self.setter("_met"))
 
     def draw(self) -> None:
         say, canvas, app = self.say, self.canvas, self.app
@@ -44,9 +43,8 @@ class Home(Scene):
         for middle, three in ((title.left - 170, animals[:3]), (title.right + 170, animals[3:])):
             for face, x in zip(three, spread(3, middle, 96, 300), strict=True):
                 canvas.picture(face, (x, 126), 88)
-        for number, (game, rect) in enumerate(
-            zip(GAMES, row_of(3, FRect(50, 200, 1180, 460), 26), strict=True)
-        ):
+        tiles = row_of(len(GAMES), FRect(50, 200, 1180, 460), 26)
+        for number, (game, rect) in enumerate(zip(GAMES, tiles, strict=True)):
             self._offer(game, rect, number)
         online, analysis, settings = row_of(3, FRect(50, 690, 1180, 66), 26)
         self.ui.button("online", online, say("online.title"), lambda: app.push(Online(app)))
@@ -65,9 +63,8 @@ class Home(Scene):
         self.ui.tile(game, rect, lambda: app.push(menu_of(app, game)), number)
         canvas.box(FRect(rect.left + 18, rect.top + 18, rect.width - 36, 250), WOOD, 12)
         for side, picture in zip((-1, 0, 1), self._cards(game), strict=True):
-            canvas.picture(
-                picture, (rect.centerx + 104 * side, rect.top + 136 + 14 * abs(side)), 100
-            )
+            centre = (rect.centerx + 104 * side, rect.top + 136 + 14 * abs(side))
+            canvas.picture(picture, centre, 100)
         if game == "kyuuri":
             canvas.picture(props.CUCUMBER, (rect.centerx, rect.top + 226), 150)
         name, room = self.say(f"game.{game}"), rect.width - 40
@@ -76,11 +73,9 @@ class Home(Scene):
         canvas.paragraph(self.say(f"home.{game}"), about, 19, SOFT_INK, align="center")
 
     def _cards(self, game: str) -> list[Picture]:
-        janken = functools.partial(janken_cards.card, say=self.say)
+        signs = ("yellow rock", "black scissors", "white paper")
         return {
             "kyuuri": [playing_cards.face(*each) for each in ((7, 2), (12, 1), (14, 0))],
-            "black_janken": [
-                janken(each) for each in ("yellow rock", "black scissors", "white paper")
-            ],
+            "black_janken": [janken_cards.card(each, self.say) for each in signs],
             "karuta": [torifuda(poem) for poem in (87, 17, 77)],
         }[game]

@@ -17,6 +17,7 @@ from kyuuri_env.render.words import catalogue
 
 # The name of its text, which is also that of its spot; what it does; and its key.
 BarButton = tuple[str, Action | None, int]
+Labels = dict[Any, str]
 _BAR_BUTTON = 132
 
 
@@ -34,7 +35,7 @@ def page(scene: Scene, title: str, *buttons: BarButton, note: str = "") -> None:
     bar_buttons(scene, *buttons, ("common.back", scene.app.pop, pygame.K_ESCAPE))
 
 
-def setting_labels(scene: Scene, name: str) -> dict[Any, str]:
+def _setting_labels(scene: Scene, name: str) -> Labels:
     def label(value: Any) -> str:
         for key in (f"{name}.{value}".lower(), f"common.{value}".lower()):
             if key in catalogue():
@@ -44,20 +45,18 @@ def setting_labels(scene: Scene, name: str) -> dict[Any, str]:
     return {value: label(value) for value in scene.settings.choices(name)}
 
 
-def setting_row(scene: Scene, rect: FRect, name: str, labels: dict[Any, str] | None = None) -> None:
+def setting_control(scene: Scene, rect: FRect, name: str, labels: Labels | None = None) -> None:
+    labels, settings = labels or _setting_labels(scene, name), scene.settings
+    widget = scene.ui.tabs if len(labels) <= 3 else scene.ui.stepper
+    widget(name, rect, labels, settings[name], functools.partial(settings.__setitem__, name))
+
+
+def setting_row(scene: Scene, rect: FRect, name: str, labels: Labels | None = None) -> None:
     """Its name on the left, and its value on the right."""
-    labels = labels or setting_labels(scene, name)
     control = FRect(rect.right - rect.width * 0.58, rect.top, rect.width * 0.58, rect.height)
     at, room = (rect.left, rect.centery), control.left - rect.left - 10
     scene.canvas.text(scene.say(f"{name}.title"), at, 20, align="left", width=room)
-    widget = scene.ui.tabs if len(labels) <= 3 else scene.ui.stepper
-    widget(
-        name,
-        control,
-        labels,
-        scene.settings[name],
-        functools.partial(scene.settings.__setitem__, name),
-    )
+    setting_control(scene, control, name, labels)
 
 
 def _close_button(

@@ -13,6 +13,7 @@ from kyuuri_env.match.replay import Replay, read_replay
 from kyuuri_env.play import page
 from kyuuri_env.play.advice import draw_advice
 from kyuuri_env.play.app import App, Scene
+from kyuuri_env.play.controls import Action
 from kyuuri_env.play.links import Link
 from kyuuri_env.play.projector import Projector
 from kyuuri_env.render.screen import DRAWINGS
@@ -87,17 +88,20 @@ class Review(Scene):
             self.step, self._playing = self.step + 1, playing
             self._projector.add(self._views[self.step])
 
+    def _play_or_stop(self) -> None:
+        if self._playing:
+            self._go_to(self.step)
+        else:
+            self._forward(playing=True)
+
     def _next_mark(self) -> None:
         self._go_to(next((each for each in self.marks if each > self.step), self.marks[0]))
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
         if not self._views:
             return
-        if (
-            point
-            and event.type == pygame.MOUSEBUTTONDOWN
-            and _TRACK.inflate(0, 14).collidepoint(point)
-        ):
+        is_press = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+        if point and is_press and _TRACK.inflate(0, 14).collidepoint(point):
             self._go_to(round(point[0] / _TRACK.width * (len(self._views) - 1)))
         elif event.type == pygame.KEYDOWN and event.key in (pygame.K_HOME, pygame.K_END):
             self._go_to(len(self._views) * (event.key == pygame.K_END))
@@ -132,24 +136,14 @@ class Review(Scene):
         self.canvas.dot((x_of(self.step), _TRACK.centery), 7, GOLD)
 
     def _draw_buttons(self, seats: int) -> None:
-        toggle = self._go_to if self._playing else lambda _: self._forward(playing=True)
-        steps = [
-            ("previous", "◀", lambda: self._go_to(self.step - 1), pygame.K_LEFT),
-            (
-                "play",
-                self.say("review.stop" if self._playing else "review.play"),
-                lambda: toggle(self.step),
-                pygame.K_p,
-            ),
-            ("next", "▶", self._forward, pygame.K_RIGHT),
-        ]
-        for (name, label, action, key), (x, width) in zip(
-            steps, [(636, 46), (686, 106), (796, 46)], strict=True
-        ):
-            rect = FRect(x, 9, width, 38)
-            self.ui.button(
-                name, rect, label, action, style="bar", keys=[key], default=name == "play"
-            )
+        def button(name: str, x: float, width: float, label: str, action: Action, key: int) -> None:
+            rect, default = FRect(x, 9, width, 38), name == "play"
+            self.ui.button(name, rect, label, action, style="bar", keys=[key], default=default)
+
+        label = self.say("review.stop" if self._playing else "review.play")
+        button("previous", 636, 46, "◀", lambda: self._go_to(self.step - 1), pygame.K_LEFT)
+        button("play", 686, 106, label, self._play_or_stop, pygame.K_p)
+        button("next", 796, 46, "▶", self._forward, pygame.K_RIGHT)
         other_seat = functools.partial(self._look_from, (self._seat + 1) % seats)
         page.bar_buttons(
             self,

@@ -46,7 +46,7 @@ class Seating(Scene):
 
     def enter(self) -> None:
         if self._game == "kyuuri":
-            self.app.later(self.app.profile.open_animals, functools.partial(setattr, self, "_open"))
+            self.app.later(self.app.profile.open_animals, self.setter("_open"))
 
     def update(self, now: float) -> None:
         self._picker.update()
@@ -58,9 +58,12 @@ class Seating(Scene):
     def _place_rect(self, place: int) -> FRect:
         """Clockwise from the person, who sits at the bottom."""
         angle = 2 * math.pi * (place + 1) / (len(self.seated) + 1)
-        return rect_at(
-            (_TABLE[0] - 308 * math.sin(angle), _TABLE[1] + 226 * math.cos(angle)), _PLACE
-        )
+        centre = (_TABLE[0] - 308 * math.sin(angle), _TABLE[1] + 226 * math.cos(angle))
+        return rect_at(centre, _PLACE)
+
+    def _place_at(self, point: Point) -> int | None:
+        reaches = [self._place_rect(place).inflate(30, 30) for place in range(len(self.seated))]
+        return next((place for place, each in enumerate(reaches) if each.collidepoint(point)), None)
 
     def _seat(self, name: str) -> None:
         if None in self.seated:
@@ -75,10 +78,7 @@ class Seating(Scene):
         self.app.speaker.effect("card")
 
     def _drop(self, name: str, origin: int | None, point: Point) -> None:
-        places = range(len(self.seated))
-        target = next(
-            (p for p in places if self._place_rect(p).inflate(30, 30).collidepoint(point)), None
-        )
+        target = self._place_at(point)
         if origin is not None:
             self._put(origin, None if target is None else self.seated[target])
         if target is not None:
@@ -99,13 +99,7 @@ class Seating(Scene):
         self._draw_roster()
         ui.button("checkpoint", FRect(24, 728, 420, 52), say("seats.checkpoint"), self._picker.open)
         self._draw_places()
-        ui.tabs(
-            "speed",
-            FRect(480, 728, 330, 52),
-            page.setting_labels(self, "speed"),
-            self.settings["speed"],
-            functools.partial(self.settings.__setitem__, "speed"),
-        )
+        page.setting_control(self, FRect(480, 728, 330, 52), "speed")
         count = sum(name is not None for name in self.seated)
         watch = functools.partial(self._start, True) if count in self._counts else None
         ui.button("watch", FRect(838, 728, 170, 52), say("seats.watch"), watch)
@@ -121,54 +115,43 @@ class Seating(Scene):
         self._draw_dragged()
 
     def _draw_roster(self) -> None:
+        canvas, say = self.canvas, self.say
         for index, name in enumerate(ROSTERS[self._game]):
             rect, (shown, face) = FRect(24, 76 + 107 * index, 420, 99), self._actor(name)
-            is_open, note = name in self._open, self.say(f"character.{name}")
-            seat, drop = (
-                functools.partial(self._seat, name),
-                functools.partial(self._drop, name, None),
-            )
-            hot = is_open and self.ui.spot(name, rect, seat, drop=drop, keys=(pygame.K_1 + index,))
-            self.canvas.box(
-                rect, WHITE if hot else PAPER if is_open else SHADED_PAPER, 14, SOFT_INK, 1.5
-            )
-            if not is_open:
-                is_next = index and index == len(self._open)
-                beaten = self._actor(self._open[-1]).name if is_next else ""
+            if name in self._open:
+                seat = functools.partial(self._seat, name)
+                drop = functools.partial(self._drop, name, None)
+                hot = self.ui.spot(name, rect, seat, drop=drop, keys=(pygame.K_1 + index,))
+                fill, note = WHITE if hot else PAPER, say(f"character.{name}")
+            else:
                 shown, face = "? ? ?", faces.silhouette(face)
-                note = (
-                    self.say("seats.unlock", name=beaten) if is_next else self.say("seats.locked")
-                )
-            self.canvas.picture(face, (rect.left + 54, rect.centery), 86)
-            self.canvas.text(
-                shown, (rect.left + 110, rect.top + 25), 23, INDIGO, align="left", serif=True
-            )
-            self.canvas.paragraph(
-                note, FRect(rect.left + 110, rect.top + 42, 300, 52), 17, SOFT_INK
-            )
+                fill, note = SHADED_PAPER, say("seats.locked")
+                if index and index == len(self._open):
+                    note = say("seats.unlock", name=self._actor(self._open[-1]).name)
+            left = rect.left + 110
+            canvas.box(rect, fill, 14, SOFT_INK, 1.5)
+            canvas.picture(face, (rect.left + 54, rect.centery), 86)
+            canvas.text(shown, (left, rect.top + 25), 23, INDIGO, align="left", serif=True)
+            canvas.paragraph(note, FRect(left, rect.top + 42, 300, 52), 17, SOFT_INK)
 
     def _draw_places(self) -> None:
-        own = self._place_rect(-1)
-        self.canvas.box(own, INDIGO, 30)
-        self.canvas.picture(faces.PERSON, own.center, 100)
-        tag(self.canvas, self.say("common.you"), own.midbottom, 140, WHITE)
+        canvas, controls, own = self.canvas, self.app.controls, self._place_rect(-1)
+        canvas.box(own, INDIGO, 30)
+        canvas.picture(faces.PERSON, own.center, 100)
+        tag(canvas, self.say("common.you"), own.midbottom, 140, WHITE)
+        target = self._place_at(controls.pointer) if controls.dragged else None
         for place, name in enumerate(self.seated):
             rect = self._place_rect(place)
-            target = self.app.controls.dragged and rect.inflate(30, 30).collidepoint(
-                self.app.controls.pointer
-            )
-            fill = GOLD if target else PAPER if name else (255, 255, 255, 70)
-            self.canvas.box(rect, fill, 30, INDIGO if name else SOFT_INK, 3 if name else 1.5)
+            fill = GOLD if place == target else PAPER if name else (255, 255, 255, 70)
+            canvas.box(rect, fill, 30, INDIGO if name else SOFT_INK, 3 if name else 1.5)
             if name is None:
-                self.canvas.text("+", rect.center, 44, SOFT_INK)
+                canvas.text("+", rect.center, 44, SOFT_INK)
                 continue
-            remove, drop = (
-                functools.partial(self._put, place, None),
-                functools.partial(self._drop, name, place),
-            )
+            remove = functools.partial(self._put, place, None)
+            drop = functools.partial(self._drop, name, place)
             self.ui.spot(f"place {place}", rect, remove, drop=drop)
-            self.canvas.picture(self._actor(name).face, rect.center, 100)
-            tag(self.canvas, self._actor(name).name, rect.midbottom, 140, WHITE)
+            canvas.picture(self._actor(name).face, rect.center, 100)
+            tag(canvas, self._actor(name).name, rect.midbottom, 140, WHITE)
 
     def _draw_dragged(self) -> None:
         controls = self.app.controls

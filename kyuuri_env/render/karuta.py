@@ -19,9 +19,9 @@ from kyuuri_env.games.karuta.geometry import (
     facing,
     turned,
 )
-from kyuuri_env.games.karuta.poems import POEMS, kimariji
 from kyuuri_env.render import props
 from kyuuri_env.render.canvas import Canvas, Picture, rect_at
+from kyuuri_env.render.karuta_lines import kimariji_now, lines_for
 from kyuuri_env.render.stage import Beat, Drawing, Shot, eased, spread, top_bar
 from kyuuri_env.render.theme import (
     GOLD,
@@ -80,11 +80,6 @@ def own_cards(view: View) -> dict[int, Point]:
     return laid | dict(zip(held, spots, strict=True))
 
 
-@functools.lru_cache(maxsize=256)
-def kimariji_now(poem: int, read: tuple[int, ...]) -> str:
-    return kimariji(poem, set(POEMS).difference(read), written=True)
-
-
 def card_picture(shot: Shot, poem: int, far: bool = False) -> Picture:
     hint = kimariji_now(poem, tuple(shot.view["read"])) if shot.notes.get("beginner") else ""
     return torifuda(poem, far, hint)
@@ -135,7 +130,7 @@ def draw(canvas: Canvas, shot: Shot) -> None:
         _mark(canvas, touch, seat, 0 if verdict else ms - touch["ms"])
     if view["phase"] == "reading" and not view["options"]["solo"]:
         _rivals_hand(canvas, notes.get("hand") or view["hands"][1 - seat], seat)
-    _bars(canvas, shot, notes.get("lines") or _lines(canvas.say, shot, ms))
+    _bars(canvas, shot, notes.get("lines") or lines_for(canvas.say, shot, ms))
 
 
 def _moved_cards(
@@ -212,46 +207,6 @@ def _bars(canvas: Canvas, shot: Shot, lines: Sequence[str]) -> None:
     canvas.text(first, (24, FOOT + (22 if rest else 36)), 23, GOLD, align="left", width=room)
     for line in rest:
         canvas.text(line, (24, FOOT + 52), 19, MIST, align="left", width=room)
-
-
-def _lines(say: Words, shot: Shot, ms: float) -> list[str]:
-    view = shot.view
-    if view.get("verdict"):
-        return verdict_lines(say, shot)
-    if view["phase"] == "reading":
-        return [caption(view, ms)]
-    if view["winners"]:
-        return [say("common.won_by", names=shot.cast[view["winners"][0]].name)]
-    return [say("karuta.poems_read", count=len(view["read"]))]
-
-
-def caption(view: View, ms: float) -> str:
-    heard = zip(view["heard"], view["onsets"], strict=True)
-    return "".join(mora for mora, onset in heard if onset <= ms)
-
-
-def verdict_lines(say: Words, shot: Shot) -> list[str]:
-    """Who took the card and how quickly, then each foul with its reason."""
-    view, verdict = shot.view, shot.view["verdict"]
-    poem, taker = verdict["poem"], verdict["taker"]
-    opening = kimariji_now(poem, tuple(view["read"][:-1]))
-    if taker is None:
-        outcome = say("karuta.dead")
-    elif verdict["way"] == "default":
-        outcome = say("karuta.missed" if view["options"]["solo"] else "karuta.untaken")
-    else:
-        delay = verdict["ms"] - verdict["decided_ms"]
-        when = say("karuta.after" if delay >= 0 else "karuta.before", ms=abs(delay))
-        outcome = say(f"karuta.by_{verdict['way']}", name=shot.cast[taker].name, when=when)
-        if verdict["margin_ms"] is not None:
-            outcome += say("karuta.margin", ms=verdict["margin_ms"])
-    fouls = []
-    for seat in sorted({seat for seat, _ in verdict["fouls"]}):
-        sides = [side for who, side in verdict["fouls"] if who == seat]
-        reason = "double" if len(sides) > 1 else "dead" if taker is None else "side"
-        fouls.append(say(f"karuta.foul_{reason}", name=shot.cast[seat].name))
-    verse = f"{POEMS[poem].upper}　{POEMS[poem].lower}"
-    return [f"「{opening}」 {outcome}", "　".join(fouls) or verse]
 
 
 def beats(before: View, after: View) -> list[Beat]:

@@ -4,6 +4,7 @@ import pygame
 import pytest
 from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE
 
+from kyuuri_env.games.karuta import POEMS
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import read_replay
 from kyuuri_env.play.karuta.arranging import holds_cards
@@ -12,6 +13,7 @@ from kyuuri_env.play.local import Setup
 from kyuuri_env.profile.analysis import analyse
 from kyuuri_env.profile.store import Profile
 from kyuuri_env.render import karuta
+from kyuuri_env.render.karuta_lines import kimariji_now
 
 FIELD = [[MURASAME, MEGURI, AKINO], [SUMINOE, FUKU, 70, 81]]
 
@@ -258,7 +260,7 @@ def test_flash_cards(window):
     first = window.scene.poem
     window.wait(1175)
     window.drag("card", (800, 340))
-    assert karuta.kimariji_now(first, ()) in window.text.split("\n")
+    assert kimariji_now(first, ()) in window.text.split("\n")
     window.drag("card", (800, 340))
     window.key(pygame.K_SPACE)
     window.key(pygame.K_LEFT)
@@ -275,9 +277,7 @@ def test_branching_cards(window):
         scene = window.scene
         others = set(places(scene) | places(scene, 1)) - {scene.poem}
         assert 1 <= len(others) <= 2
-        assert {karuta.POEMS[each].morae[0] for each in others} == {
-            karuta.POEMS[scene.poem].morae[0]
-        }
+        assert {POEMS[each].morae[0] for each in others} == {POEMS[scene.poem].morae[0]}
         window.click(window.card_centre(scene.poem if right else others.pop()))
         delay = 1500 - verdict(window)["decided_ms"]
         assert (f"{delay} ms from the kimariji" if right else "Missed") in window.text

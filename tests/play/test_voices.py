@@ -141,7 +141,7 @@ def test_missing_and_unreadable_recordings_are_named(window, recordings):
 @pytest.mark.parametrize(
     "content",
     [
-        b"\xef\xbb\xbfpoem,first,second\r\n1,120,340\r\n\r\n87,90,,\r\n",
+        b"\xef\xbb\xbfpoem,1,2\r\n1,120,340\r\n\r\n87,90,,\r\n",
         b"Onsets\n\npoem;ms\n1; 120; 340,0\n87;90\n",
         "1\t120\t340\r８７\t９０\r".encode("utf-16"),
         '歌,音\n"1","120","340"\n087,90.0'.encode("cp932"),
@@ -158,4 +158,11 @@ def test_onsets_as_people_save_them(tmp_path, content):
 def test_a_bad_row_of_onsets_is_named(tmp_path, row):
     (tmp_path / "onsets.csv").write_text(f"2,100\n{row}\n")
     with pytest.raises(InputError, match=r"onsets\.csv, line 2"):
+        read_onsets(tmp_path / "onsets.csv")
+
+
+@pytest.mark.parametrize(("content", "message"), [("poem,ms\n", "no row"), ("n/a,120", "line 1")])
+def test_no_onsets_are_dropped_in_silence(tmp_path, content, message):
+    (tmp_path / "onsets.csv").write_text(content)
+    with pytest.raises(InputError, match=message):
         read_onsets(tmp_path / "onsets.csv")

@@ -8,7 +8,7 @@ from kyuuri_env.core.types import View
 from kyuuri_env.match.karuta.reading import READ_ALOUD, SILENCE_MS, Sound
 from kyuuri_env.play.karuta.arranging import holds_cards
 from kyuuri_env.play.result import Outcome
-from kyuuri_env.render.karuta import caption
+from kyuuri_env.render.karuta_lines import caption
 from kyuuri_env.render.words import Words
 
 

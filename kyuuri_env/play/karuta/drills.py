@@ -14,7 +14,7 @@ from kyuuri_env.play.karuta.exercise import PANEL, Exercise
 from kyuuri_env.play.widgets import foot_of
 from kyuuri_env.profile.practice import Practice, tomofuda
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.karuta import kimariji_now
+from kyuuri_env.render.karuta_lines import kimariji_now
 from kyuuri_env.render.theme import INDIGO, MIDDLE, PAPER, RED, SOFT_INK, Point
 from kyuuri_env.render.torifuda import torifuda
 from kyuuri_env.render.words import Words

@@ -110,8 +110,10 @@ def read_onsets(path: Path) -> dict[int, list[int]]:
             [line.replace("\0", "")[:4096]], delimiter=separator, skipinitialspace=True
         )
         cells = "\0".join(cell.strip() for cell in row).strip("\0").split("\0")
-        if not re.match(r"[0-9]", cells[0]) and not (onsets and any(map(str.isdecimal, cells[1:]))):
-            continue  # A title, a heading, a comment or an empty row.
+        # A heading may number its columns, but a row of times is never passed over.
+        times_given = [each for n, each in enumerate(cells) if each.isdecimal() and each != f"{n}"]
+        if not re.match(r"[0-9]", cells[0]) and not times_given:
+            continue
         try:
             poem, times = _row(cells)
             if poem in onsets:
@@ -119,6 +121,8 @@ def read_onsets(path: Path) -> dict[int, list[int]]:
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from error
         onsets[poem] = times
+    if not onsets:
+        raise InputError(f"{path} has no row of onsets")
     return onsets
 
 

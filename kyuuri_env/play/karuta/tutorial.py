@@ -10,7 +10,7 @@ from kyuuri_env.core.types import View
 from kyuuri_env.play.app import App
 from kyuuri_env.play.karuta.exercise import PANEL, Exercise
 from kyuuri_env.play.widgets import foot_of
-from kyuuri_env.render.karuta import kimariji_now
+from kyuuri_env.render.karuta_lines import kimariji_now
 from kyuuri_env.render.torifuda import torifuda
 
 

@@ -1,0 +1,53 @@
+"""The lines under Karuta's field: captions, and the verdict on a poem."""
+
+import functools
+
+from kyuuri_env.core.types import View
+from kyuuri_env.games.karuta.poems import POEMS, kimariji
+from kyuuri_env.render.stage import Shot
+from kyuuri_env.render.words import Words
+
+
+@functools.lru_cache(maxsize=256)
+def kimariji_now(poem: int, read: tuple[int, ...]) -> str:
+    return kimariji(poem, set(POEMS).difference(read), written=True)
+
+
+def lines_for(say: Words, shot: Shot, ms: float) -> list[str]:
+    view = shot.view
+    if view.get("verdict"):
+        return _verdict_lines(say, shot)
+    if view["phase"] == "reading":
+        return [caption(view, ms)]
+    if view["winners"]:
+        return [say("common.won_by", names=shot.cast[view["winners"][0]].name)]
+    return [say("karuta.poems_read", count=len(view["read"]))]
+
+
+def caption(view: View, ms: float) -> str:
+    heard = zip(view["heard"], view["onsets"], strict=True)
+    return "".join(mora for mora, onset in heard if onset <= ms)
+
+
+def _verdict_lines(say: Words, shot: Shot) -> list[str]:
+    """Who took the card and how quickly, then each foul with its reason."""
+    view, verdict = shot.view, shot.view["verdict"]
+    poem, taker = verdict["poem"], verdict["taker"]
+    opening = kimariji_now(poem, tuple(view["read"][:-1]))
+    if taker is None:
+        outcome = say("karuta.dead")
+    elif verdict["way"] == "default":
+        outcome = say("karuta.missed" if view["options"]["solo"] else "karuta.untaken")
+    else:
+        delay = verdict["ms"] - verdict["decided_ms"]
+        when = say("karuta.after" if delay >= 0 else "karuta.before", ms=abs(delay))
+        outcome = say(f"karuta.by_{verdict['way']}", name=shot.cast[taker].name, when=when)
+        if verdict["margin_ms"] is not None:
+            outcome += say("karuta.margin", ms=verdict["margin_ms"])
+    fouls = []
+    for seat in sorted({seat for seat, _ in verdict["fouls"]}):
+        sides = [side for who, side in verdict["fouls"] if who == seat]
+        reason = "double" if len(sides) > 1 else "dead" if taker is None else "side"
+        fouls.append(say(f"karuta.foul_{reason}", name=shot.cast[seat].name))
+    verse = f"{POEMS[poem].upper}　{POEMS[poem].lower}"
+    return [f"「{opening}」 {outcome}", "　".join(fouls) or verse]
