@@ -29,14 +29,16 @@ def table(headings, rows):
     print()
 
 
-def champion(game, opponents, games):
+def champion(game, opponents, games, more=None):
+    """`more` has the games for table sizes that need more than `games`."""
     counts = get_game(game).options.PLAYERS
+    sizes = dict.fromkeys(counts, games) | (more or {})
     table(
         ["Against", *(f"{count} players (fair {1 / count:.3f})" for count in counts)],
         (
             [
                 f"`{name}`",
-                *(share(game, "champion", name, games, num_players=each) for each in counts),
+                *(share(game, "champion", name, sizes[each], num_players=each) for each in counts),
             ]
             for name in opponents
         ),
@@ -48,7 +50,7 @@ def kyuuri():
 
 
 def kyuuri_search():
-    champion("kyuuri", ["search"], 1600)
+    champion("kyuuri", ["search"], 1600, more={6: 4200, 7: 3500})
 
 
 def animals():

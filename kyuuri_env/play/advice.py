@@ -15,10 +15,6 @@ def draw_advice(
     for choice in {each.action: each for each in reversed(choices)}.values():
         rect = choice.rect
         above = (rect.centerx, rect.bottom + 2 if rect.top < 100 else rect.top - 20)
-        if advice:
-            is_best = choice.action == max(advice, key=advice.__getitem__)
-            text = f"{'★ ' * is_best}{advice[choice.action]:.0%}"
-            tag(canvas, text, above, 92, GOLD if is_best else WHITE)
         if choice.action == chosen:
             canvas.box(rect.inflate(10, 10), None, 14, INDIGO, 5)
             below = (
@@ -27,3 +23,7 @@ def draw_advice(
                 else (rect.centerx, rect.bottom - 8)
             )
             tag(canvas, canvas.say("review.played"), below, 104, INDIGO, PAPER)
+        if advice:
+            is_best = choice.action == max(advice, key=advice.__getitem__)
+            text = f"{'★ ' * is_best}{advice[choice.action]:.0%}"
+            tag(canvas, text, above, 92, GOLD if is_best else WHITE)

@@ -106,7 +106,7 @@ class Analysis(Scene):
     def _draw_summary(self) -> None:
         [summary] = [each for each in self._tables["summary"] if each["game"] == self._game]
         figures = {"matches": "{}", "wins": "{:.4g}", "win_rate": "{:.0%}"}
-        figures |= {"take_ms": "{} ms", "foul_rate": "{:.1%}"} if self._game == "karuta" else {}
+        figures |= {"take_ms": "{}", "foul_rate": "{:.1%}"} if self._game == "karuta" else {}
         canvas, tiles = self.canvas, row_of(len(figures), FRect(48, 156, 1184, 92))
         for (name, form), rect in zip(figures.items(), tiles, strict=True):
             label, x = self.say(f"analysis.{name}"), rect.centerx

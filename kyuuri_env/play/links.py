@@ -28,6 +28,9 @@ class Link:
         # Each message with the time at which it arrived.
         self.inbox: deque[tuple[Message, float]] = deque()
 
+    def close(self) -> None:
+        self.send({"type": "close"})
+
 
 class Backstage:
     """Starts the local service, and sorts its answers by ticket."""

@@ -9,6 +9,7 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.base import Message
+from kyuuri_env.online.protocol import error_message
 from kyuuri_env.play import match_menu, page
 from kyuuri_env.play.app import App, Scene
 from kyuuri_env.play.controls import Action
@@ -21,6 +22,7 @@ from kyuuri_env.render.stage import Actor, cast_of, tag, top_bar
 from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, WHITE
 
 _SLOW_START_MS = 4000
+_BANNER = (MIDDLE, 392)  # In Karuta, this is between the territories.
 
 
 class MatchScene(Scene):
@@ -71,6 +73,10 @@ class MatchScene(Scene):
     def cast(self) -> list[Actor]:
         return cast_of(self._about["players"], self._about["programs"], self.say)
 
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self._about["mode"] == "ranked")
+
     def move(self, kind: str, **values: object) -> None:
         self.link.send({"type": "move", "move": {"type": kind, **values}})
 
@@ -90,7 +96,7 @@ class MatchScene(Scene):
         self.app.speaker.hush()
         self.app.speaker.pause(False)
         if self.link.is_local:
-            self.link.send({"type": "close"})
+            self.link.close()
             self.app.backstage.poll(self.app.now, everything=True)
             for message, _ in self.link.inbox:
                 if message["type"] == "end":
@@ -154,10 +160,10 @@ class MatchScene(Scene):
             return
         self.draw_table()
         if self._reconnecting:
-            tag(self.canvas, self.say("online.reconnecting"), (MIDDLE, 76), 560, RED, WHITE)
+            tag(self.canvas, self.say("online.reconnecting"), _BANNER, 560, RED, WHITE)
         elif self._absent:
             away = self.say("online.absent", name=self.cast[self._absent[0]].name)
-            tag(self.canvas, away, (MIDDLE, 76), 560, RED, WHITE)
+            tag(self.canvas, away, _BANNER, 560, RED, WHITE)
 
     def _draw_waiting(self) -> None:
         self.canvas.backdrop(props.tatami)
@@ -178,19 +184,25 @@ class MatchScene(Scene):
 
     def way_out(self) -> tuple[str, Action | None]:
         """The last entry of the menu."""
+        if self._reconnecting:
+            return "common.leave", self._give_up
         if self.watching or self._keeping:
             return "common.leave", self.app.pop
         return "common.resign", lambda: match_menu.confirm_resigning(self, self._resign)
+
+    def _give_up(self) -> None:
+        """Stops trying to reach the server, as if that had run out of time."""
+        self.link.close()
+        self.link.inbox.append((error_message("dropped", "") | {"type": "offline"}, self.app.now))
 
     def _resign(self) -> None:
         self._resigned = True
         self.show(None)
         self.move("resign")
 
-    def outcome(self, winners: list[int]) -> Outcome:
-        title = headline(
-            self.say, self.cast, winners, None if self.watching else self._about["seat"]
-        )
+    def outcome(self, replay: Message) -> Outcome:
+        seat = None if self.watching else self._about["seat"]
+        title, winners = headline(self.say, self.cast, replay, seat), replay["winners"]
         is_final = self.latest and self.latest["to_act"] is None
         notes = DRAWINGS[self.game].standings(self.latest, self.say) if is_final else []
         return Outcome(title, self.cast, winners, notes)
@@ -198,12 +210,11 @@ class MatchScene(Scene):
     def _show_result(self, keeping: Keeping) -> None:
         if self.is_over:
             return
-        self.is_over, winners = True, keeping.ending["replay"]["winners"]
-        self.app.speaker.effect(
-            "win" if self.watching or self._about["seat"] in winners else "lose"
-        )
+        self.is_over, replay = True, keeping.ending["replay"]
+        is_glad = self.watching or self._about["seat"] in replay["winners"]
+        self.app.speaker.effect("win" if is_glad else "lose")
         again = self._again if self.setup else None
-        self.show(lambda: draw_result(self, self.outcome(winners), keeping, again))
+        self.show(lambda: draw_result(self, self.outcome(replay), keeping, again))
 
     def _again(self) -> None:
         if self.setup:

@@ -15,6 +15,7 @@ from kyuuri_env.play.controls import Action
 from kyuuri_env.play.karuta.menu import karuta_options
 from kyuuri_env.play.visit import Visit
 from kyuuri_env.play.widgets import foot_of
+from kyuuri_env.render import props
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.stage import actor, tag
 from kyuuri_env.render.theme import INDIGO, INK, MIDDLE, MIST, RED, SHADED_PAPER, SOFT_INK, Colour
@@ -150,7 +151,9 @@ class Online(Scene):
 
     def _draw_waiting(self, visit: Visit, state: str) -> None:
         panel = self.ui.dialog((640, 250), self.say(f"online.{state}"))
-        self.canvas.text("・" * int(self.app.now / 400 % 4), (MIDDLE, panel.top + 112), 30, INDIGO)
+        note = self.say("online.searching" if state == "queued" else "common.compiling")
+        self.canvas.text(note, (MIDDLE, panel.top + 92), 18, SOFT_INK, width=600)
+        self.canvas.picture(props.CUCUMBER, (MIDDLE, panel.top + 138), 64, angle=-self.app.now / 5)
         if state == "queued":
             self._cancel_button(visit, foot_of(panel, 1)[0])
 
@@ -167,7 +170,9 @@ class Online(Scene):
         if not room["host"]:
             self.canvas.text(say("online.guest"), below.center, 19, SOFT_INK, width=640)
             return
-        policies = {name: actor(name, say).name for name in room["policies"]}
+        policies = {
+            name: say("online.fill_with", name=actor(name, say).name) for name in room["policies"]
+        }
         chosen = self._fill if self._fill in policies else room["policies"][0]
         self.ui.stepper("policy", below, policies, chosen, self.setter("_fill"))
         start = functools.partial(visit.send, {"type": "fill", "policies": [chosen]})

@@ -50,7 +50,8 @@ class Picker:
             return
         answer, self._check = self._check.inbox.popleft()[0], None
         if answer["type"] == "error":
-            self._problem = answer["message"]
+            is_unknown = answer["message"].startswith("no policy ")  # That lists locked animals.
+            self._problem = self._scene.say("seats.not_found") if is_unknown else answer["message"]
             return
         # So that it is found again from another working folder.
         is_path = any(map(os.path.exists, (self._text, self._text.rpartition("@")[0])))

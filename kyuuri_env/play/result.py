@@ -52,7 +52,10 @@ class Outcome(NamedTuple):
     line: str = ""
 
 
-def headline(say: Words, cast: Sequence[Actor], winners: Sequence[int], seat: int | None) -> str:
+def headline(say: Words, cast: Sequence[Actor], replay: Message, seat: int | None) -> str:
+    winners, last = replay["winners"], replay["log"][-1]
+    if last["type"] == "resign":
+        return say("common.resigned", name=cast[last["seat"]].name)
     if seat in winners:
         return say("common.you_win" if len(winners) == 1 else "common.you_share")
     names = say("common.comma").join(cast[each].name for each in winners)

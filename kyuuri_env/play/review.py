@@ -112,6 +112,7 @@ class Review(Scene):
             self.canvas.text(self.say("common.preparing"), (MIDDLE, 400), 28, INDIGO)
             return
         shot = self._projector.shot(cast_of(self._replay.players, self._replay.programs, self.say))
+        shot.notes |= {"beginner": self.settings["beginner"], "past": True}
         self._drawing.draw(self.canvas, shot)
         if self._projector.at_rest:
             choices = self._drawing.choices(shot)

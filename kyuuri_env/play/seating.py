@@ -105,7 +105,9 @@ class Seating(Scene):
         ui.button("watch", FRect(838, 728, 170, 52), say("seats.watch"), watch)
         start = functools.partial(self._start, False) if count + 1 in self._counts else None
         ui.button("start", FRect(1024, 720, 232, 64), say("seats.start"), start, style="primary")
-        advice = say("seats.ready" if start else "seats.drag")
+        advice = say(
+            "seats.drag" if not start else "seats.ready" if None in self.seated else "seats.full"
+        )
         canvas.paragraph(advice, rect_at(_TABLE, (320, 110)).move(0, 10), 21, PAPER, align="center")
         page.bar_buttons(
             self,

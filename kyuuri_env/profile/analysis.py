@@ -1,6 +1,7 @@
 """A person's figures, for the analysis screen and for `kyuuri stats`."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean
@@ -31,6 +32,13 @@ def analyse(profile: Profile) -> dict[str, list[Row]]:
     by_match, by_poem = _grouped(poems, lambda p: p["match"]), _grouped(poems, lambda p: p["poem"])
     by_length = _grouped(poems, lambda poem: poem["kimariji"])
     by_zone = _grouped(poems, lambda poem: _zone(poem["place"]))
+    lain = {poem["poem"] for poem in poems if poem["place"] is not None}
+
+    def slowness(card: Row) -> float:
+        """A card that lay on the field and was never taken is the slowest of all."""
+        never_taken = math.inf if card["poem"] in lain else -math.inf
+        return never_taken if card["take_ms"] is None else float(card["take_ms"])
+
     cards = [
         {"poem": poem, "kimariji": kimariji(poem, written=True), **_taking(by_poem[poem])}
         for poem in POEMS
@@ -49,7 +57,7 @@ def analyse(profile: Profile) -> dict[str, list[Row]]:
             {**dict(zip(("territory", "row", "part"), zone, strict=True)), **_taking(by_zone[zone])}
             for zone in ZONES
         ],
-        "cards": sorted(cards, key=lambda card: (card["take_ms"] is None, -(card["take_ms"] or 0))),
+        "cards": sorted(cards, key=slowness, reverse=True),
         "drills": [drill_record(drill, drill_tries(profile, drill)) for drill in DRILLS],
     }
 

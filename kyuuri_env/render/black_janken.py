@@ -107,7 +107,7 @@ def draw(canvas: Canvas, shot: Shot) -> None:
         canvas.picture(janken_cards.card(view["black_card"], say), (MIDDLE, _DUEL_Y), _DUEL_CARD)
     elif view["phase"] == "show" and not view["winners"]:
         _duel(canvas, shot)
-    if view["legal_actions"]:
+    if shot.asks:
         y = _DUEL_Y if view["phase"] == "name" else 350
         canvas.text(say(f"janken.ask_{view['phase']}"), (MIDDLE, y), 25, PAPER, width=640)
 

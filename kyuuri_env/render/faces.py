@@ -137,7 +137,7 @@ def _person(pen: Pen) -> None:
     pen.curve([(-6, 13), (0, 19), (6, 13)])
 
 
-def _program(pen: Pen, colour: Colour) -> None:
+def _program(pen: Pen, colour: Colour, smile: int) -> None:
     pen.line([(0, -26), (0, -40)], INK, 3)
     pen.dot(0, -41, 6, RED, INK)
     for side in _SIDES:
@@ -146,7 +146,7 @@ def _program(pen: Pen, colour: Colour) -> None:
     pen.box(0, 0, (58, 32), 13, INDIGO, INK)
     for side in _SIDES:
         pen.oval(side * 13, 0, 5, 7, (150, 236, 220))
-    pen.curve([(-10, 25), (0, 31), (10, 25)])
+    pen.curve([(-10, 27 - 2 * smile), (0, 27 + 4 * smile), (10, 27 - 2 * smile)])
 
 
 # From the weakest to the strongest.
@@ -158,7 +158,6 @@ _ANIMALS = {
     "owl": _owl,
     "elephant": _elephant,
 }
-_PROGRAM_COLOURS = ((150, 190, 214), (226, 170, 130), (170, 204, 150), (204, 166, 204), GOLD)
 _UNITS = (104, 104)
 
 PERSON = Picture(_person, _UNITS)
@@ -166,7 +165,9 @@ ANIMAL_FACES = {name: Picture(paint, _UNITS) for name, paint in _ANIMALS.items()
 
 
 def program(number: int) -> Picture:
-    return Picture(_program, _UNITS, (_PROGRAM_COLOURS[number % len(_PROGRAM_COLOURS)],))
+    """Each number has a hue and a mouth of its own. Neighbours differ most."""
+    red, green, blue, _ = pygame.Color.from_hsva(number * 137.5 % 360, 38, 92, 100)
+    return Picture(_program, _UNITS, ((red, green, blue), number % 3 - 1))
 
 
 def _silhouette(pen: Pen, face: Picture) -> None:

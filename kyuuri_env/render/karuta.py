@@ -12,7 +12,6 @@ from kyuuri_env.games.karuta.geometry import (
     CARD_WIDTH,
     HALF_DEPTH,
     HALF_WIDTH,
-    HOME_Y,
     PLACE_X,
     PLACE_Y,
     SIDE,
@@ -45,7 +44,7 @@ CENTRE = (MIDDLE, 392.0)
 CARD = (CARD_WIDTH * PER_MM, CARD_HEIGHT * PER_MM)
 FOOT = 728  # Below this are the captions and the verdict.
 TRAY = FRect(72, 60, 1136, 318)
-_FLIGHT_MS, _MARK_MS = 450, 900
+_FLIGHT_MS = 450
 
 
 def to_page(x: float, y: float, seat: int) -> Point:
@@ -123,14 +122,13 @@ def draw(canvas: Canvas, shot: Shot) -> None:
             canvas.picture(card_picture(shot, poem), centre, CARD[0])
         else:
             _card(canvas, card_picture(shot, poem), places[poem], seat, moved)
-    verdict = view.get("verdict")
-    if verdict and verdict["place"] is not None and verdict["place"] not in places.values():
-        _taken_card(canvas, shot, verdict)
-    for touch in verdict["touches"] if verdict else touches:
-        _mark(canvas, touch, seat, 0 if verdict else ms - touch["ms"])
+    if verdict := view.get("verdict"):
+        _aftermath(canvas, view, verdict)
+    for touch in touches:
+        _mark(canvas, touch, seat)
+    _bars(canvas, shot, notes.get("lines") or lines_for(canvas.say, shot, ms))
     if view["phase"] == "reading" and not view["options"]["solo"]:
         _rivals_hand(canvas, notes.get("hand") or view["hands"][1 - seat], seat)
-    _bars(canvas, shot, notes.get("lines") or lines_for(canvas.say, shot, ms))
 
 
 def _moved_cards(
@@ -161,18 +159,22 @@ def _card(
         canvas.picture(picture, (x, y), CARD[0], angle=9 * (1 - eased(age / 300)))
 
 
-def _taken_card(canvas: Canvas, shot: Shot, verdict: Mapping[str, Any]) -> None:
-    """Where it lay stays outlined, and the card rests at the side of whoever took it."""
-    seat = shot.view["seat"]
-    canvas.box(rect_at(place_centre(verdict["place"], seat), CARD), None, 5, RED, 3)
-    side = (38, 660 if verdict["taker"] == seat else 124)
-    canvas.picture(torifuda(verdict["poem"]), side, CARD[0] * 0.85, angle=8)
-
-
-def _mark(canvas: Canvas, touch: Mapping[str, Any], seat: int, age: float) -> None:
-    """The seat's own touches are round, and its rival's square."""
-    if age > _MARK_MS:
+def _aftermath(canvas: Canvas, view: View, verdict: Mapping[str, Any]) -> None:
+    """The card rests at the side of whoever took it. The marks stay until a card has moved."""
+    seat, place = view["seat"], verdict["place"]
+    if place is not None:
+        side = (38, 660 if verdict["taker"] == seat else 124)
+        canvas.picture(torifuda(verdict["poem"]), side, CARD[0] * 0.85, angle=8)
+    if view["events"][-1]["type"] == "place":
         return
+    if place is not None:
+        canvas.box(rect_at(place_centre(place, seat), CARD), None, 5, RED, 3)
+    for touch in verdict["touches"]:
+        _mark(canvas, touch, seat)
+
+
+def _mark(canvas: Canvas, touch: Mapping[str, Any], seat: int) -> None:
+    """The seat's own touches are round, and its rival's square."""
     start, end = (
         to_page(touch["x"], touch["y"], seat),
         to_page(touch["end_x"], touch["end_y"], seat),
@@ -186,10 +188,8 @@ def _mark(canvas: Canvas, touch: Mapping[str, Any], seat: int, age: float) -> No
 
 def _rivals_hand(canvas: Canvas, hand: Sequence[float], seat: int) -> None:
     x, y = to_page(hand[0], hand[1], seat)
-    at_home = abs(hand[1]) >= abs(HOME_Y) - 1
-    canvas.picture(
-        props.open_hand(RED), (x, y - 4), 92, angle=180, opacity=0.6 if at_home else 0.92
-    )
+    # At rest it would lie under the top bar, so it is drawn over that.
+    canvas.picture(props.open_hand(RED), (x, max(y, 44)), 84, angle=180, opacity=0.92)
 
 
 def _bars(canvas: Canvas, shot: Shot, lines: Sequence[str]) -> None:
@@ -198,8 +198,9 @@ def _bars(canvas: Canvas, shot: Shot, lines: Sequence[str]) -> None:
     if view["options"]["solo"]:
         note = say("karuta.left", count=sum(counts))
     else:
-        names = [each.name if len(each.name) < 15 else f"{each.name[:13]}…" for each in shot.cast]
-        note = f"{names[seat]} {counts[seat]} – {counts[1 - seat]} {names[1 - seat]}"
+        names = [each.name if len(each.name) < 13 else f"{each.name[:11]}…" for each in shot.cast]
+        sides = {"own": names[seat], "rival": names[1 - seat], "rival_count": counts[1 - seat]}
+        note = say("karuta.score", count=counts[seat], **sides)
     top_bar(canvas, say("game.karuta"), note)
     canvas.band(FOOT, HEIGHT, INDIGO)
     first, *rest = lines

@@ -201,7 +201,7 @@ def _guide(canvas: Canvas, shot: Shot) -> None:
     view, say = shot.view, canvas.say
     if view["trick"] == TRICKS - 1 and not view["winners"]:
         tag(canvas, say("kyuuri.last_trick"), (300, 470), 330, RED, WHITE)
-    if view["legal_actions"]:
+    if shot.asks:
         rank = RANK_NAMES.get(view["to_match"])
         advice = say("kyuuri.match", rank=rank) if rank else say("kyuuri.lead")
         canvas.text(advice, (300, 520), 23, PAPER, width=520)

@@ -1,5 +1,6 @@
 """What the drawings of all three games share: who is playing, and the moment being shown."""
 
+import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -21,7 +22,7 @@ class Actor(NamedTuple):
 
 def actor(name: str, say: Words) -> Actor:
     """How a policy appears."""
-    number = sum(map(ord, name))
+    number = zlib.crc32(name.encode(errors="replace"))
     shown = say(f"policy.{name}") if f"policy.{name}" in catalogue() else PurePath(name).name
     face = faces.ANIMAL_FACES.get(name.removeprefix("scripted:")) or faces.program(number)
     return Actor(shown or name, face)
@@ -66,6 +67,11 @@ class Shot:
 
     def during(self, kind: str, seat: int | None = None) -> bool:
         return self.event.get("type") == kind and seat in (None, self.event.get("seat"))
+
+    @property
+    def asks(self) -> bool:
+        """Whether someone is to choose now. In a replay, the choice is `past`."""
+        return bool(self.view["legal_actions"]) and not self.notes.get("past")
 
     @property
     def rivals(self) -> list[int]:

@@ -213,6 +213,8 @@ def test_karuta_figures(kyuuri):
     places = {(e["territory"], e["row"], e["part"]): e["take_ms"] for e in tables["by_place"]}
     assert places["own", 2, "right"] == 400 and places["far", 2, "left"] == 500
     assert "あきの" in kyuuri("stats").stdout
+    profile.record(one_poem(MEGURI, []))
+    assert analyse(profile)["cards"][0]["kimariji"] == "め"
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+cmd", "-2", "@SUM(A1)", "\t=1", " ＝1", "a;=1"])

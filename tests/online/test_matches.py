@@ -225,6 +225,19 @@ def test_the_window_comes_back_to_a_match_with_its_menu_open(server, window):
     assert [others[0].expect("absent")["seats"] for _ in range(2)] == [[2], []]
 
 
+def test_a_match_can_be_left_while_its_server_is_down(window, tmp_path):
+    with ServerProcess(tmp_path / "gone.db") as gone:
+        request = {"type": "private", "game": "kyuuri", "password": "alone"}
+        window.app.push(Online(window.app, gone.url, "Hana", request))
+        window.until(lambda: "fill" in window.spots)
+        window.click("fill")
+        window.until(lambda: getattr(window.scene, "latest", None))
+    window.until(lambda: "Trying again" in window.text)
+    window.key(pygame.K_ESCAPE)
+    window.click("common.leave")
+    window.until(lambda: "The connection was lost" in window.text)
+
+
 def test_the_window_explains_a_server_that_has_gone_and_stays_responsive(window, tmp_path):
     with ServerProcess(tmp_path / "gone.db") as gone:
         pass

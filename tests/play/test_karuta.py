@@ -163,7 +163,7 @@ def test_a_pause_stops_the_clock_and_hides_the_field(window):
     assert verdict(window)["ms"] == 350
     window.key(pygame.K_ESCAPE)
     press(window, "common.resign", "resign")
-    assert "Won by Teacher" in window.text
+    assert "You resigned" in window.text
 
 
 def test_the_countdown_runs_out_and_cards_are_rearranged_between_poems(window):
@@ -194,6 +194,10 @@ def test_a_late_hand_neither_moves_nor_sends_a_card(window):
     window.wait(2000)
     window.key(pygame.K_RETURN)
     assert places(scene) == before and not scene.latest["unready"]
+    window.drag(f"send {AKINO}", (640, 600))
+    window.drag(f"send {MEGURI}", (640, 200))
+    window.wait(25)
+    assert set(places(scene)) == {AKINO, MURASAME}
 
 
 def test_a_double_click_does_not_skip_the_memorizing(window):

@@ -177,7 +177,7 @@ def test_resigning_asks_first_and_counts_as_a_loss(window):
     window.key(pygame.K_ESCAPE)
     window.click("common.resign")
     window.click("resign")
-    assert not window.next_turn()
+    assert not window.next_turn() and "You resigned" in window.text
     assert only_replay().views(0)[-1][0]["winners"] == [1, 2]
 
 
@@ -198,7 +198,7 @@ def test_a_checkpoint_is_seated_from_the_opponent_screen(window, tmp_path, monke
     window.type("path", "runs/nowhere")
     window.key(pygame.K_RETURN)
     window.wait(50)
-    assert "no policy 'runs/nowhere'" in window.text
+    assert "There is no file" in window.text
     window.click("found 0")
     window.post(pygame.DROPFILE, file=str(tmp_path / "runs/mine/best.safetensors"))
     window.wait(50)

@@ -82,7 +82,7 @@ class Arranging:
     @property
     def lifted(self) -> int | None:
         dragged = self._scene.app.controls.dragged or ""
-        return int(dragged.split()[1]) if dragged.startswith("card ") else None
+        return int(dragged.split()[1]) if dragged.startswith(("card ", "send ")) else None
 
     def draw(self, shot: Shot) -> None:
         scene, view, seat = self._scene, shot.view, shot.view["seat"]
@@ -91,10 +91,12 @@ class Arranging:
         if view["sender"] == seat:
             for poem in (each for each in cards if places[each] is not None):
                 send = functools.partial(scene.move, "send", poem=poem)
+                across = functools.partial(self._send_if_across, poem)
                 rect = rect_at(cards[poem], karuta.CARD)
-                hot = scene.ui.spot(f"send {poem}", rect, send)
+                hot = scene.ui.spot(f"send {poem}", rect, send, drop=across)
                 scene.canvas.box(rect, None, 5, RED if hot else GOLD, 3 + 2 * hot)
         if view["sender"] is not None:
+            self._draw_lifted(shot)
             return
         held = [poem for poem in cards if places[poem] is None]
         # With nothing picked, a click on a free place lays the next card there.
@@ -110,11 +112,21 @@ class Arranging:
             put = functools.partial(self._put, moving, place)
             hot = scene.ui.spot(f"place {place}", rect, put)
             scene.canvas.box(rect.inflate(-4, -2), (255, 255, 255, 170 if hot else 60), 5)
-        if self.lifted in cards and self.lifted:
-            picture = karuta.card_picture(shot, self.lifted)
-            scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
-        elif moving:
+        self._draw_lifted(shot)
+        if moving and not self.lifted:
             scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
+
+    def _draw_lifted(self, shot: Shot) -> None:
+        if self.lifted:
+            picture, pointer = (
+                karuta.card_picture(shot, self.lifted),
+                self._scene.app.controls.pointer,
+            )
+            self._scene.canvas.picture(picture, pointer, karuta.CARD[0])
+
+    def _send_if_across(self, poem: int, point: Point) -> None:
+        if point[1] < karuta.CENTRE[1]:
+            self._scene.move("send", poem=poem)
 
     def _click(self, poem: int, place: int | None) -> None:
         if self.picked not in (None, poem) and place is not None:
@@ -129,7 +141,8 @@ class Arranging:
         is_laid = any(
             c["poem"] == poem and c["place"] is not None for c in view["territories"][view["seat"]]
         )
-        if view["stage"] == "between" and is_laid and self._held_after != len(view["read"]):
+        is_free = view["stage"] == "between" and view["sender"] is None
+        if is_free and is_laid and self._held_after != len(view["read"]):
             self._held_after = len(view["read"])
             self._scene.move("wait")
 

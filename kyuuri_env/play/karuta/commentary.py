@@ -52,7 +52,7 @@ def summed_up(say: Words, outcome: Outcome, view: View, verdicts: Sequence[View]
     taken = [each for each in verdicts if each["taker"] == seat and each["way"] != "default"]
     delays = [each["ms"] - each["decided_ms"] for each in taken]
     fouls = sum(who == seat for each in verdicts for who, _ in each["fouls"])
-    mean = f"{fmean(delays):.0f}" if delays else "–"
+    mean = f"{fmean(delays):.0f} ms" if delays else "–"
     outcome = outcome._replace(line=say("karuta.summary", takes=len(taken), ms=mean, fouls=fouls))
     if not options["solo"]:
         return outcome

@@ -7,6 +7,7 @@ import pygame
 from pygame import FRect
 
 from kyuuri_env.core.types import View
+from kyuuri_env.match.base import Message
 from kyuuri_env.match.karuta.clock import VerseClock
 from kyuuri_env.match.karuta.reading import VOICES
 from kyuuri_env.play import page
@@ -40,7 +41,7 @@ class KarutaTable(MatchScene):
         super().__init__(app, game, source, essential=essential)
         self.reciter, self.arranging = Reciter(app.speaker), Arranging(self)
         self.recordings: Recordings | None = None
-        self.beginner = self.settings["beginner"] and self.link.is_local
+        self.beginner = self.settings["beginner"]
         self.may_rearrange = not self.watching
         self._clock, self._gesture = VerseClock(), Gesture(self._move_hand)
         self._reader, self._touches, self._told_delay = "", 0, 0
@@ -65,13 +66,14 @@ class KarutaTable(MatchScene):
     def has_caught_up(self) -> bool:
         return self.now > self._judged_at + _LAST_VERDICT_MS
 
-    def outcome(self, winners: list[int]) -> Outcome:
-        usual = super().outcome(winners)
+    def outcome(self, replay: Message) -> Outcome:
+        usual = super().outcome(replay)
         if self.watching or not self.latest:
             return usual
         return commentary.summed_up(self.say, usual, self.latest, list(self._verdicts.values()))
 
     def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        self.beginner &= not self.is_ranked
         if self._clock.see(view, arrived):
             self._gesture, self._touches, self._rivals_hand = Gesture(self._move_hand), 0, None
             self.arranging.picked = None
