@@ -1,6 +1,7 @@
 """Starts, continues and stops a training run."""
 
 import contextlib
+import functools
 import os
 import signal
 import threading
@@ -36,16 +37,8 @@ def train(
     **settings: Any,
 ) -> Progress:
     """Trains a policy in the new folder `out`. `settings` are the fields of `Config`."""
-    with ranks.joined():
-        if ranks.rank():
-            return _follow()
-        folder = Path(out)
-        config = make_config(game, options or {}, settings)
-        run_folder.check_unused(folder)
-        _check_usable(config, fresh=True)
-        with run_folder.locked(folder):
-            run_folder.check_unused(folder)
-            return _lead(folder, config, on_update)
+    folder = Path(out)
+    return _run(folder, lambda: make_config(game, options or {}, settings), on_update, fresh=True)
 
 
 def resume(
@@ -57,18 +50,29 @@ def resume(
     **settings: Any,
 ) -> Progress:
     """Continues a run from its last save. `minutes` or `steps` sets a new total budget."""
+    folder = Path(out)
+    configure = functools.partial(changed_config, folder, game, options or {}, settings)
+    return _run(folder, configure, on_update, fresh=False)
+
+
+def _run(
+    folder: Path, configure: Callable[[], Config], on_update: OnUpdate | None, *, fresh: bool
+) -> Progress:
     with ranks.joined():
         if ranks.rank():
             return _follow()
-        folder = Path(out)
-        config = changed_config(folder, game, options or {}, settings)
-        _check_usable(config, fresh=False)
+        config = configure()
+        _check_usable(folder, config, fresh=fresh)
         with run_folder.locked(folder):
+            if fresh:  # Another run may have taken the folder before the lock.
+                run_folder.check_unused(folder)
             return _lead(folder, config, on_update)
 
 
-def _check_usable(config: Config, *, fresh: bool) -> None:
+def _check_usable(folder: Path, config: Config, *, fresh: bool) -> None:
     """Finds what would fail later, while nothing has been written."""
+    if fresh:
+        run_folder.check_unused(folder)
     for name in (config.baseline, *(each for each in config.opponents if each != PAST)):
         load(name, config.game)
     if config.habit:
