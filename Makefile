@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: demo play test test-bounds lint docs bench voices
+.PHONY: demo play test test-bounds lint docs pictures bench voices
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -34,6 +34,9 @@ lint: $(INSTALLED)
 # Rewrites the generated tables in docs/ and the recorded playthroughs.
 docs: $(INSTALLED)
 	KYUURI_REWRITE=1 $(BIN)/pytest -q -k "generated or playthrough"
+
+pictures: $(INSTALLED)
+	PYTHONPATH=tests $(BIN)/python tools/build_pictures.py
 
 include examples/examples.mk
 
