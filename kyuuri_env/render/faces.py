@@ -167,7 +167,7 @@ ANIMAL_FACES = {name: Picture(paint, _UNITS) for name, paint in _ANIMALS.items()
 def program(number: int) -> Picture:
     """Each number has a hue and a mouth of its own. Neighbours differ most."""
     red, green, blue, _ = pygame.Color.from_hsva(number * 137.5 % 360, 38, 92, 100)
-    return Picture(_program, _UNITS, ((red, green, blue), number % 3 - 1))
+    return Picture(_program, _UNITS, ((red, green, blue), 1 - number % 2))
 
 
 def _silhouette(pen: Pen, face: Picture) -> None:

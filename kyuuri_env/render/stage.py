@@ -1,5 +1,6 @@
 """What the drawings of all three games share: who is playing, and the moment being shown."""
 
+import functools
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -20,10 +21,18 @@ class Actor(NamedTuple):
     face: Picture
 
 
+@functools.cache
+def _our_policies() -> list[str]:
+    """Those of one game stand together, which gives them faces unlike each other."""
+    return [key.removeprefix("policy.") for key in catalogue() if key.startswith("policy.")]
+
+
 def actor(name: str, say: Words) -> Actor:
     """How a policy appears."""
-    number = zlib.crc32(name.encode(errors="replace"))
-    shown = say(f"policy.{name}") if f"policy.{name}" in catalogue() else PurePath(name).name
+    if name in _our_policies():
+        number, shown = _our_policies().index(name), say(f"policy.{name}")
+    else:
+        number, shown = zlib.crc32(name.encode(errors="replace")), PurePath(name).name
     face = faces.ANIMAL_FACES.get(name.removeprefix("scripted:")) or faces.program(number)
     return Actor(shown or name, face)
 

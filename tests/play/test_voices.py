@@ -12,8 +12,10 @@ from kyuuri_env.games.karuta.poems import POEMS, SHARED
 from kyuuri_env.match.karuta.reading import VOICES, Sound, SyntheticReading
 from kyuuri_env.play.karuta import bank
 from kyuuri_env.play.karuta.bank import RATE
+from kyuuri_env.play.karuta.onsets import read_onsets
 from kyuuri_env.play.karuta.reciter import load_bank
-from kyuuri_env.play.karuta.recordings import load_recordings, read_onsets
+from kyuuri_env.play.karuta.recordings import load_recordings
+from kyuuri_env.render.words import Words
 
 
 def verse(reader, poem):
@@ -122,7 +124,7 @@ def test_a_real_readers_recordings_are_played_from_their_first_sound(
 
 def test_given_onsets_set_the_times(window, recordings):
     (recordings / "Onsets.csv").write_text("87,300,550,900\n")
-    loaded = load_recordings(recordings)
+    loaded = load_recordings(recordings, Words())
     assert [each.ms for each in loaded.reading("full").upper(MURASAME)[:4]] == [0, 250, 600, 800]
     assert len(loaded.samples[MURASAME, "upper"]) * 1000 / RATE == pytest.approx(450, abs=5)
 
@@ -136,6 +138,10 @@ def test_missing_and_unreadable_recordings_are_named(window, recordings):
     window.click("easy")
     [notice] = window.app.notices
     assert "Missing: 017_upper. Unreadable: 5_LOWER.WAV, 042_upper.wav (silent)." in notice
+    window.click("ok")
+    window.app.switch_language()
+    window.click("easy")
+    assert "足りないファイル：017_upper。" in window.app.notices[0] and not window.layout_faults()
 
 
 @pytest.mark.parametrize(
@@ -149,7 +155,7 @@ def test_missing_and_unreadable_recordings_are_named(window, recordings):
 )
 def test_onsets_as_people_save_them(tmp_path, content):
     (tmp_path / "onsets.csv").write_bytes(content)
-    assert read_onsets(tmp_path / "onsets.csv") == {1: [120, 340], 87: [90]}
+    assert read_onsets(tmp_path / "onsets.csv", Words()) == {1: [120, 340], 87: [90]}
 
 
 @pytest.mark.parametrize(
@@ -158,11 +164,11 @@ def test_onsets_as_people_save_them(tmp_path, content):
 def test_a_bad_row_of_onsets_is_named(tmp_path, row):
     (tmp_path / "onsets.csv").write_text(f"2,100\n{row}\n")
     with pytest.raises(InputError, match=r"onsets\.csv, line 2"):
-        read_onsets(tmp_path / "onsets.csv")
+        read_onsets(tmp_path / "onsets.csv", Words())
 
 
 @pytest.mark.parametrize(("content", "message"), [("poem,ms\n", "no row"), ("n/a,120", "line 1")])
 def test_no_onsets_are_dropped_in_silence(tmp_path, content, message):
     (tmp_path / "onsets.csv").write_text(content)
     with pytest.raises(InputError, match=message):
-        read_onsets(tmp_path / "onsets.csv")
+        read_onsets(tmp_path / "onsets.csv", Words())

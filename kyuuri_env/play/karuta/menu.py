@@ -81,7 +81,7 @@ class KarutaMenu(Scene):
             begin(self._recordings)
         else:
             self.show(self._loading)
-            load = functools.partial(load_recordings, self._folders[reader])
+            load = functools.partial(load_recordings, self._folders[reader], self.say)
             self.app.later(load, begin, lambda: self.show(None))
 
     def _open(self, scene: Scene) -> None:
