@@ -6,6 +6,7 @@ import os
 import pkgutil
 import re
 import sys
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -84,6 +85,9 @@ def load_policy(name: str, game: str) -> "Policy":
     name, body = split_body(name, get_game(game))
     if body:
         return Embodied(load_policy(name, game), body)
+    if name.lower().endswith(".py"):
+        module = PurePath(name).stem
+        raise InputError(f"name a policy in {name} as {module}:OBJECT, from that file's folder")
     reserved = name.startswith(("scripted:", "search:"))
     if reserved or not _OBJECT_NAME.fullmatch(name) or os.path.exists(name):  # noqa: PTH110
         return kyuuri_agents.load(name, game)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from kyuuri_agents import Result
     from kyuuri_env.core.game import Game
 
+_REPLAYS = 3
+
 
 @click.command()
 @click.argument("game")
@@ -40,7 +42,7 @@ if TYPE_CHECKING:
     help="Also save replays of each row's first deals in this folder.",
 )
 @click.option(
-    "--replays", type=click.IntRange(1, 1000), default=3, help="How many for each row. [3]"
+    "--replays", type=click.IntRange(1, 1000), help=f"How many for each row. [{_REPLAYS}]"
 )
 @table_size
 @game_options
@@ -54,7 +56,7 @@ def evaluate(
     games: int | None,
     seed: int,
     folder: Path | None,
-    replays: int,
+    replays: int | None,
     pairs: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -70,6 +72,8 @@ def evaluate(
     from kyuuri_agents.replays import save_replays
     from kyuuri_env.games import get_game
 
+    if replays and not folder:
+        raise click.UsageError("--replays needs --save-replays")
     options = parse_options(pairs, players)
     games = usual_games(game) if games is None else games
     player = load_policy(policy, game)
@@ -93,7 +97,7 @@ def evaluate(
         ]
     if folder:
         for seating, policies, _ in (seated(game, player, row, options) for row in rows):
-            save_replays(folder, get_game(game), seating, policies, replays, seed)
+            save_replays(folder, get_game(game), seating, policies, replays or _REPLAYS, seed)
     if as_json:
         report = {"game": game, "policy": policy, "options": table, "seed": seed}
         click.echo(json.dumps({**report, "results": [_flat(each) for each in results]}, indent=2))

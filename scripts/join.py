@@ -22,9 +22,12 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("url")
 @click.argument("game")
-@click.option("--password", help="Meet those who give the same one.")
+@click.option("--password", help="Meet those who give the same game and password.")
 @click.option("--ranked", is_flag=True, help="Queue for a ranked match of karuta.")
 @click.option("--name", help="Your account on that server. [the last one; with --as, a new one]")
+@click.option(
+    "--moved-from", metavar="URL", help="The server's former URL. Brings the account --name along."
+)
 @click.option("--as", "policy", metavar="POLICY", help="Seat this policy, and open no window.")
 @click.option(
     "--fill",
@@ -46,6 +49,7 @@ def join(
     password: str | None,
     ranked: bool,
     name: str | None,
+    moved_from: str | None,
     policy: str | None,
     fill: str | None,
     wait: float,
@@ -54,9 +58,12 @@ def join(
     as_json: bool,
 ) -> None:
     """Play on a server, yourself or as a policy. URL begins with ws:// or wss://."""
+    import asyncio
+
     from kyuuri_env.games import get_game
     from kyuuri_env.online import protocol
     from kyuuri_env.online.client import server_key
+    from kyuuri_env.online.moving import move_account
     from kyuuri_env.online.program import Filling
 
     options = parse_options(pairs, players)
@@ -70,17 +77,23 @@ def join(
         raise click.UsageError("the server sets a ranked match's options; POLICY@club names a body")
     if policy is None and (as_json or fill):
         raise click.UsageError("--json and --fill need --as")
+    if wait and not fill:
+        raise click.UsageError("--wait needs --fill")
+    if policy is not None and password is None and not ranked:
+        raise click.UsageError("--as needs --password or --ranked")
     request: dict[str, Any] | None = {"type": "ranked"} if ranked else None
     if password is not None:
         protocol.password_key(password)
         request = {"type": "private", "game": game, "password": password, "options": options}
-    if policy is None:
+    if moved_from is not None:
+        if name is None:
+            raise click.UsageError("--moved-from needs --name")
+        asyncio.run(move_account(open_profile(), name, moved_from, url, policy is not None))
+    if policy is None or request is None:
         from kyuuri_env.play import launch
 
         launch.join(load_policy, url, name or "", request)
         return
-    if request is None:
-        raise click.UsageError("--as needs --password or --ranked")
     outcome = _play_as(
         policy, game, url, name, request, Filling(split(fill), wait) if fill else None
     )
@@ -119,14 +132,20 @@ def _play_as(
         filling,
         _report,
     )
-    return asyncio.run(entrant.play())
+    outcome = asyncio.run(entrant.play())
+    asked = rules.options.parse(request.get("options", {})).as_dict()
+    played = outcome.view["options"]
+    if overruled := [key for key in request.get("options", {}) if asked[key] != played[key]]:
+        held = ", ".join(f"{key}={played[key]}" for key in overruled)
+        click.echo(f"The host's options held: {held}", err=True)
+    return outcome
 
 
 def _report(message: dict[str, Any]) -> None:
     kind = message["type"]
     if kind == "room":
         seats = f"{len(message['players'])} of {message['options']['num_players']}"
-        click.echo(f"Waiting in the room: {seats} seats are taken", err=True)
+        click.echo(f"Waiting in the room for {message['game']}: {seats} seats are taken", err=True)
     elif kind == "match":
         click.echo(
             f"Playing in seat {message['seat']} among {_names(message['players'])}", err=True

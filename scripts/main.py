@@ -1,5 +1,7 @@
-"""Gathers the subcommands, and turns a user's mistake into one line and exit status 2."""
+"""Gathers the subcommands, and turns a user's mistake into a short message and exit status 2."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -40,6 +42,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="kyuuri")
 def main() -> None:
     """Train, evaluate and play against card players. GAME is kyuuri, black_janken or karuta."""
+    # Names and kana may not exist in the encoding of a pipe, as on Windows.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for _command in (train, evaluate, tournament, exploit, play, replay, stats, serve, join, bench):

@@ -81,9 +81,9 @@ def games_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
 
 def open_profile() -> "Profile":
     from kyuuri_env.profile.store import Profile
+    from kyuuri_env.render.words import Words
 
     profile = Profile()
     for path in profile.set_aside:
-        rebuilt = "the history was rebuilt from the replays"
-        click.echo(f"The profile was damaged. It is kept as {path}, and {rebuilt}.", err=True)
+        click.echo(Words("en")("common.damaged", path=path), err=True)
     return profile

@@ -48,7 +48,11 @@ def _as_typed(value: Any) -> str:
 @click.option(
     "--out", type=Path, metavar="DIR", help="The run folder. [runs/GAME, then runs/GAME-2, ...]"
 )
-@click.option("--resume", is_flag=True, help="Continue the run in --out, or the last one in runs/.")
+@click.option(
+    "--resume",
+    is_flag=True,
+    help="Continue the run in --out. [the last of runs/GAME, runs/GAME-2, ...]",
+)
 @click.option("--players", type=Numbers(), help="Seats at the table. Several, like 3-7, are mixed.")
 @game_options
 @click.option(

@@ -83,7 +83,7 @@ def write_config(folder: Path, config: Config) -> None:
 def read_config(folder: Path) -> Config:
     path = folder / CONFIG
     if not path.exists():
-        raise InputError(f"there is no run to resume in {folder}")
+        raise InputError(f"there is no run to resume in {folder}; name its folder with --out")
     check_size(path)
     try:
         stored = dict(json.loads(path.read_bytes()))

@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import os
 import ssl
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidMessage, InvalidURI, WebSocketException
 from websockets.uri import parse_uri
 
 from kyuuri_env.core.errors import InputError, shown
@@ -22,6 +24,7 @@ _OPEN_SECONDS, _RETRY_SECONDS, _KEEP_TRYING_SECONDS = 8, 1, 60
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # After these the server closes the connection, and trying again would not help.
 _FINAL_CODES = ("replaced", "too_fast")
+_IF_MOVED = "; if it is yours and the server's URL has changed, join with --moved-from OLD_URL"
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ def server_key(url: str) -> str:
     """Under which a server's tokens are kept. Each server has its own, so none learns another's."""
     try:
         parsed = parse_uri(url)
-    except (InvalidURI, ValueError) as error:
+    except ValueError as error:
+        raise InputError(f"{shown(url)} has no valid host and port: {error}") from error
+    except InvalidURI as error:
         example = f"ws://127.0.0.1:{protocol.PORT}"
         raise InputError(f"{shown(url)} is not a ws:// or wss:// URL, such as {example}") from error
     host = "localhost" if parsed.host in _LOOPBACK else parsed.host
@@ -81,8 +86,9 @@ class Client:
                     raise self._unreachable(error) from error
             finally:
                 self._socket = None
-            self._signed_in = False
-            yield {"type": "reconnecting"}
+            if self._signed_in:
+                self._signed_in = False
+                yield {"type": "reconnecting"}
             await asyncio.sleep(_RETRY_SECONDS)
 
     def _connect(self) -> connect:
@@ -111,7 +117,8 @@ class Client:
     def _note(self, message: Message) -> None:
         kind = message["type"]
         if kind == "error" and (not self._signed_in or message["code"] in _FINAL_CODES):
-            raise Refusal(message["code"], message["message"])
+            advice = _IF_MOVED if message["code"] == "name_taken" else ""
+            raise Refusal(message["code"], f"{message['message']}{advice}")
         if kind == "welcome":
             self._signed_in = True
             if self._match is not None and not message["match"]:
@@ -128,9 +135,14 @@ class Client:
         url = self._login.url
         if isinstance(error, ssl.SSLCertVerificationError):
             advice = "to trust a private one, name its file in SSL_CERT_FILE"
+            if (named := os.environ.get("SSL_CERT_FILE")) and not Path(named).is_file():
+                advice = f"SSL_CERT_FILE names {named}, which is not a file"
             fault = f"{url} has no trusted certificate ({error.verify_message})"
             return Refusal("untrusted", f"{fault}; {advice}")
         if self._signed_in or self._match is not None:
             return Refusal("dropped", f"the connection to {url} was lost")
         cause = "nothing is listening there" if isinstance(error, ConnectionRefusedError) else error
+        if isinstance(error, ssl.SSLError | ConnectionResetError | InvalidMessage):
+            other = "ws" if parse_uri(url).secure else "wss"
+            cause = f"the handshake failed; perhaps its URL begins with {other}://"
         return Refusal("unreachable", f"cannot reach {url}: {str(cause) or 'it does not answer'}")

@@ -128,8 +128,10 @@ class Club:
         if not isinstance(given, dict):
             raise InputError(f"options must be an object, not {shown(given)}")
         options, password = game.options.parse(given), password_key(message.get("password"))
-        if options.num_players < 2 or getattr(options, "max_turns", 0) > MOST_TURNS:
-            raise InputError(f"an online match has opponents, and at most {MOST_TURNS} turns")
+        if options.num_players < 2:
+            raise InputError("an online match cannot be played solo")
+        if getattr(options, "max_turns", 0) > MOST_TURNS:
+            raise InputError(f"an online match has at most {MOST_TURNS} turns")
         self._free(peer)
         room = self._lobby.enter(peer, Room(game, password, given))
         if room.empty_seats:

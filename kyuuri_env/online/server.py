@@ -147,7 +147,12 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
     try:
         context.load_cert_chain(certificate, key)
     except OSError as error:
-        raise InputError(f"{certificate} and its key are not a PEM certificate: {error}") from error
+        fault = (
+            f"{certificate} and {key} are not a PEM certificate and its key"
+            if key
+            else f"{certificate} is not a PEM certificate with a key; give a separate key as --key"
+        )
+        raise InputError(f"{fault} ({error})") from error
     return context
 
 

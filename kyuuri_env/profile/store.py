@@ -50,6 +50,8 @@ class Profile:
         self._path = self.folder / FILE
         # Where damaged files were moved. The caller tells the user.
         self.set_aside: list[Path] = []
+        if self.folder.is_file():
+            raise InputError(f"{self.folder} is a file; name a folder in KYUURI_HOME")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.replays.mkdir(exist_ok=True)
         self._open()
@@ -148,3 +150,11 @@ class Profile:
             return str(database.execute(query, (server, name)).fetchone()[0])
 
         return self.use(kept)
+
+    def keep_token(self, server: str, name: str, token: str) -> None:
+        row = (server, name, token)
+        self.use(lambda db: db.execute("INSERT OR REPLACE INTO tokens VALUES (?, ?, ?)", row))
+
+    def servers_of(self, name: str) -> list[str]:
+        query = "SELECT server FROM tokens WHERE name = ? ORDER BY server"
+        return [row["server"] for row in self.rows(query, name)]

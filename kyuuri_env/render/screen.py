@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +26,7 @@ DRAWINGS = {
 FRAME_SIZE = (960, 600)
 # SDL falls back on these when there is no display, and would run with nothing to see.
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
+_NO_DISPLAY = "there is no display to open a window on"
 
 
 @contextlib.contextmanager
@@ -41,14 +43,16 @@ def quietly() -> Iterator[None]:
 
 
 def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -> pygame.Surface:
-    """No larger than the desktop. With `seen`, it is an error that nobody could see it."""
+    """No larger than the desktop. With `seen`, a lack of any display is an error, not a warning."""
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     try:
         with quietly():
             pygame.display.init()
         unseen = pygame.display.get_driver() in _UNSEEN_DRIVERS
-        if seen and unseen and not os.environ.get("SDL_VIDEODRIVER"):
-            raise pygame.error
+        if unseen and not os.environ.get("SDL_VIDEODRIVER"):
+            if seen:
+                raise pygame.error
+            warnings.warn(f"{_NO_DISPLAY}, so nothing is shown", stacklevel=2)
         if pygame.display.get_driver() == "x11":
             # Through OpenGL, a flip takes 9 ms where that has no GPU. Without, it takes 0.4.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
@@ -61,7 +65,7 @@ def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -
         return pygame.display.set_mode([round(each * part) for each in size], pygame.RESIZABLE)
     except pygame.error as error:
         pygame.display.quit()
-        raise InputError("there is no display to open a window on") from error
+        raise InputError(_NO_DISPLAY) from error
 
 
 @functools.cache

@@ -110,6 +110,8 @@ def test_a_users_own_policy_is_named_by_module(kyuuri, tmp_path, monkeypatch):
         ("poker random", "game must be one of kyuuri"),
         ("kyuuri nobody", "no policy 'nobody'"),
         ("kyuuri no_such_module:thing", "cannot load the policy"),
+        ("kyuuri my_policy.py", "as my_policy:OBJECT"),
+        ("kyuuri owl --replays 2", "needs --save-replays"),
         ("kyuuri json:decoder", "is no policy"),
         ("kyuuri random --against random,", "no policy ''"),
         ("kyuuri random --games 0", "games must be"),

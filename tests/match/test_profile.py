@@ -3,6 +3,7 @@ import csv
 import dataclasses
 import io
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -246,3 +247,19 @@ def test_weak_cards_come_up_more_often(drill):
     assert (MURASAME in chances) == (drill == "flash")
     record = {"tries": 4, "correct_rate": 0.75, "best_streak": 3, "mean_ms": 1267, "best_ms": 300}
     assert practice.record == {"drill": drill, **record}
+
+
+def test_stats_survives_an_encoding_without_kana():
+    Profile().record(one_poem(MEGURI, []))
+    done = subprocess.run(
+        [sys.executable, "-m", "kyuuri_scripts", "stats"],
+        env={**os.environ, "PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    )
+    assert rb"\u3081" in done.stdout
+
+
+def test_a_data_folder_that_is_a_file_is_named(kyuuri, home):
+    home.write_text("notes")
+    assert "name a folder in KYUURI_HOME" in kyuuri("stats", status=2).stderr

@@ -164,9 +164,32 @@ def test_tls(kyuuri, tmp_path, monkeypatch):
             "random",
         )
         assert "no trusted certificate" in kyuuri(*joining, status=2).stderr
+        monkeypatch.setenv("SSL_CERT_FILE", "nowhere.pem")
+        assert "names nowhere.pem, which is not a file" in kyuuri(*joining, status=2).stderr
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert "Won by" in kyuuri(*joining).stdout
-    assert "not a PEM certificate" in kyuuri("serve", "--cert", key, status=2).stderr
+        plain = ("join", server.url.replace("wss:", "ws:"), *joining[2:])
+        assert "begins with wss://" in kyuuri(*plain, status=2).stderr
+    assert "a separate key as --key" in kyuuri("serve", "--cert", certificate, status=2).stderr
+    assert "not a PEM" in kyuuri("serve", "--cert", key, "--key", key, status=2).stderr
+
+
+def test_an_account_follows_its_server_to_a_new_url(kyuuri, server):
+    def join(url, *more, name="Mover", status=0):
+        match = ["black_janken", "--password", name, "--as", "random", "--fill", "random"]
+        return kyuuri(
+            "join", url, *match, "--option=max_turns=2", "--name", name, *more, status=status
+        ).stderr
+
+    old, new, third = (f"{server.url}/{path}" for path in ("old", "new", "third"))
+    join(old)
+    assert "--moved-from OLD_URL" in join(new, status=2)
+    assert "no token of Mover" in join(new, "--moved-from", third, status=2)
+    # The refused try has left a token for the new URL. It must not displace the right one.
+    assert "someone else" in join(old, "--moved-from", new, status=2)
+    join(new, "--moved-from", old)
+    for url in (old, new):
+        join(url, name="MOVER")
 
 
 def test_mistakes_on_the_command_line(kyuuri, server, tmp_path):
@@ -184,6 +207,14 @@ def test_mistakes_on_the_command_line(kyuuri, server, tmp_path):
         ((*join, "--as", "easy"), "needs --password or --ranked"),
         ((*join, "--ranked", "--json"), "need --as"),
         ((*join, "--ranked", "--as", "owl"), "no policy 'owl'"),
+        (("join", "ws://127.0.0.1:87650", "kyuuri"), "no valid host and port"),
+        (
+            ("join", server.url.replace("ws:", "wss:"), "karuta", "--ranked", "--as", "easy"),
+            "begins with ws://",
+        ),
+        ((*join, "--password", "x", "--as", "easy", "--wait", 2), "--wait needs --fill"),
+        ((*join, "--password", "x", "--as", "easy", "--option", "solo=true"), "played solo"),
+        ((*join, "--moved-from", server.url), "needs --name"),
         ((*join, "--password", ""), "a password is 1 to 128"),
     ]:
         assert message in kyuuri(*arguments, status=2).stderr

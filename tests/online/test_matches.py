@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pygame
 import pytest
@@ -248,3 +249,14 @@ def test_the_window_explains_a_server_that_has_gone_and_stays_responsive(window,
     window.until(lambda: "is not a ws:// or wss:// URL" in window.text)
     window.key(pygame.K_ESCAPE)
     assert "karuta" in window.spots
+
+
+def test_a_guest_is_told_that_the_hosts_options_held(kyuuri, server):
+    host = Guest(server.url)
+    host.send("private", game="karuta", password="held", options={"cards_per_side": 2})
+    host.expect("room")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(lambda: (host.until(bool), host.move("resign")))
+        asked = ("--option", "cards_per_side=3", "--players", 2)
+        told = kyuuri("join", server.url, "karuta", "--password", "held", "--as", "easy", *asked)
+    assert told.stderr.endswith("The host's options held: cards_per_side=[2, 2]\n")

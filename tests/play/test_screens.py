@@ -179,21 +179,23 @@ def test_a_rendering_shows_only_the_view_of_the_seat_to_act(game):
     env.close()
 
 
-def test_with_no_display_it_says_so_in_one_line():
+def without_a_display(*arguments):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "XDG_RUNTIME_DIR")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
-    done = subprocess.run(
-        [sys.executable, "-m", "kyuuri_scripts", "play"],
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert (done.returncode, done.stdout, done.stderr) == (
-        2,
-        "",
-        "Error: there is no display to open a window on\n",
-    )
+    command = [sys.executable, *arguments]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=240)
+    return done.returncode, done.stdout, done.stderr
+
+
+def test_with_no_display_it_says_so_in_one_line():
+    said = "Error: there is no display to open a window on\n"
+    assert without_a_display("-m", "kyuuri_scripts", "play") == (2, "", said)
+
+
+def test_with_no_display_a_human_rendering_warns_once():
+    code = "import kyuuri_env as k; e = k.env('kyuuri', render_mode='human'); e.reset(); e.render()"
+    status, _, said = without_a_display("-c", code)
+    assert status == 0 and said.count("no display to open a window on") == 1
 
 
 @pytest.fixture
