@@ -118,6 +118,6 @@ def train(
 def _status(config: Config, progress: "Progress") -> str:
     latest = progress.history[-1]
     return (
-        f"{progress.steps / 1e6:.1f}M steps, wins {latest['win_share']:.3f}"
-        f" vs {config.baseline} (fair {latest['fair_share']:.2f})"
+        f"{progress.steps / 1e6:.1f}M steps; at {latest['steps'] / 1e6:.1f}M it won"
+        f" {latest['win_share']:.3f} vs {config.baseline} (fair {latest['fair_share']:.2f})"
     )
