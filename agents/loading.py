@@ -11,7 +11,7 @@ from kyuuri_agents.embodied import Embodied
 from kyuuri_agents.sb3_zip import load_sb3_zip
 from kyuuri_agents.scripted import scripted_players
 from kyuuri_agents.search import DEFAULT_ROLLOUTS, SearchPolicy
-from kyuuri_env.core.errors import InputError, one_of, shown
+from kyuuri_env.core.errors import InputError, UnknownPolicy, one_of, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy, RandomPolicy
 from kyuuri_env.games import get_game
@@ -107,7 +107,7 @@ def _from_path(name: str, game: Game | None) -> Policy:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises on an unknown user)
     if not name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on long names)
         known = f"one of {', '.join(names(game.name))}" if game else "a name together with its game"
-        raise InputError(f"no policy {shown(name)}: give {known}, a checkpoint or a run folder")
+        raise UnknownPolicy(f"no policy {shown(name)}: give {known}, a checkpoint or a run folder")
     if path.is_dir():
         kept = [path / file for file in (BEST, LATEST) if (path / file).exists()]
         if not kept:

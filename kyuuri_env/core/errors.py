@@ -12,6 +12,10 @@ class InputError(ValueError):
     """A caller's mistake. The command line shows its message without a traceback."""
 
 
+class UnknownPolicy(InputError):
+    """A name that is neither one of our policies nor a path."""
+
+
 class IllegalAction(InputError):
     """An action that the rules do not allow now. The game is left as it was."""
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_env.core.errors import IllegalAction, InputError
+from kyuuri_env.core.errors import IllegalAction, InputError, UnknownPolicy
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.types import View
 from kyuuri_env.games import get_game
@@ -105,8 +105,7 @@ class LocalService:
         if kind == "start":
             self._start(ticket, request["setup"])
         elif kind == "check":
-            self._load(request["policy"], request["game"])
-            self._answer(ticket, {"type": "checked"})
+            self._answer(ticket, self._check(request["policy"], request["game"]))
         elif kind == "advise":
             self._answer(ticket, {"type": "advice", "advice": self._advice(request["view"])})
         elif kind == "play_back":
@@ -125,6 +124,13 @@ class LocalService:
             except IllegalAction as error:
                 self._answer(ticket, error_message("illegal", str(error)))
             self._end_if_over()
+
+    def _check(self, policy: str, game: str) -> Message:
+        try:
+            self._load(policy, game)
+        except UnknownPolicy as error:
+            return error_message("unknown", str(error))
+        return {"type": "checked"}
 
     def _start(self, ticket: int, setup: Setup) -> None:
         game, first = get_game(setup.game), int(not setup.watching)

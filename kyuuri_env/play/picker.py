@@ -50,7 +50,7 @@ class Picker:
             return
         answer, self._check = self._check.inbox.popleft()[0], None
         if answer["type"] == "error":
-            is_unknown = answer["message"].startswith("no policy ")  # That lists locked animals.
+            is_unknown = answer["code"] == "unknown"  # Its message lists locked animals.
             self._problem = self._scene.say("seats.not_found") if is_unknown else answer["message"]
             return
         # So that it is found again from another working folder.
