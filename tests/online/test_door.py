@@ -170,6 +170,7 @@ def test_tls(kyuuri, tmp_path, monkeypatch):
         assert "Won by" in kyuuri(*joining).stdout
         plain = ("join", server.url.replace("wss:", "ws:"), *joining[2:])
         assert "begins with wss://" in kyuuri(*plain, status=2).stderr
+    assert "not a PEM certificate" in kyuuri("serve", "--cert", key, status=2).stderr
     assert "a separate key as --key" in kyuuri("serve", "--cert", certificate, status=2).stderr
     assert "not a PEM" in kyuuri("serve", "--cert", key, "--key", key, status=2).stderr
 

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.geometry import COLUMNS, SIDE
@@ -96,7 +96,7 @@ class Arranging:
                 hot = scene.ui.spot(f"send {poem}", rect, send, drop=across)
                 scene.canvas.box(rect, None, 5, RED if hot else GOLD, 3 + 2 * hot)
         if view["sender"] is not None:
-            self._draw_lifted(shot)
+            self._draw_lifted(shot, cards)
             return
         held = [poem for poem in cards if places[poem] is None]
         # With nothing picked, a click on a free place lays the next card there.
@@ -112,17 +112,14 @@ class Arranging:
             put = functools.partial(self._put, moving, place)
             hot = scene.ui.spot(f"place {place}", rect, put)
             scene.canvas.box(rect.inflate(-4, -2), (255, 255, 255, 170 if hot else 60), 5)
-        self._draw_lifted(shot)
+        self._draw_lifted(shot, cards)
         if moving and not self.lifted:
             scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
 
-    def _draw_lifted(self, shot: Shot) -> None:
-        if self.lifted:
-            picture, pointer = (
-                karuta.card_picture(shot, self.lifted),
-                self._scene.app.controls.pointer,
-            )
-            self._scene.canvas.picture(picture, pointer, karuta.CARD[0])
+    def _draw_lifted(self, shot: Shot, cards: Container[int]) -> None:
+        if self.lifted and self.lifted in cards:
+            scene, picture = self._scene, karuta.card_picture(shot, self.lifted)
+            scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
 
     def _send_if_across(self, poem: int, point: Point) -> None:
         if point[1] < karuta.CENTRE[1]:
