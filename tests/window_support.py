@@ -111,6 +111,13 @@ class Window:
         for kind in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             self.mouse(kind, point)
 
+    def press(self, *names):
+        """Clicks each spot once it is there."""
+        for name in names:
+            self.until(lambda name=name: name in self.spots, 100)
+            self.click(name)
+            self.wait(25)
+
     def drag(self, start, end, ms=0, release=True):
         spots = self.spots
         (x, y), parts = spots[start].rect.center if isinstance(start, str) else start, 4

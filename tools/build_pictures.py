@@ -20,15 +20,8 @@ def sit(window, game, policies, **more):
     window.until(lambda: window.scene.latest)
 
 
-def press(window, *names):
-    for name in names:
-        window.until(lambda name=name: name in window.spots)
-        window.click(name)
-        window.wait(25)
-
-
 def seats(window):
-    press(window, "kyuuri", "frog", "catfish", "catfish")
+    window.press("kyuuri", "frog", "catfish", "catfish")
 
 
 def kyuuri(window):
@@ -54,7 +47,7 @@ def black_janken(window):
 
 def karuta(window):
     sit(window, "karuta", ["easy"], seed=4)
-    press(window, "karuta.usual", "karuta.ready", "karuta.start_now")
+    window.press("karuta.usual", "karuta.ready", "karuta.start_now")
     window.hear(900)
     own = [window.card_centre(each["poem"]) for each in window.scene.latest["territories"][0]]
     x, y = min((each for each in own if each[0] > 640), key=lambda each: each[::-1])

@@ -31,6 +31,9 @@ class Link:
     def close(self) -> None:
         self.send({"type": "close"})
 
+    def go_offline(self, code: str, text: str, now: float) -> None:
+        self.inbox.append((error_message(code, text) | {"type": "offline"}, now))
+
 
 class Backstage:
     """Starts the local service, and sorts its answers by ticket."""
@@ -109,8 +112,7 @@ class RemoteLink(Link):
             try:
                 runner.run(self._talk(login()))
             except Exception as error:  # Whatever it was, the screen must stop waiting.
-                code = getattr(error, "code", "malformed")
-                self.inbox.append((error_message(code, str(error)) | {"type": "offline"}, now_ms()))
+                self.go_offline(getattr(error, "code", "malformed"), str(error), now_ms())
 
     async def _talk(self, login: Login) -> None:
         client = Client(login)

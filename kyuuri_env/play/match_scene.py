@@ -9,20 +9,19 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.base import Message
-from kyuuri_env.online.protocol import error_message
 from kyuuri_env.play import match_menu, page
 from kyuuri_env.play.app import App, Scene
 from kyuuri_env.play.controls import Action
 from kyuuri_env.play.links import Link
 from kyuuri_env.play.local import Setup, Stopwatch
 from kyuuri_env.play.result import Keeping, Outcome, draw_result, headline
-from kyuuri_env.render import props
+from kyuuri_env.render import karuta, props
 from kyuuri_env.render.screen import DRAWINGS
 from kyuuri_env.render.stage import Actor, cast_of, tag, top_bar
 from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, WHITE
 
 _SLOW_START_MS = 4000
-_BANNER = (MIDDLE, 392)  # In Karuta, this is between the territories.
+_BANNER = karuta.CENTRE  # Between the territories, so that it hides no card.
 
 
 class MatchScene(Scene):
@@ -193,7 +192,7 @@ class MatchScene(Scene):
     def _give_up(self) -> None:
         """Stops trying to reach the server, as if that had run out of time."""
         self.link.close()
-        self.link.inbox.append((error_message("dropped", "") | {"type": "offline"}, self.app.now))
+        self.link.go_offline("dropped", "", self.app.now)
 
     def _resign(self) -> None:
         self._resigned = True

@@ -31,15 +31,8 @@ def sit(window, reading, territories=FIELD, lay_out=True):
     window.app.push(KarutaTable(window.app, "karuta", setup))
     window.stage("layout")
     if lay_out:
-        press(window, "karuta.usual", "karuta.ready", "karuta.start_now")
+        window.press("karuta.usual", "karuta.ready", "karuta.start_now")
     return window.scene
-
-
-def press(window, *names):
-    for name in names:
-        window.until(lambda name=name: name in window.spots, 100)
-        window.click(name)
-        window.wait(25)
 
 
 def verdict(window):
@@ -54,7 +47,7 @@ def test_a_match_with_a_sweep_a_double_foul_and_a_dead_card(window):
     scene = sit(window, [MURASAME, AKIKAZE, 5, SUMINOE, MEGURI, AKINO, FUKU], lay_out=False)
     window.drag(f"card {MURASAME}", karuta.place_centre(47, 0))
     window.wait(25)
-    press(window, f"card {MEGURI}", "place 46", "place 0", "karuta.ready", "karuta.start_now")
+    window.press(f"card {MEGURI}", "place 46", "place 0", "karuta.ready", "karuta.start_now")
     assert places(scene) == {AKINO: 0, MEGURI: 46, MURASAME: 47}
 
     window.hear(300)
@@ -73,7 +66,7 @@ def test_a_match_with_a_sweep_a_double_foul_and_a_dead_card(window):
     window.click(window.card_centre(SUMINOE))
     assert verdict(window)["fouls"] == [[0, 0], [0, 1]] and "You fouled twice" in window.text
     window.until(lambda: "You have received a card" in window.text, 200)
-    press(window, "place 1", "karuta.usual_place")
+    window.press("place 1", "karuta.usual_place")
     assert len(places(scene)) == 4 and 1 in places(scene).values()
 
     window.hear(-100)
@@ -86,7 +79,7 @@ def test_a_match_with_a_sweep_a_double_foul_and_a_dead_card(window):
         if poem in places(scene) | places(scene, 1):
             window.click(window.card_centre(poem))
         if verdict(window)["sender"] == 0:
-            press(window, f"send {next(iter(places(scene)))}")
+            window.press(f"send {next(iter(places(scene)))}")
         window.until(lambda: scene.dialog or scene.latest["stage"] == "reading", 200)
     assert "You win!" in window.text
     [path] = Profile().replays.iterdir()
@@ -102,7 +95,7 @@ def test_a_match_with_a_sweep_a_double_foul_and_a_dead_card(window):
 @pytest.mark.parametrize("level", ["single", "easy", "normal", "hard"])
 def test_each_level_is_played_to_its_end(window, level):
     window.app.settings["cards_per_side"], window.app.settings["dead_cards"] = 2, "none"
-    press(window, "karuta", level, "karuta.usual", "karuta.ready", "karuta.start_now")
+    window.press("karuta", level, "karuta.usual", "karuta.ready", "karuta.start_now")
     scene, hands = window.scene, set()
     while window.until(lambda: scene.dialog or scene.latest["stage"] != "over", 200) is True:
         hands.add(tuple(scene.latest["hands"][1]))
@@ -162,13 +155,13 @@ def test_a_pause_stops_the_clock_and_hides_the_field(window):
     window.click(window.card_centre(MURASAME))
     assert verdict(window)["ms"] == 350
     window.key(pygame.K_ESCAPE)
-    press(window, "common.resign", "resign")
+    window.press("common.resign", "resign")
     assert "You resigned" in window.text
 
 
 def test_the_countdown_runs_out_and_cards_are_rearranged_between_poems(window):
     scene = sit(window, [AKIKAZE], lay_out=False)
-    press(window, "karuta.usual", "karuta.ready")
+    window.press("karuta.usual", "karuta.ready")
     window.wait(10_100, 100)
     assert "0:20" in window.text
     window.wait(20_000, 500)
@@ -177,7 +170,7 @@ def test_the_countdown_runs_out_and_cards_are_rearranged_between_poems(window):
     window.wait(30_000, 1000)
     before = places(scene)
     window.drag(f"card {AKINO}", window.card_centre(MEGURI))
-    press(window, "karuta.go_on")
+    window.press("karuta.go_on")
     assert places(scene) == before | {AKINO: before[MEGURI], MEGURI: before[AKINO]}
     assert scene.latest["stage"] == "between"
     window.stage("reading")
@@ -202,7 +195,7 @@ def test_a_late_hand_neither_moves_nor_sends_a_card(window):
 
 def test_a_double_click_does_not_skip_the_memorizing(window):
     scene = sit(window, [], lay_out=False)
-    press(window, "karuta.usual")
+    window.press("karuta.usual")
     point = window.spots["karuta.ready"].rect.move(30, 0).center
     for _ in range(2):
         window.click(point)
@@ -222,10 +215,10 @@ def test_the_keyboard_sweeps(window):
 
 def test_a_saved_layout_is_used_again(window):
     sit(window, [], lay_out=False)
-    press(window, "place 20", "place 21", "place 22", "karuta.save_layout")
+    window.press("place 20", "place 21", "place 22", "karuta.save_layout")
     window.app.pop()
     scene = sit(window, [], [[AKINO, 5, MURASAME], [SUMINOE]], lay_out=False)
-    press(window, "karuta.my_layout")
+    window.press("karuta.my_layout")
     assert (
         places(scene) | {5: 0} == {MURASAME: 20, AKINO: 22, 5: 0} and places(scene)[5] is not None
     )
@@ -234,10 +227,10 @@ def test_a_saved_layout_is_used_again(window):
 
 def test_the_tutorial_goes_on_only_when_the_player_has_done_each_thing(window):
     def lesson(act, *duties):
-        press(window, "listen")
+        window.press("listen")
         window.hear(700)
         act()
-        press(window, *duties)
+        window.press(*duties)
         window.until(lambda: "again" in window.spots, 200)
         passed = "next" in window.spots
         window.click("next" if passed else "again")
@@ -250,7 +243,7 @@ def test_the_tutorial_goes_on_only_when_the_player_has_done_each_thing(window):
         x, y = window.card_centre(MEGURI)
         window.drag((x, y), (x + 60, y + 5), ms=60)
 
-    press(window, "karuta", "tutorial")
+    window.press("karuta", "tutorial")
     assert not lesson(click(AKINO)) and lesson(click(AKIKAZE))
     assert not lesson(click(AKINO), "karuta.usual_place") and lesson(lambda: None)
     assert not lesson(click(MURASAME)) and lesson(click(FUKU), "place 5")
@@ -260,7 +253,7 @@ def test_the_tutorial_goes_on_only_when_the_player_has_done_each_thing(window):
 
 
 def test_flash_cards(window):
-    press(window, "karuta", "flash")
+    window.press("karuta", "flash")
     first = window.scene.poem
     window.wait(1175)
     window.drag("card", (800, 340))
@@ -274,9 +267,9 @@ def test_flash_cards(window):
 
 
 def test_branching_cards(window):
-    press(window, "karuta", "branching")
+    window.press("karuta", "branching")
     for right in (True, False):
-        press(window, "listen")
+        window.press("listen")
         window.hear(1500)
         scene = window.scene
         others = set(places(scene) | places(scene, 1)) - {scene.poem}
@@ -285,5 +278,5 @@ def test_branching_cards(window):
         window.click(window.card_centre(scene.poem if right else others.pop()))
         delay = 1500 - verdict(window)["decided_ms"]
         assert (f"{delay} ms from the kimariji" if right else "Missed") in window.text
-        press(window, "next")
+        window.press("next")
     assert analyse(Profile())["drills"][1]["correct_rate"] == 0.5
