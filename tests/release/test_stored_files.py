@@ -1,0 +1,69 @@
+"""What the release wrote still opens, whole."""
+
+import dataclasses
+import json
+
+import protocol_v1
+import pytest
+import released
+from online_support import ServerProcess
+from websockets.sync.client import connect
+
+import kyuuri_env
+import kyuuri_training
+from kyuuri_env.match.replay import read_replay
+
+
+@pytest.mark.parametrize("run", released.RUNS)
+def test_a_checkpoint_gives_the_same_probabilities(run, stored, promised):
+    game, folder = released.RUNS[run].split()[0], stored / "runs" / run
+    for checkpoint in folder.glob("latest.*"):
+        found = released.probabilities(checkpoint, game)
+        assert found == pytest.approx(promised("runs")[run]["probabilities"], abs=2e-4)
+    assert (folder / "latest.safetensors").exists()
+
+
+@pytest.mark.parametrize("run", released.RUNS)
+def test_a_run_resumes_with_its_counters_and_history(run, stored, promised, assert_keeps):
+    folder, before = stored / "runs" / run, promised("runs")[run]["progress"]
+    assert_keeps(dataclasses.asdict(kyuuri_training.resume(folder)), before)
+    settings = json.loads((folder / "config.json").read_text())
+    seen = []
+    after = kyuuri_training.resume(
+        folder, steps=before["steps"] + 1, on_update=lambda *given: seen.append(given)
+    )
+    assert after.updates == before["updates"] + 1
+    assert after.history[:-1] == before["history"]
+    [(config, _)] = seen
+    del settings["format_version"], settings["steps"]
+    assert_keeps(json.loads(json.dumps(dataclasses.asdict(config))), settings)
+
+
+@pytest.mark.parametrize("game", kyuuri_env.GAMES)
+def test_a_replay_leads_to_the_view_that_its_player_saw(game, stored, promised):
+    last_seen = protocol_v1.views_in(promised("online_matches")[game])[-1]
+    replay = read_replay(stored / "profile" / "replays" / f"{game}.json")
+    last, _ = replay.views(replay.seat)[-1]
+    for key in {"winners", "scores", "hands", "laid", "territories", "read"} & set(last_seen):
+        assert last[key] == last_seen[key]
+
+
+def test_a_profile_gives_the_same_statistics(stored, promised, assert_keeps, kyuuri, monkeypatch):
+    monkeypatch.setenv("KYUURI_HOME", str(stored / "profile"))
+    for replay in (stored / "profile" / "replays").iterdir():
+        replay.unlink()  # Or a lost database would be rebuilt from them.
+    assert_keeps(json.loads(kyuuri("stats", "--json").stdout), promised("stats"))
+
+
+def test_a_server_database_keeps_its_accounts_and_matches(stored, promised, assert_keeps):
+    matches = promised("online_matches")
+    with (
+        ServerProcess(stored / "server.sqlite3") as server,
+        connect(server.url, proxy=None) as line,
+    ):
+        protocol_v1.hello(line)
+        *owed, welcome = (json.loads(line.recv(60)) for _ in range(len(matches) + 1))
+    assert_keeps(
+        [each["replay"] for each in owed], [each[-1]["replay"] for each in matches.values()]
+    )
+    assert_keeps(welcome["account"], matches["karuta"][-1]["account"])
