@@ -1,17 +1,18 @@
 """Activations in NumPy. Each is the class of that name in torch.nn, with its default settings."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy.special import expit, ndtr
 
+from kyuuri_env.core.types import Floats
 
-def _elu(values: Any, scale: float = 1.0) -> Any:
+
+def _elu(values: Floats, scale: float = 1.0) -> Floats:
     return np.where(values > 0, values, scale * np.expm1(np.minimum(values, 0)))
 
 
-ACTIVATIONS: dict[str, Callable[[Any], Any]] = {
+ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "relu": lambda values: np.maximum(values, 0, out=values),
     "tanh": np.tanh,
     "celu": _elu,

@@ -8,9 +8,9 @@ import numpy as np
 
 from kyuuri_agents.network import Architecture, NetworkPolicy
 from kyuuri_agents.tensor_file import check_version, read_tensors, write_tensors
-from kyuuri_env.core.errors import InputError, flag, shown
-from kyuuri_env.core.game import Game
-from kyuuri_env.games import get_game
+from kyuuri_env.core.errors import InputError, flag, shown, whole
+from kyuuri_env.core.game import Game, game_id
+from kyuuri_env.core.registry import get_game
 
 FORMAT_VERSION = 1
 BEST, LATEST = "best.safetensors", "latest.safetensors"
@@ -40,14 +40,15 @@ def policy_from(
 ) -> NetworkPolicy:
     check_version(path, header, FORMAT_VERSION)
     if game and header.get("game") != game.name:
-        raise InputError(f"{path} plays {shown(header.get('game'))}, not {game.name}")
+        raise InputError(f"{path} plays {shown(header.get('game'))}, not {game.id}")
     try:
-        game = get_game(header["game"])
-        if header["observation_version"] != game.version:
+        version = whole("observation_version", header["observation_version"], 0, 2**31)
+        if game and version != game.version:
             raise InputError(
-                f"it was trained on version {shown(header['observation_version'])} of"
-                f" {game.name}'s observation, and this release has version {game.version}"
+                f"it was trained on version {version} of {game.name}'s observation, and this is"
+                f" version {game.version}"
             )
+        game = game or get_game(game_id(header["game"], version))
         return NetworkPolicy(
             name,
             game,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_env.core.native import Script, script_of
+from kyuuri_env.core.cpu.compiled_policies import Script, script_of
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import Floats, Ints, Mask
 

@@ -1,101 +1,112 @@
 """How often a policy wins, and how sure that figure is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from kyuuri_agents.arena import OnProgress, Outcomes, mean_figures, play_blocks
+from kyuuri_agents.duplicate_deals import OnProgress, Outcomes, mean_figures, play_duplicate_deals
 from kyuuri_agents.interval import share_interval
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, name_of
-from kyuuri_env.games import get_game
+from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.types import OptionValues
 
 MAX_GAMES = 10_000_000
-# A Karuta match has thirty times as many decisions as a card game.
-_USUAL_GAMES = {"karuta": 1000}
-
-
-def usual_games(game: str) -> int:
-    return _USUAL_GAMES.get(game, 10_000)
 
 
 @dataclass(frozen=True)
 class Result:
+    """How one policy did against some others.
+
+    Attributes:
+        against: The names of the others.
+        games: How many games were played.
+        truncated: How many of them were stopped for their length, and so count as the fair share.
+        win_share: The part of the games that it won. A shared win counts as its share.
+        low: The lower end of the 95% interval of `win_share`.
+        high: Its upper end.
+        fair_share: What each of equal players would win.
+        figures: Its means of what the game counts, such as fouls. None where nothing was counted.
+    """
+
     against: str
     games: int
     truncated: int
     win_share: float
-    # The 95% interval of `win_share`.
     low: float
     high: float
     fair_share: float
-    # The policy's means of what the game counts, such as fouls. None where nothing was counted.
     figures: dict[str, float | None]
 
 
 def evaluate(
-    game: str,
+    game: GameOrName,
     policy: PolicyOrName,
     against: PolicyOrName | Sequence[PolicyOrName] = "random",
     *,
     games: int | None = None,
     seed: int | None = 0,
     on_progress: OnProgress | None = None,
-    **options: Any,
+    **options: object,
 ) -> Result:
-    """Plays `policy` in every seat in turn, on the same deals.
+    """Measures how often a policy wins, on duplicate deals that it plays from every seat in turn.
 
-    `against` fills all the other seats, or is a list with a policy for each. `games` is rounded up
-    to whole blocks of one game for each seat.
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        policy: The policy to measure, or its name or file.
+        against: The policy for all the other seats, or a list with one for each.
+        games: How many to play, rounded up to a multiple of the seats. By default 10,000, unless
+            the game names another number.
+        seed: Seeds the deals and the policies. None draws a fresh one.
+        on_progress: Is called now and then with the number of games that have just ended.
+        **options: The game's own, such as `num_players=5`.
     """
-    rules = get_game(game)
-    table, lineup, label = seated(game, policy, against, options)
-    games = usual_games(game) if games is None else games
-    blocks = -(-whole("games", games, 1, MAX_GAMES) // len(lineup))
-    return summarize(rules, label, play_blocks(rules, table, lineup, blocks, seed, on_progress))
+    game = get_game(game)
+    seated_options, lineup, label = seated(game, policy, against, options)
+    games = game.evaluation_games if games is None else games
+    deals = -(-whole("games", games, 1, MAX_GAMES) // len(lineup))
+    outcomes = play_duplicate_deals(game, seated_options, lineup, deals, seed, on_progress)
+    return summarize(game, label, outcomes)
 
 
 def seated(
-    game: str,
+    game: Game,
     policy: PolicyOrName,
     against: PolicyOrName | Sequence[PolicyOrName],
-    options: Mapping[str, Any],
+    options: OptionValues,
 ) -> tuple[Options, list[Policy], str]:
-    """The table's options, its policies with `policy` first, and a name for the others."""
-    rules = get_game(game)
+    """The checked options, the lineup with `policy` first, and a name for the others."""
     if isinstance(against, list | tuple):
-        table = rules.options.parse({"num_players": len(against) + 1, **options})
+        players = game.options.parse({"num_players": len(against) + 1, **options}).num_players
         others = [load(each, game) for each in against]
         label = ",".join(map(name_of, others))
-        if len(others) != table.num_players - 1:
+        if len(others) != players - 1:
             raise InputError(
-                f"a table of {table.num_players} needs a lineup of {table.num_players - 1}"
-                f" opponents, not {len(others)}"
+                f"a table of {players} needs a lineup of {players - 1} opponents, not {len(others)}"
             )
     else:
-        table = rules.options.parse(options)
+        players = game.options.parse(options).num_players
         opponent = load(against, game)  # type: ignore[arg-type]
-        others, label = [opponent] * (table.num_players - 1), name_of(opponent)
+        others, label = [opponent] * (players - 1), name_of(opponent)
 
     lineup = [load(policy, game), *others]
-    return rules.options.for_lineup({**options, "num_players": len(lineup)}, lineup), lineup, label
+    return game.options.for_lineup({**options, "num_players": players}, lineup), lineup, label
 
 
 def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
     """For the first policy of the lineup."""
-    blocks, players = outcomes.truncated.shape
-    block_means = outcomes.shares[:, :, 0].mean(axis=1, dtype=np.float64)
+    deals, players = outcomes.truncated.shape
+    deal_means = outcomes.shares[:, :, 0].mean(axis=1, dtype=np.float64)
     return Result(
         against,
-        blocks * players,
+        deals * players,
         int(outcomes.truncated.sum()),
-        float(block_means.mean()),
-        *share_interval(block_means),
+        float(deal_means.mean()),
+        *share_interval(deal_means),
         fair_share=1 / players,
         figures=mean_figures(game, outcomes.figures[0]),
     )

@@ -9,9 +9,10 @@ import numpy as np
 
 from kyuuri_agents.activations import ACTIVATIONS
 from kyuuri_agents.inputs import positions
+from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, whole
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.sampling import sample
+from kyuuri_env.core.parts import Body
 from kyuuri_env.core.types import Floats, Ints, Mask
 
 MAX_LAYERS, MAX_WIDTH = 16, 4096
@@ -20,12 +21,12 @@ POINTER_GAIN = 8.0
 
 
 def pointer_shape(game: Game) -> tuple[int, int, int]:
-    """How many blocks of actions, planes and places the game has."""
+    """How many groups of actions, planes and places the game has."""
     if game.places is None:
-        raise InputError(f"{game.name} has no places to point at")
+        raise InputError(f"{game.id} has no places to point at")
     places, observation = game.places.size, game.observation
-    blocks = (len(game.actions) - game.places.first_action) // places
-    return blocks, (observation.size - observation.summary_size) // places, places
+    groups = (len(game.actions) - game.places.first_action) // places
+    return groups, (observation.size - observation.summary_size) // places, places
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Architecture:
     """A multi-layer perceptron from the observation to a logit for each action.
 
     With `pointer`, for a game with places, it reads only the observation's summary. It then also
-    gives each block of actions a weight for each plane, and every place adds its weighted planes to
+    gives each group of actions a weight for each plane, and every place adds its weighted planes to
     its logit. What is learned about one place so holds for all.
     """
 
@@ -51,8 +52,8 @@ class Architecture:
     def sizes(self, game: Game) -> list[int]:
         if not self.pointer:
             return [game.observation.size, *self.hidden, len(game.actions)]
-        blocks, planes, _ = pointer_shape(game)
-        return [game.observation.summary_size, *self.hidden, len(game.actions) + blocks * planes]
+        groups, planes, _ = pointer_shape(game)
+        return [game.observation.summary_size, *self.hidden, len(game.actions) + groups * planes]
 
     def shapes(self, game: Game) -> dict[str, tuple[int, ...]]:
         """The tensors that such a network has, by name."""
@@ -65,6 +66,8 @@ class Architecture:
 
 @dataclass(frozen=True, eq=False)
 class NetworkPolicy:
+    """A trained network. `kyuuri_agents.load` makes one from a checkpoint."""
+
     name: str
     game: Game
     architecture: Architecture
@@ -78,13 +81,14 @@ class NetworkPolicy:
     def __post_init__(self) -> None:
         shapes = {name: tensor.shape for name, tensor in self.weights.items()}
         if shapes != self.architecture.shapes(self.game):
-            raise InputError(f"its tensors do not fit its architecture and {self.game.name}")
+            raise InputError(f"its tensors do not fit its architecture and {self.game.id}")
         if not all(np.isfinite(tensor).all() for tensor in self.weights.values()):
             raise InputError("its weights are not all finite")
 
     @property
-    def default_body(self) -> Any:
-        return self.game.options.parse(self.options).body_of(0)
+    def default_body(self) -> Body | None:
+        bodies = self.game.bodies
+        return bodies.of_seat(self.game.options.parse(self.options), 0) if bodies else None
 
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
         logits = self._logits(observation, action_mask)
@@ -106,10 +110,10 @@ class NetworkPolicy:
             values = values @ self.weights[f"layers.{layer}.weight"].T
             values += self.weights[f"layers.{layer}.bias"]
         if self.architecture.pointer:
-            blocks, planes, places = pointer_shape(self.game)
+            groups, planes, places = pointer_shape(self.game)
             values, weights = np.split(values, [mask.shape[1]], axis=1)
-            pointed = weights.reshape(-1, blocks, planes) @ seen[:, inputs:].reshape(
+            pointed = weights.reshape(-1, groups, planes) @ seen[:, inputs:].reshape(
                 -1, planes, places
             )
-            values[:, -blocks * places :] += POINTER_GAIN * pointed.reshape(-1, blocks * places)
+            values[:, -groups * places :] += POINTER_GAIN * pointed.reshape(-1, groups * places)
         return np.where(mask != 0, values, np.float32(-np.inf))

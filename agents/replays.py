@@ -9,7 +9,7 @@ from kyuuri_env.core.chance import game_seeds
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, name_of
-from kyuuri_env.match import kinds
+from kyuuri_env.match import factory
 from kyuuri_env.match.host import Host
 from kyuuri_env.match.replay import Replay, write_replay
 
@@ -20,8 +20,8 @@ def save_replays(
     """Plays the first `count` deals of an evaluation with that seed, with `lineup` as it sits."""
     rng, names = np.random.default_rng(seed), [name_of(each) for each in lineup]
     for deal in game_seeds(seed, count):
-        match = kinds.new_match(game, options, int(deal))
-        players = {seat: kinds.new_player(game, each, rng) for seat, each in enumerate(lineup)}
+        match = factory.new_match(game, options, int(deal))
+        players = {seat: factory.new_player(game, each, rng) for seat, each in enumerate(lineup)}
         Host(match, players, lambda *_: None).play_out()
         replay = Replay.of(match, names, players, "policies")
         write_replay(folder / replay.file_name, replay)

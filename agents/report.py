@@ -9,11 +9,11 @@ import matplotlib
 from matplotlib.colors import TwoSlopeNorm, to_hex
 from matplotlib.figure import Figure
 
-from kyuuri_agents.arena import figure_text
-from kyuuri_agents.styles import habits_of
-from kyuuri_agents.styles.measure import ENTROPY, ENTROPY_MEANING
+from kyuuri_agents.duplicate_deals import figure_text
+from kyuuri_agents.parts import habits_of
+from kyuuri_agents.style import ENTROPY, ENTROPY_MEANING
 from kyuuri_agents.tournament import Tournament
-from kyuuri_env.games import get_game
+from kyuuri_env.core.registry import get_game
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222 }

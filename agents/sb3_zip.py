@@ -19,7 +19,7 @@ from kyuuri_agents.network import Architecture, NetworkPolicy
 from kyuuri_agents.tensor_file import MAX_FILE_BYTES, check_size
 from kyuuri_env.core.errors import InputError, shown
 from kyuuri_env.core.game import Game
-from kyuuri_env.games import GAMES, get_game
+from kyuuri_env.core.registry import get_game, registered
 
 # Our trainer adds a checkpoint's header under this name, which SB3 ignores.
 HEADER_FILE = "kyuuri.json"
@@ -102,9 +102,14 @@ def _activation(data: dict[str, Any]) -> str:
 
 
 def _game_of(features: int, actions: int, wanted: Game | None) -> Game:
-    """A user's file names no game, but no two games have the same sizes."""
-    for game in [wanted] if wanted else map(get_game, GAMES):
-        if (features, actions) == (game.observation.size, len(game.actions)):
-            return game
-    name = wanted.name if wanted else "any game"
-    raise InputError(f"its {features} inputs and {actions} actions are not those of {name}")
+    """A user's file names no game, so its sizes must tell."""
+    games = [wanted] if wanted else map(get_game, registered())
+    sizes = f"its {features} inputs and {actions} actions"
+    fitting = [
+        each for each in games if (features, actions) == (each.observation.size, len(each.actions))
+    ]
+    if not fitting:
+        raise InputError(f"{sizes} are not those of {wanted.id if wanted else 'any game'}")
+    if len(fitting) > 1:
+        raise InputError(f"{sizes} fit {' and '.join(each.id for each in fitting)}; name the game")
+    return fitting[0]

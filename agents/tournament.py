@@ -9,18 +9,20 @@ from typing import Any
 import choix
 import numpy as np
 
-from kyuuri_agents.arena import OnProgress, mean_figures, play_blocks
-from kyuuri_agents.evaluation import MAX_GAMES, Result, summarize, usual_games
+from kyuuri_agents.duplicate_deals import OnProgress, mean_figures, play_duplicate_deals
+from kyuuri_agents.evaluation import MAX_GAMES, Result, summarize
 from kyuuri_agents.loading import PolicyOrName, load
-from kyuuri_agents.styles.measure import measure_styles
+from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import InputError, listed, whole
+from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import name_of
-from kyuuri_env.games import get_game
+from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.types import Doubles
 
 MAX_ENTRANTS = 64
 _BOOTSTRAPS = 400
-_FEWEST_BLOCKS = 20  # Redrawing fewer would give intervals that are too narrow.
+_FEWEST_DEALS = 20  # Redrawing fewer would give intervals that are too narrow.
 _POINTS_PER_LOG_ODDS = 400 / math.log(10)
 _IMAGINED_WINS = 0.5  # For each side of each pairing, so that a clean sweep has a finite rating.
 
@@ -53,66 +55,66 @@ class Tournament:
     results: list[Pairing]
 
 
-def usual_pairing(game: str) -> int:
-    return usual_games(game) // 5
+def usual_pairing(game: Game) -> int:
+    return max(game.evaluation_games // 5, 1)
 
 
 def tournament(
-    game: str,
+    game: GameOrName,
     policies: Sequence[PolicyOrName],
     *,
     games: int | None = None,
     seed: int | None = 0,
     on_progress: OnProgress | None = None,
-    **options: Any,
+    **options: object,
 ) -> Tournament:
     """Every policy meets a table of every other, for `games` games on the same deals."""
-    rules, seed = get_game(game), as_seed(seed)
-    table = rules.options.parse(options)
+    game, seed = get_game(game), as_seed(seed)
+    checked = game.options.parse(options)
     entrants = [load(each, game) for each in listed("policies", policies, 2, MAX_ENTRANTS)]
-    names, players = [name_of(each) for each in entrants], table.num_players
+    names, players = [name_of(each) for each in entrants], checked.num_players
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"{name} is entered twice")
     if players < 2:
         raise InputError("a tournament needs a game with opponents")
     games = usual_pairing(game) if games is None else games
-    blocks = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // players)
-    blocks = max(blocks, _FEWEST_BLOCKS)
+    deals = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // players)
+    deals = max(deals, _FEWEST_DEALS)
 
-    shares = np.zeros((len(names), len(names), blocks))
-    figures, results = np.zeros((len(names), len(rules.figures), 2)), []
+    shares = np.zeros((len(names), len(names), deals))
+    figures, results = np.zeros((len(names), len(game.figures), 2)), []
     for one, other in itertools.permutations(range(len(names)), 2):
         lineup = [entrants[one], *[entrants[other]] * (players - 1)]
-        played = play_blocks(
-            rules, rules.options.for_lineup(options, lineup), lineup, blocks, seed, on_progress
+        played = play_duplicate_deals(
+            game, game.options.for_lineup(options, lineup), lineup, deals, seed, on_progress
         )
         shares[one, other] = played.shares[:, :, 0].mean(axis=1)
         figures[one] += played.figures[0]
-        results.append(Pairing(**vars(summarize(rules, names[other], played)), policy=names[one]))
+        results.append(Pairing(**vars(summarize(game, names[other], played)), policy=names[one]))
 
     ratings = _rate(shares, players)
-    # Whole blocks are redrawn, and the same ones for every pairing, since they share their deals.
+    # Whole deals are redrawn, and the same ones for every pairing, since all play them.
     rng = np.random.default_rng(seed)
     redrawn = [
-        _rate(shares[:, :, rng.integers(blocks, size=blocks)], players) for _ in range(_BOOTSTRAPS)
+        _rate(shares[:, :, rng.integers(deals, size=deals)], players) for _ in range(_BOOTSTRAPS)
     ]
     low, high = np.percentile(redrawn, [2.5, 97.5], axis=0)
-    styles = measure_styles(rules, table, entrants, seed)
+    styles = measure_styles(game, checked, entrants, seed)
     rated = [
         Entrant(
             names[each],
             float(ratings[each]),
             float(low[each]),
             float(high[each]),
-            styles[each] | mean_figures(rules, figures[each]),
+            styles[each] | mean_figures(game, figures[each]),
         )
         for each in np.argsort(-ratings, kind="stable")
     ]
-    return Tournament(game, table.as_dict(), seed, 1 / players, rated, results)
+    return Tournament(game.id, checked.as_dict(), seed, 1 / players, rated, results)
 
 
-def _rate(shares: Any, players: int) -> Any:
+def _rate(shares: Doubles, players: int) -> Doubles:
     """Bradley-Terry ratings, where a seat's chance to win is in proportion to its strength.
 
     The lone policy's wins then stand to those of any one seat of the other as their strengths do.
@@ -121,4 +123,4 @@ def _rate(shares: Any, players: int) -> Any:
     lost = (shares.shape[2] * players - won) / (players - 1)
     wins = won + lost.T + _IMAGINED_WINS
     np.fill_diagonal(wins, 0)
-    return choix.ilsr_pairwise_dense(wins, max_iter=1000) * _POINTS_PER_LOG_ODDS
+    return np.asarray(choix.ilsr_pairwise_dense(wins, max_iter=1000)) * _POINTS_PER_LOG_ODDS

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kyuuri_agents import evaluate
-from kyuuri_agents.arena import play_blocks
+from kyuuri_agents.duplicate_deals import play_duplicate_deals
 from kyuuri_agents.interval import share_interval
 from kyuuri_agents.scripted.karuta import SAFE_THRESHOLD, player
 from kyuuri_env.games.karuta import GAME
@@ -68,13 +68,13 @@ def commit():
 def seats():
     """Equal players, with a different deal in each match, counted by seat."""
     safe = committing_at(SAFE_THRESHOLD)
-    outcomes = play_blocks(GAME, GAME.options(), [safe, safe], blocks=10_000, seed=0)
+    outcomes = play_duplicate_deals(GAME, GAME.options(), [safe, safe], deals=10_000, seed=0)
     first_seat = outcomes.shares[:, 0, 0]
     print(f"seat 0 wins {first_seat.mean():.4f} of 10,000", share_interval(first_seat))
 
 
 def bodies():
-    for body in GAME.options.BODIES:
+    for body in GAME.bodies.names:
         print(body, evaluate("karuta", SAFE, SAFE, games=1000, bodies=body).figures)
 
 

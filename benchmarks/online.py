@@ -17,15 +17,15 @@ import numpy as np
 from scipy.stats import binomtest
 
 import kyuuri_agents
+from kyuuri_env.app.online.bot_client import BotClient
+from kyuuri_env.app.online.client import Login
+from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.games import karuta
-from kyuuri_env.match import kinds
+from kyuuri_env.match import factory
 from kyuuri_env.match.base import NEVER
 from kyuuri_env.match.karuta.clock import VerseClock
 from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.verse import AHEAD_MS
-from kyuuri_env.online.client import Login
-from kyuuri_env.online.program import Entrant
-from kyuuri_env.online.protocol import now_ms
 
 LOAD_MATCHES, RAMP_SECONDS, LOAD_SECONDS = 200, 15, 90
 FAIR_MATCHES, CONTESTED_CARDS, MOST_FAIR_SECONDS, DELAYS_MS = 80, 4000, 900, (20, 150)
@@ -50,7 +50,7 @@ async def seat(url, password, options, new_player, program, after=0.0, on_messag
     await asyncio.sleep(after)
     login = Login(url, secrets.token_hex(8), secrets.token_urlsafe(32), program)
     request = {"type": "private", "game": "karuta", "password": password, "options": options}
-    await Entrant(login, request, new_player, lambda replay: None, None, on_message).play()
+    await BotClient(login, request, new_player, lambda replay: None, None, on_message).play()
 
 
 async def warm_up(url):
@@ -172,7 +172,7 @@ async def delaying_proxy(url, delay_ms):
 
 async def fairness():
     policy, quick_won, enough = kyuuri_agents.load("normal", "karuta"), [], asyncio.Event()
-    kinds.warm_up(karuta.GAME, policy)
+    factory.warm_up(karuta.GAME, policy)
 
     def counter():
         own = []
@@ -194,7 +194,7 @@ async def fairness():
                     url,
                     f"{number} {match}",
                     {"dead_cards": 0},
-                    lambda: kinds.new_player(karuta.GAME, policy, rng),
+                    lambda: factory.new_player(karuta.GAME, policy, rng),
                     True,
                     # Each comes first, and so has seat 0, at half of the tables.
                     number / 10 * (match == 0) + 2 * (line == number % 2),

@@ -8,8 +8,8 @@ import sys
 
 from kyuuri_agents import evaluate, load
 from kyuuri_agents.loading import baselines
-from kyuuri_agents.styles.measure import measure_styles
-from kyuuri_env.games import get_game
+from kyuuri_agents.style import measure_styles
+from kyuuri_env.core.registry import get_game
 
 SEED = 2026
 ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")

@@ -13,14 +13,14 @@ import numpy as np
 import pygame
 
 import kyuuri_agents
-from kyuuri_env.games import get_game
-from kyuuri_env.match import kinds, stream
+from kyuuri_env.app.window import launch
+from kyuuri_env.app.window.app import App
+from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.settings import SPEEDS
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.match import factory, stream
 from kyuuri_env.match.host import Host
 from kyuuri_env.match.karuta.reading import SyntheticReading
-from kyuuri_env.play import launch
-from kyuuri_env.play.app import App
-from kyuuri_env.play.local import Setup
-from kyuuri_env.play.settings import SPEEDS
 from kyuuri_env.render import kyuuri
 from kyuuri_scripts.arguments import load_policy
 
@@ -94,13 +94,13 @@ def game_lengths():
     for players in (3, 4, 7):
         moving, thinking, views = [], [], []
         for seed in range(20):
-            match, views[:] = kinds.new_match(game, game.options(num_players=players), seed), [{}]
+            match, views[:] = factory.new_match(game, game.options(num_players=players), seed), [{}]
 
             def tell(seat, message, views=views):
                 views.append(stream.merged(views[-1], message["changes"]))
 
             host = Host(
-                match, {seat: kinds.new_player(game, owl, rng) for seat in match.seats}, tell
+                match, {seat: factory.new_player(game, owl, rng) for seat in match.seats}, tell
             )
             host.follow(0)
             host.play_out()

@@ -80,7 +80,7 @@ def load_policy(name: str, game: str) -> "Policy":
     from kyuuri_agents.embodied import Embodied
     from kyuuri_agents.loading import split_body
     from kyuuri_env.core.errors import InputError
-    from kyuuri_env.games import get_game
+    from kyuuri_env.core.registry import get_game
 
     name, body = split_body(name, get_game(game))
     if body:

@@ -67,15 +67,16 @@ def evaluate(
     POLICY@club names its body.
     """
     import kyuuri_agents
-    from kyuuri_agents.evaluation import seated, usual_games
+    from kyuuri_agents.evaluation import seated
     from kyuuri_agents.loading import baselines
     from kyuuri_agents.replays import save_replays
-    from kyuuri_env.games import get_game
+    from kyuuri_env.core.registry import get_game
 
     if replays and not folder:
         raise click.UsageError("--replays needs --save-replays")
     options = parse_options(pairs, players)
-    games = usual_games(game) if games is None else games
+    definition = get_game(game)
+    games = definition.evaluation_games if games is None else games
     player = load_policy(policy, game)
     rows: list[Any] = []
     if against is not None:
@@ -83,8 +84,8 @@ def evaluate(
     if lineup is not None:
         rows.append([load_policy(name, game) for name in split(lineup)])
         options.setdefault("num_players", len(rows[-1]) + 1)
-    rows = rows or baselines(game)
-    table = get_game(game).options.for_lineup(options, [player]).as_dict()
+    rows = rows or baselines(definition)
+    played = definition.options.for_lineup(options, [player]).as_dict()
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -96,14 +97,14 @@ def evaluate(
             for row in rows
         ]
     if folder:
-        for seating, policies, _ in (seated(game, player, row, options) for row in rows):
-            save_replays(folder, get_game(game), seating, policies, replays or _REPLAYS, seed)
+        for seating, policies, _ in (seated(definition, player, row, options) for row in rows):
+            save_replays(folder, definition, seating, policies, replays or _REPLAYS, seed)
     if as_json:
-        report = {"game": game, "policy": policy, "options": table, "seed": seed}
+        report = {"game": game, "policy": policy, "options": played, "seed": seed}
         click.echo(json.dumps({**report, "results": [_flat(each) for each in results]}, indent=2))
     else:
-        settings = ", ".join(f"{name}={value}" for name, value in table.items())
-        _print_results(f"{policy} at {game} ({settings})", get_game(game), results)
+        settings = ", ".join(f"{name}={value}" for name, value in played.items())
+        _print_results(f"{policy} at {game} ({settings})", definition, results)
 
 
 def _flat(result: "Result") -> dict[str, Any]:
@@ -113,7 +114,7 @@ def _flat(result: "Result") -> dict[str, Any]:
 
 
 def _print_results(title: str, game: "Game", results: list["Result"]) -> None:
-    from kyuuri_agents.arena import figure_text
+    from kyuuri_agents.duplicate_deals import figure_text
 
     rows = [
         {

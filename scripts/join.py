@@ -16,7 +16,7 @@ from kyuuri_scripts.arguments import (
 from kyuuri_scripts.terminal import open_profile
 
 if TYPE_CHECKING:
-    from kyuuri_env.online.program import Filling, Outcome
+    from kyuuri_env.app.online.bot_client import Filling, MatchResult
 
 
 @click.command()
@@ -60,11 +60,11 @@ def join(
     """Play on a server, yourself or as a policy. URL begins with ws:// or wss://."""
     import asyncio
 
-    from kyuuri_env.games import get_game
-    from kyuuri_env.online import protocol
-    from kyuuri_env.online.client import server_key
-    from kyuuri_env.online.moving import move_account
-    from kyuuri_env.online.program import Filling
+    from kyuuri_env.app.online import protocol
+    from kyuuri_env.app.online.account_transfer import move_account
+    from kyuuri_env.app.online.bot_client import Filling
+    from kyuuri_env.app.online.client import server_key
+    from kyuuri_env.core.registry import get_game
 
     options = parse_options(pairs, players)
     get_game(game).options.parse(options)
@@ -90,7 +90,7 @@ def join(
             raise click.UsageError("--moved-from needs --name")
         asyncio.run(move_account(open_profile(), name, moved_from, url, policy is not None))
     if policy is None or request is None:
-        from kyuuri_env.play import launch
+        from kyuuri_env.app.window import launch
 
         launch.join(load_policy, url, name or "", request)
         return
@@ -107,33 +107,34 @@ def _play_as(
     name: str | None,
     request: dict[str, Any],
     filling: "Filling | None",
-) -> "Outcome":
+) -> "MatchResult":
     import asyncio
     import secrets
     from pathlib import PurePath
 
     import numpy as np
 
-    from kyuuri_env.games import get_game
-    from kyuuri_env.match import kinds
-    from kyuuri_env.online.client import login_for
-    from kyuuri_env.online.program import Entrant
+    from kyuuri_env.app.online.bot_client import BotClient
+    from kyuuri_env.app.online.client import login_for
+    from kyuuri_env.core.registry import get_game
+    from kyuuri_env.match import factory
 
-    rules, policy, profile = get_game(game), load_policy(name_of_policy, game), open_profile()
+    definition, policy, profile = get_game(game), load_policy(name_of_policy, game), open_profile()
     name = name or f"{PurePath(name_of_policy).name[-24:]}-{secrets.token_hex(3)}"
     login = login_for(profile, url, name, program=True)
-    kinds.warm_up(rules, policy if rules.simultaneous else None)
-    body = rules.options.for_lineup(request.get("options", {}), [policy]).body_of(0)
-    entrant = Entrant(
+    factory.warm_up(definition, policy if definition.simultaneous else None)
+    seated = definition.options.for_lineup(request.get("options", {}), [policy])
+    body = definition.bodies.of_seat(seated, 0) if definition.bodies else None
+    bot = BotClient(
         login,
         request,
-        lambda: kinds.new_player(rules, policy, np.random.default_rng(), body),
+        lambda: factory.new_player(definition, policy, np.random.default_rng(), body),
         profile.keep_for_program,
         filling,
         _report,
     )
-    outcome = asyncio.run(entrant.play())
-    asked = rules.options.parse(request.get("options", {})).as_dict()
+    outcome = asyncio.run(bot.play())
+    asked = definition.options.parse(request.get("options", {})).as_dict()
     played = outcome.view["options"]
     if overruled := [key for key in request.get("options", {}) if asked[key] != played[key]]:
         held = ", ".join(f"{key}={played[key]}" for key in overruled)
@@ -158,7 +159,7 @@ def _names(names: list[str]) -> str:
     return ", ".join("".join(filter(str.isprintable, name)) for name in names)
 
 
-def _summary(outcome: "Outcome") -> str:
+def _summary(outcome: "MatchResult") -> str:
     replay, ending = outcome.replay, outcome.ending
     winners = _names([replay.players[seat] for seat in replay.winners])
     text = f"Won by {winners}" if winners else "Stopped with no winner"

@@ -9,6 +9,7 @@ import click
 from kyuuri_scripts.bench import bench
 from kyuuri_scripts.evaluate import evaluate
 from kyuuri_scripts.exploit import exploit
+from kyuuri_scripts.imports import import_option
 from kyuuri_scripts.join import join
 from kyuuri_scripts.play import play, replay
 from kyuuri_scripts.serve import serve
@@ -39,13 +40,17 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@import_option
 @click.version_option(package_name="kyuuri")
 def main() -> None:
-    """Train, evaluate and play against card players. GAME is kyuuri, black_janken or karuta."""
+    """Train, evaluate and play against card players.
+
+    GAME is kyuuri, black_janken, karuta, or one of your own that --import registers.
+    """
     # Names and kana may not exist in the encoding of a pipe, as on Windows.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for _command in (train, evaluate, tournament, exploit, play, replay, stats, serve, join, bench):
-    main.add_command(_command)
+    main.add_command(import_option(_command))

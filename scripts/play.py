@@ -27,7 +27,7 @@ def play(
     Each P is a policy, as for `kyuuri evaluate`. A single one fills all the other seats.
     """
     from kyuuri_env.core.chance import as_seed
-    from kyuuri_env.games import get_game
+    from kyuuri_env.core.registry import get_game
 
     if game is None and (against is not None or watch is not None or pairs or players):
         raise click.UsageError("name a GAME for these options")
@@ -47,8 +47,8 @@ def play(
             raise click.UsageError(f"{seats} players need {seats - person} policies")
         get_game(game).options.parse({**checked, "num_players": len(lineup) + person})
 
-    from kyuuri_env.play import launch
-    from kyuuri_env.play.local import Setup
+    from kyuuri_env.app.window import launch
+    from kyuuri_env.app.window.local_service import Setup
 
     setup = None
     if game and names is not None:
@@ -64,6 +64,6 @@ def replay(file: Path) -> None:
 
     read_replay(file)
 
-    from kyuuri_env.play import launch
+    from kyuuri_env.app.window import launch
 
     launch.review(load_policy, file)

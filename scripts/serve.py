@@ -56,10 +56,10 @@ def serve(
     import signal
 
     import kyuuri_agents
-    from kyuuri_env.online import protocol, server
-    from kyuuri_env.online.club import Policies
-    from kyuuri_env.online.config import ServerConfig
-    from kyuuri_env.profile.store import home
+    from kyuuri_env.app.online import protocol, server
+    from kyuuri_env.app.online.config import ServerConfig
+    from kyuuri_env.app.online.service import Policies
+    from kyuuri_env.app.profile.store import home
 
     if key and not cert:
         raise click.UsageError("--key needs --cert")

@@ -27,7 +27,7 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 @click.option("--csv", "as_csv", is_flag=True, help="Print one CSV table, for a spreadsheet.")
 def stats(as_json: bool, as_csv: bool) -> None:
     """Show your history, win rates and Karuta times."""
-    from kyuuri_env.profile.analysis import analyse
+    from kyuuri_env.app.profile.analysis import analyse
 
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from kyuuri_env.profile.store import Profile
+    from kyuuri_env.app.profile.store import Profile
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -80,7 +80,7 @@ def games_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
 
 
 def open_profile() -> "Profile":
-    from kyuuri_env.profile.store import Profile
+    from kyuuri_env.app.profile.store import Profile
     from kyuuri_env.render.words import Words
 
     profile = Profile()

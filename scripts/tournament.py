@@ -38,11 +38,11 @@ def tournament(
     from kyuuri_agents.tournament import tournament as play
     from kyuuri_agents.tournament import usual_pairing
     from kyuuri_env.core.files import write_atomically
-    from kyuuri_env.games import get_game
+    from kyuuri_env.core.registry import get_game
 
     options = parse_options(pairs, players)
     get_game(game).options.parse(options)
-    games = usual_pairing(game) if games is None else games
+    games = usual_pairing(get_game(game)) if games is None else games
     entrants = [load_policy(name, game) for name in policies]
     if report:
         report.mkdir(parents=True, exist_ok=True)  # Now, so that a bad path wastes no games.
@@ -58,7 +58,7 @@ def tournament(
 
 
 def _print(result: "Tournament") -> None:
-    from kyuuri_agents.arena import figure_text
+    from kyuuri_agents.duplicate_deals import figure_text
 
     names = {each.policy: f"{rank}. {each.policy}" for rank, each in enumerate(result.ratings, 1)}
     print_table(

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kyuuri_scripts.arguments import Names, Numbers, game_options, load_policy, parse_options
+from kyuuri_scripts.imports import imports_as_typed
 from kyuuri_scripts.terminal import progress_bar
-from kyuuri_training.config import PAST, PRESETS, Config
+from kyuuri_training.config import PAST, Config
+from kyuuri_training.presets import LISTED
 
 if TYPE_CHECKING:
     from kyuuri_training.run_folder import Progress
@@ -29,7 +31,7 @@ def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
         defaults = [_as_typed(setting.default)] if setting.default or kind is bool else []
         defaults += [
             f"{game}: {_as_typed(preset[setting.name])}"
-            for game, preset in PRESETS.items()
+            for game, preset in LISTED.items()
             if setting.name in preset
         ]
         note = f" [{'; '.join(defaults)}]" if defaults else ""
@@ -39,7 +41,7 @@ def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _as_typed(value: Any) -> str:
+def _as_typed(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
 
 
@@ -59,7 +61,7 @@ def _as_typed(value: Any) -> str:
     "--also",
     multiple=True,
     metavar="'KEY=VALUE ...'",
-    help="Train at once on a further table, which differs in these options. May be repeated.",
+    help="Train at once on a further set of options, given as its differences. May be repeated.",
 )
 @_setting_flags
 def train(
@@ -72,7 +74,6 @@ def train(
     **flags: Any,
 ) -> None:
     """Train a policy by self-play."""
-    from kyuuri_agents.loading import lending
     from kyuuri_training import loop, ranks, run_folder
 
     settings = {name: value for name, value in flags.items() if value is not None}
@@ -82,23 +83,31 @@ def train(
     if out is None:
         last, free = run_folder.numbered_runs(game)
         out = last if resume and last else free
-    folder = shlex.quote(str(out))
+    folder, imports = shlex.quote(str(out)), imports_as_typed()
     named = [settings.get("baseline"), *settings.get("opponents", ())]
     policies = {name: load_policy(name, game) for name in named if name not in (None, PAST)}
     updates = []
     try:
-        with lending(policies), progress_bar("Training", hidden=ranks.rank() > 0) as show:
+        with progress_bar("Training", hidden=ranks.rank() > 0) as show:
 
             def on_update(config: Config, progress: "Progress") -> None:
                 updates.append(progress.updates)
                 show(progress.fraction(config), _status(config, progress))
 
             start = loop.resume if resume else loop.train
-            done = start(game=game, out=out, options=options, on_update=on_update, **settings)
+            done = start(
+                game=game,
+                out=out,
+                options=options,
+                on_update=on_update,
+                policies=policies,
+                **settings,
+            )
     except KeyboardInterrupt:
         if (out / run_folder.CONFIG).exists():
             click.echo(
-                f"Stopped. Continue with: kyuuri train {game} --out {folder} --resume", err=True
+                f"Stopped. Continue with: kyuuri train {game} --out {folder} --resume{imports}",
+                err=True,
             )
         raise SystemExit(_INTERRUPTED) from None
 
@@ -111,7 +120,7 @@ def train(
     click.echo(
         f"Trained {done.steps:,} decisions in {done.seconds:.0f} s."
         f" The best checkpoint won {best:.3f} against {baseline}.\n"
-        f"Measure it on fresh deals: kyuuri evaluate {game} {folder}"
+        f"Measure it on fresh deals: kyuuri evaluate {game} {folder}{imports}"
     )
 
 

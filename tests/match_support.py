@@ -3,8 +3,9 @@
 import numpy as np
 
 import kyuuri_agents
-from kyuuri_env.games import get_game, karuta
-from kyuuri_env.match import kinds
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.games import karuta
+from kyuuri_env.match import factory
 from kyuuri_env.match.host import Host
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import Replay
@@ -16,8 +17,8 @@ def hosted(game, names, seed=0, tell=lambda *_: None, **options):
     rules, rng = get_game(game), np.random.default_rng(seed)
     policies = [kyuuri_agents.load(name, game) for name in names]
     table = rules.options.for_lineup({"num_players": len(names), **options}, policies)
-    players = {seat: kinds.new_player(rules, each, rng) for seat, each in enumerate(policies)}
-    return Host(kinds.new_match(rules, table, seed), players, tell)
+    players = {seat: factory.new_player(rules, each, rng) for seat, each in enumerate(policies)}
+    return Host(factory.new_match(rules, table, seed), players, tell)
 
 
 def replay_of(game, names, seed=0, seat=0, mode="local", **options):
@@ -34,7 +35,9 @@ class Duel:
     def __init__(self, territories, reading, lags=(0, 0), **options):
         table = karuta.GAME.options.parse({"auto_layout": True, "memorize_seconds": 0, **options})
         fixed = {"territories": territories, "reading": reading}
-        self.match = kinds.new_match(karuta.GAME, table, 0, fixed, SyntheticReading(cadence="bare"))
+        self.match = factory.new_match(
+            karuta.GAME, table, 0, fixed, SyntheticReading(cadence="bare")
+        )
         self.match.lags[:] = lags
         self.now = -1000
         self.match.advance(self.now)

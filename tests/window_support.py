@@ -7,17 +7,17 @@ from collections import deque
 
 import pygame
 
-from kyuuri_env.play.app import App
-from kyuuri_env.play.home import Home
-from kyuuri_env.play.links import Backstage
-from kyuuri_env.play.local import LocalService
-from kyuuri_env.profile.store import Profile
+from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.window.app import App
+from kyuuri_env.app.window.channels import LocalProcess
+from kyuuri_env.app.window.home import Home
+from kyuuri_env.app.window.local_service import LocalService
 from kyuuri_env.render import karuta, screen
 from kyuuri_env.render.theme import HEIGHT, WIDTH
 from kyuuri_scripts.arguments import load_policy
 
 
-class InlineBackstage(Backstage):
+class InlineProcess(LocalProcess):
     """The local service in this process. Messages are still pickled, as on its pipe."""
 
     def __init__(self, clock):
@@ -50,7 +50,7 @@ class Window:
         self._aim = itertools.cycle((-7, 7))
         self.now, self._real = 1000.0, clock
         clock = clock or (lambda: self.now)
-        self.app = App(screen.open_window(size), Profile(), InlineBackstage(clock), clock)
+        self.app = App(screen.open_window(size), Profile(), InlineProcess(clock), clock)
         self.app.painting_seconds = float("inf")
         self.app.push(Home(self.app))
         pygame.event.clear()
@@ -160,7 +160,7 @@ class Window:
 
     def poem(self):
         """The one being read, which the window itself does not know."""
-        return self.app.backstage.service._host.match._board.poem
+        return self.app.local_process.service._host.match._board.poem
 
     def stage(self, stage):
         self.until(lambda: self.scene.latest.get("stage") == stage)

@@ -7,16 +7,16 @@ from pathlib import Path
 import pygame
 from window_support import Window
 
-from kyuuri_env.play.local import Setup
-from kyuuri_env.play.tables import table_for
-from kyuuri_env.profile.history import ANIMALS
+from kyuuri_env.app.profile.history import ANIMALS
+from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.match_scenes import match_scene_for
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 LARGE, SMALL, GAP = (960, 600), (475, 297), 6
 
 
 def sit(window, game, policies, **more):
-    window.app.push(table_for(window.app, game, Setup(game, policies, **more)))
+    window.app.push(match_scene_for(window.app, game, Setup(game, policies, **more)))
     window.until(lambda: window.scene.latest)
 
 

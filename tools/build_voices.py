@@ -1,4 +1,4 @@
-"""Builds the eight readers in kyuuri_env/play/karuta/voices: `make voices`.
+"""Builds the eight readers in kyuuri_env/app/window/karuta/voices: `make voices`.
 
 Open JTalk speaks each mora once with the HTS voice "Mei". The WORLD vocoder then sings it again on
 each reader's two notes, with that reader's throat, brightness and breath.
@@ -12,10 +12,10 @@ import pyworld
 import soundfile
 from scipy.signal import resample_poly
 
+from kyuuri_env.app.window.karuta.bank import CLIP, FOLDER, MORAE, RATE, SLOT, SLOTS, period
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.games.karuta.hearing import SOUNDS_OF
 from kyuuri_env.match.karuta.reading import VOICES
-from kyuuri_env.play.karuta.bank import CLIP, FOLDER, MORAE, RATE, SLOT, SLOTS, period
 
 FRAME_MS = 5
 LONGEST_CONSONANT_MS, HISS_MS, GLIDE_MS = 75, 100, 70

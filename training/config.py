@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 
-def setting(default: Any, meaning: str, allowed: tuple[Any, ...] = ()) -> Any:
+def setting(default: object, meaning: str, allowed: tuple[float | str, ...] = ()) -> Any:
     """`allowed` is the lowest and the highest number, or all the words."""
     return field(default=default, metadata={"meaning": meaning, "allowed": allowed})
 
@@ -14,7 +14,7 @@ class Config:
     game: str
     # The game's options. `num_players` may be a list, to train on several table sizes at once.
     options: dict[str, Any] = field(default_factory=dict)
-    # More tables to train on at once, each as the options in which it differs.
+    # More sets of options to train on at once, each as the values in which it differs.
     also: list[dict[str, Any]] = field(default_factory=list)
 
     algo: str = setting("ppo", "Our self-play PPO, or sb3-contrib's MaskablePPO", ("ppo", "sb3"))
@@ -31,7 +31,9 @@ class Config:
 
     hidden: tuple[int, ...] = setting((128, 128), "Widths of the policy's layers", (1, 4096))
     critic_hidden: tuple[int, ...] = setting((128, 128), "Widths of the critic's", (1, 4096))
-    critic_sees_all: bool = setting(True, "Show the critic what the seat cannot see")
+    critic_sees_all: bool = setting(
+        True, "Asymmetric actor-critic: the critic also sees the hidden state"
+    )
     greedy: bool = setting(False, "The saved policy plays its most likely action")
 
     num_envs: int = setting(2048, "Games played at once", (1, 2**20))
@@ -41,8 +43,8 @@ class Config:
     learning_rate: float = setting(4e-3, "Adam's step size at the start", (1e-9, 1))
     anneal: bool = setting(True, "Lower the learning rate linearly to 0 over the budget")
     gamma: float = setting(1.0, "Discount from one of a seat's decisions to its next", (0, 1))
-    gae_lambda: float = setting(0.5, "How far advantages look past the critic", (0, 1))
-    clip: float = setting(0.2, "How far PPO lets an action's probability move", (1e-3, 10))
+    gae_lambda: float = setting(0.5, "GAE λ: 0 trusts the critic, and 1 the returns", (0, 1))
+    clip: float = setting(0.2, "PPO's clip range for the probability ratio", (1e-3, 10))
     entropy: float = setting(0.15, "Weight of the entropy bonus at the start", (0, 10))
     final_entropy: float = setting(0.08, "Its weight at the end", (0, 10))
     max_grad_norm: float = setting(1.0, "Each network's gradient is clipped to this", (1e-6, 1e6))
@@ -67,7 +69,7 @@ DEFAULT_MINUTES = 2.0
 PAST = "self"
 
 # Under `--algo sb3`, over the game's preset. It has one seat, so it always needs opponents.
-SB3_PRESET: dict[str, Any] = {
+SB3_PRESET: dict[str, object] = {
     "opponents": (PAST,),
     "snapshot_every": 5,
     "num_envs": 512,
@@ -82,31 +84,3 @@ NOT_FOR_SB3 = (
     "habit",
     "habit_weight",
 )
-
-# What suits each game, over the defaults above. A game without an entry trains on those.
-PRESETS: dict[str, dict[str, Any]] = {
-    "kyuuri": {
-        # Penalties tell of each deal at once, where the win would wait for the whole game.
-        "options": {"reward": "dense"},
-        "gamma": 0.8,
-        "baseline": "scripted:dog",
-        "greedy": True,
-    },
-    "black_janken": {
-        "entropy": 0.1,
-        "final_entropy": 0.03,
-        "baseline": "scripted:counter",
-    },
-    "karuta": {
-        "options": {"reward": "dense"},
-        "num_envs": 1024,
-        "gamma": 0.97,
-        "gae_lambda": 0.8,
-        "learning_rate": 2e-3,
-        "entropy": 0.01,
-        "final_entropy": 0.002,
-        "baseline": "scripted:safe",
-        "eval_every": 100,
-        "eval_games": 400,
-    },
-}

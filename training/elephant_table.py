@@ -12,8 +12,8 @@ from rich.progress import track
 from safetensors.numpy import save
 
 import kyuuri_env
-from kyuuri_agents.scripted.base import ScriptedPolicy
 from kyuuri_agents.scripted.kyuuri import ELEPHANT_FILE, SITUATIONS, elephant, situation
+from kyuuri_agents.scripted.policy import ScriptedPolicy
 from kyuuri_env.core.compiled import jitable, kernel
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.core.types import Floats, Ints
@@ -54,7 +54,7 @@ def _settle(rewards: Floats, moves: Ints, made: Ints, totals: Floats, counts: Fl
 
 
 def main() -> None:
-    note = kernel(_note, uses=("kyuuri_agents.scripted", GAME.package))
+    note = kernel(_note)
     rng = np.random.default_rng(0)
     batch = kyuuri_env.batch("kyuuri", GAMES, 0, num_players=GAME.options.PLAYERS, reward="dense")
     table, totals, counts = np.zeros((3, SITUATIONS), np.float32)

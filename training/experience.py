@@ -16,12 +16,12 @@ OPEN, TERMINATED, TRUNCATED = -1, -2, -3
 
 class Experience:
     def __init__(
-        self, games: int, players: int, steps: int, *, features: int, judged: int, actions: int
+        self, games: int, players: int, steps: int, *, features: int, critic_size: int, actions: int
     ) -> None:
         capacity = games * (steps + players)
         self.count = 0
         self.observations: Floats = np.zeros((capacity, features), np.float32)
-        self.critic_inputs: Floats = np.zeros((capacity, judged), np.float32)
+        self.critic_inputs: Floats = np.zeros((capacity, critic_size), np.float32)
         self.masks: Mask = np.zeros((capacity, actions), np.int8)
         self.actions: Ints = np.zeros(capacity, np.int64)
         self.log_probs: Floats = np.zeros(capacity, np.float32)
@@ -42,8 +42,8 @@ class Experience:
     def advantages(self, values: Floats, gamma: float, gae_lambda: float) -> tuple[Ints, Floats]:
         """The rows whose outcome is known, and the advantage of every row.
 
-        An open decision, or a seat's last in a truncated game, has no known outcome. It only lends
-        its value to the decisions before it, so a truncation never counts as a result.
+        An open decision, or a seat's last in a truncated game, has no known outcome. The decisions
+        before it bootstrap from the critic's value there.
         """
         following = self.following[: self.count]
         advantages = np.zeros(self.count, np.float32)

@@ -1,4 +1,4 @@
-"""The learner's opponents: chosen policies and its own past, weighted towards the hardest."""
+"""The learner's opponents, drawn by prioritized fictitious self-play (PFSP): the hardest most."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_agents import load
 from kyuuri_agents.network import NetworkPolicy
 from kyuuri_env.core.policy import Policy, name_of
-from kyuuri_env.core.types import Floats, Ints
+from kyuuri_env.core.types import Doubles, Floats, Ints
 from kyuuri_training.config import PAST, Config
 
 _GAMES_REMEMBERED = 2000
@@ -17,14 +16,11 @@ _LEAST_WEIGHT = 0.1  # Of the hardest opponent's, so that no result goes stale.
 
 
 class League:
-    def __init__(
-        self, config: Config, newcomer: NetworkPolicy, guests: Sequence[Policy] = ()
-    ) -> None:
-        """`guests` join those that the config names."""
+    def __init__(self, config: Config, newcomer: NetworkPolicy, fixed: Sequence[Policy]) -> None:
+        """`fixed` are the opponents that never change. `newcomer` stands in for past versions."""
         self._config = config
-        fixed = [*guests, *(load(name, config.game) for name in config.opponents if name != PAST)]
         self._first_past = len(fixed)
-        self.policies: list[Policy] = fixed + [newcomer] * (
+        self.policies: list[Policy] = [*fixed] + [newcomer] * (
             config.snapshots * (PAST in config.opponents)
         )
         self._snapshots_taken = 0
@@ -34,10 +30,10 @@ class League:
     def draw(self, count: int, rng: np.random.Generator) -> Ints:
         return rng.choice(len(self.policies), count, p=self.chances())
 
-    def chances(self) -> Any:
+    def chances(self) -> Doubles:
         weights = np.clip(1 - self._results, 1e-3, None) ** 2
         weights = np.maximum(weights / weights.max(), _LEAST_WEIGHT)
-        return weights / weights.sum()
+        return np.asarray(weights / weights.sum())
 
     def record(self, opponents: Ints, shares: Floats, players: Ints) -> None:
         """Takes the learner's shares of finished games, each against one kind of opponent."""

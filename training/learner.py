@@ -10,11 +10,11 @@ from torch import nn
 from kyuuri_agents.checkpoint import save_checkpoint
 from kyuuri_agents.network import Architecture, NetworkPolicy
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import Floats
-from kyuuri_env.games import get_game
 from kyuuri_training.config import Config
 from kyuuri_training.league import League
-from kyuuri_training.settings import tables_of
+from kyuuri_training.settings import variants_of
 
 
 class Learner(ABC):
@@ -45,7 +45,7 @@ class Learner(ABC):
 
     def policy(self) -> NetworkPolicy:
         config = self.config
-        options = tables_of(config)[0].as_dict()
+        options = variants_of(config)[0].as_dict()
         game = get_game(config.game)
         return NetworkPolicy(
             "learner", game, self.architecture, self.weights(), config.greedy, options

@@ -6,75 +6,99 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kyuuri_agents import load
-from kyuuri_agents.styles import habits_of
+from kyuuri_agents.parts import habits_of
 from kyuuri_env.core.errors import InputError, one_of
-from kyuuri_env.games import get_game
+from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.types import OptionValues
 from kyuuri_training import ranks, run_folder
-from kyuuri_training.config import PAST, Config
+from kyuuri_training.config import Config
 from kyuuri_training.resuming import changed_config
 from kyuuri_training.run_folder import Progress
+from kyuuri_training.run_policies import NamedPolicies, RunPolicies
 from kyuuri_training.settings import make_config, starting_policy
 
 if TYPE_CHECKING:
     from kyuuri_training.learner import Learner
 
-OnUpdate = Callable[[Config, Progress], Any]
+OnUpdate = Callable[[Config, Progress], object]
 
 
 def train(
-    game: str,
+    game: GameOrName,
     out: str | os.PathLike[str],
     *,
-    options: Mapping[str, Any] | None = None,
+    options: OptionValues | None = None,
     on_update: OnUpdate | None = None,
-    **settings: Any,
+    policies: NamedPolicies | None = None,
+    **settings: object,
 ) -> Progress:
-    """Trains a policy in the new folder `out`. `settings` are the fields of `Config`."""
-    folder = Path(out)
-    return _run(folder, lambda: make_config(game, options or {}, settings), on_update, fresh=True)
+    """Trains a policy by self-play, and returns the run's progress at its end.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        out: A new or empty folder, which receives the checkpoints and the logs.
+        options: The game's own, such as `{"num_players": 5}`.
+        on_update: Is called with the run's config and its progress after every update.
+        policies: Policies of your own, by the names that `opponents` and `baseline` give them.
+        **settings: The flags of `kyuuri train`, such as `minutes=5` or `hidden=(256, 256)`.
+    """
+    configure = functools.partial(make_config, game, options or {}, settings)
+    return _run(Path(out), configure, policies or {}, on_update, fresh=True)
 
 
 def resume(
     out: str | os.PathLike[str],
     *,
-    game: str | None = None,
-    options: Mapping[str, Any] | None = None,
+    game: GameOrName | None = None,
+    options: OptionValues | None = None,
     on_update: OnUpdate | None = None,
-    **settings: Any,
+    policies: NamedPolicies | None = None,
+    **settings: object,
 ) -> Progress:
-    """Continues a run from its last save. `minutes` or `steps` sets a new total budget."""
-    folder = Path(out)
-    configure = functools.partial(changed_config, folder, game, options or {}, settings)
-    return _run(folder, configure, on_update, fresh=False)
+    """Continues a run from its last save, and returns its progress at the end.
+
+    Args:
+        out: The run's folder.
+        game: If given, it must be the run's game.
+        options: If given, they must be the run's options.
+        on_update: Is called with the run's config and its progress after every update.
+        policies: Policies of your own, by the names that `opponents` and `baseline` give them.
+        **settings: Those that are to change. `minutes` or `steps` sets a new total budget.
+    """
+    configure = functools.partial(changed_config, Path(out), game, options or {}, settings)
+    return _run(Path(out), configure, policies or {}, on_update, fresh=False)
 
 
 def _run(
-    folder: Path, configure: Callable[[], Config], on_update: OnUpdate | None, *, fresh: bool
+    folder: Path,
+    configure: Callable[[], Config],
+    named: NamedPolicies,
+    on_update: OnUpdate | None,
+    *,
+    fresh: bool,
 ) -> Progress:
     with ranks.joined():
         if ranks.rank():
-            return _follow()
+            return _follow(named)
         config = configure()
         _check_usable(folder, config, fresh=fresh)
+        policies = RunPolicies.of(config, named)
         with run_folder.locked(folder):
             if fresh:  # Another run may have taken the folder before the lock.
                 run_folder.check_unused(folder)
-            return _lead(folder, config, on_update)
+            return _lead(folder, config, policies, on_update)
 
 
 def _check_usable(folder: Path, config: Config, *, fresh: bool) -> None:
     """Finds what would fail later, while nothing has been written."""
     if fresh:
         run_folder.check_unused(folder)
-    for name in (config.baseline, *(each for each in config.opponents if each != PAST)):
-        load(name, config.game)
     if config.habit:
         one_of("habit", config.habit, habits_of(get_game(config.game)))
     if (
@@ -91,7 +115,9 @@ def _check_usable(folder: Path, config: Config, *, fresh: bool) -> None:
         checked_device(config.device)
 
 
-def _lead(folder: Path, config: Config, on_update: OnUpdate | None) -> Progress:
+def _lead(
+    folder: Path, config: Config, policies: RunPolicies, on_update: OnUpdate | None
+) -> Progress:
     """Rank 0, or the only process. No other reads or writes the run."""
     progress, tensors = run_folder.read_state(folder)
     if progress.fraction(config) < 1:
@@ -100,12 +126,13 @@ def _lead(folder: Path, config: Config, on_update: OnUpdate | None) -> Progress:
     first_weights = None
     if config.start_from and not tensors:
         first_weights = dict(starting_policy(config.start_from, config.game).weights)
-    learner = _make_learner(*ranks.from_first((config, progress, tensors, first_weights)))
+    learner = _make_learner(policies, *ranks.from_first((config, progress, tensors, first_weights)))
     if learner is None:
         return progress
     from kyuuri_training.recorder import Recorder
 
-    with contextlib.closing(Recorder(folder, config, progress)) as recorder, _stop_asked() as stop:
+    recorder = Recorder(folder, config, progress, policies.baseline)
+    with contextlib.closing(recorder), _stop_asked() as stop:
         if not progress.history:
             recorder.save(learner)
         for metrics, is_last in updates(learner, progress, stop.is_set):
@@ -119,10 +146,10 @@ def _lead(folder: Path, config: Config, on_update: OnUpdate | None) -> Progress:
     return progress
 
 
-def _follow() -> Progress:
+def _follow(named: NamedPolicies) -> Progress:
     start: Any = ranks.from_first(None)
     progress: Progress = start[1]
-    if learner := _make_learner(*start):
+    if learner := _make_learner(RunPolicies.of(start[0], named), *start):
         with _stop_asked() as stop:
             for _ in updates(learner, progress, stop.is_set):
                 pass
@@ -130,7 +157,11 @@ def _follow() -> Progress:
 
 
 def _make_learner(
-    config: Config, progress: Progress, tensors: dict[str, Any], first_weights: Any
+    policies: RunPolicies,
+    config: Config,
+    progress: Progress,
+    tensors: dict[str, Any],
+    first_weights: Any,
 ) -> "Learner | None":
     """None if the budget is used up."""
     if progress.fraction(config) >= 1:
@@ -143,11 +174,11 @@ def _make_learner(
     if config.algo == "sb3":
         from kyuuri_training.sb3_learner import MaskableLearner
 
-        learner = MaskableLearner(config, rng)
+        learner = MaskableLearner(config, rng, policies.opponents)
     else:
         from kyuuri_training.ppo import SelfPlayPPO
 
-        learner = SelfPlayPPO(config, rng, first_weights)
+        learner = SelfPlayPPO(config, rng, first_weights, policies.opponents)
     if tensors:
         learner.restore(tensors)
     return learner
@@ -185,7 +216,7 @@ def _stop_asked() -> Iterator[threading.Event]:
         for number, handler in before.items():
             signal.signal(number, handler)
 
-    def ask(*_: Any) -> None:
+    def ask(*_: object) -> None:
         stop.set()
         put_back()
 

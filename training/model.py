@@ -38,14 +38,14 @@ class Actor(Perceptron):
         outputs = super().forward(values[:, : self._inputs])
         if self._pointer is None:
             return outputs
-        blocks, planes, places = self._pointer
-        sizes = [self._actions - blocks * places, blocks * places, blocks * planes]
+        groups, planes, places = self._pointer
+        sizes = [self._actions - groups * places, groups * places, groups * planes]
         plain, by_place, weights = outputs.split(sizes, dim=1)
         # Many tiny products are quicker in float32.
         with torch.autocast(values.device.type, enabled=False):
             pointed = torch.baddbmm(
-                by_place.float().reshape(-1, blocks, places),
-                weights.float().reshape(-1, blocks, planes),
+                by_place.float().reshape(-1, groups, places),
+                weights.float().reshape(-1, groups, planes),
                 values[:, self._inputs :].float().reshape(-1, planes, places),
                 alpha=POINTER_GAIN,
             )

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kyuuri_agents.styles import habits_of
+from kyuuri_agents.parts import habits_of
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import Floats
-from kyuuri_env.games import get_game
 from kyuuri_training import hardware, ranks
 from kyuuri_training.config import Config
 from kyuuri_training.league import League

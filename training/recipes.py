@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kyuuri_agents.checkpoint import LATEST
-from kyuuri_agents.loading import SHIPPED
+from kyuuri_agents.shipped import FOLDER as SHIPPED
 from kyuuri_env.core.files import write_atomically
 from kyuuri_training import resume, train
 from kyuuri_training.run_folder import CONFIG

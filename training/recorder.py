@@ -6,15 +6,16 @@ from pathlib import Path
 import numpy as np
 from torch.utils.tensorboard.writer import SummaryWriter
 
-from kyuuri_agents import evaluate, load
+from kyuuri_agents import evaluate
 from kyuuri_agents.checkpoint import BEST, LATEST
 from kyuuri_agents.network import NetworkPolicy
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.policy import Policy
 from kyuuri_training.config import Config
 from kyuuri_training.curve import draw_curve
 from kyuuri_training.learner import Learner
 from kyuuri_training.run_folder import CURVE, LOGS, Progress, write_state
-from kyuuri_training.settings import tables_of
+from kyuuri_training.settings import variants_of
 
 # Not a seed that anyone gives `kyuuri evaluate`, so a checkpoint is never reported on the deals
 # that chose it.
@@ -23,10 +24,10 @@ _SECONDS_BETWEEN_CURVES = 30
 
 
 class Recorder:
-    def __init__(self, folder: Path, config: Config, progress: Progress) -> None:
+    def __init__(self, folder: Path, config: Config, progress: Progress, baseline: Policy) -> None:
         self._folder, self._config, self._progress = folder, config, progress
-        self._variants = tables_of(config)
-        self._baseline = load(config.baseline, config.game)
+        self._variants = variants_of(config)
+        self._baseline = baseline
         # After a kill, the log runs ahead of the last save. This drops that part.
         self._log = SummaryWriter(str(folder / LOGS), purge_step=progress.steps + 1)
         self._curve_drawn_at = progress.seconds
@@ -64,7 +65,7 @@ class Recorder:
             self._draw_curve()
 
     def _evaluate(self, policy: NetworkPolicy) -> dict[str, float]:
-        """Averaged over the tables. So are the bounds, which makes them a little too wide."""
+        """Averaged over the sets of options. So are the bounds, which widens them a little."""
         results = [
             evaluate(
                 self._config.game,

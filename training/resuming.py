@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from kyuuri_agents import load
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.types import OptionValues
 from kyuuri_training import run_folder
 from kyuuri_training.config import PAST, Config
 from kyuuri_training.settings import make_config
@@ -19,16 +20,17 @@ _FIXED_ON_RESUME = (
 
 
 def changed_config(
-    folder: Path, game: str | None, options: Mapping[str, Any], settings: Mapping[str, Any]
+    folder: Path, game: GameOrName | None, options: OptionValues, settings: Mapping[str, object]
 ) -> Config:
     stored = run_folder.read_config(folder)
-    if game not in (None, stored.game):
-        raise InputError(f"{folder} is a run of {stored.game}, not of {game}")
+    if game is not None and get_game(game).id != stored.game:
+        raise InputError(f"{folder} is a run of {stored.game}, not of {get_game(game).id}")
     kept = asdict(stored)
     if "minutes" in settings or "steps" in settings:
         del kept["minutes"], kept["steps"]
-    game, options = kept.pop("game"), {**kept.pop("options"), **options}
-    config = make_config(game, options, {**kept, **settings})
+    del kept["game"]
+    options = {**kept.pop("options"), **options}
+    config = make_config(stored.game, options, {**kept, **settings})
     stored = _with_moved_policies(stored, config)
     for name in _FIXED_ON_RESUME:
         if getattr(config, name) != getattr(stored, name):
@@ -43,7 +45,7 @@ def _with_moved_policies(stored: Config, config: Config) -> Config:
 
     def renamed(old: str, new: str) -> str:
         try:
-            if PAST not in (old, new):
+            if PAST not in (old, new) and old != new:
                 load(old, stored.game)
         except InputError:
             return new

@@ -1,21 +1,20 @@
 """Plays the games that the learner learns from."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from kyuuri_env.adapters.single_seat import LEARNER, seated_options
+from kyuuri_env.core.asking import choose
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.compiled import kernel
-from kyuuri_env.core.policy import choose
-from kyuuri_env.core.sampling import weighted_index
-from kyuuri_env.core.types import Floats, Ints, Mask
-from kyuuri_env.games import get_game
+from kyuuri_env.core.masks import weighted_index
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.types import Doubles, Floats, Ints, Mask
 from kyuuri_training.config import Config
 from kyuuri_training.experience import Experience
 from kyuuri_training.league import League
-from kyuuri_training.settings import critic_size, tables_of
+from kyuuri_training.settings import critic_size, variants_of
 
 # Given observations, the learner's logits.
 Logits = Callable[[Floats], Floats]
@@ -29,9 +28,9 @@ class Rollouts:
         self._config, self._league, self._rng = config, league, rng
         # A move that leaves no choice teaches nothing.
         self._batch = Batch(
-            game, config.num_envs, tables_of(config), rng.integers(2**63), skip_forced=True
+            game, config.num_envs, variants_of(config), rng.integers(2**63), skip_forced=True
         )
-        self._tables = list(self._batch.variants)
+        self._variants = list(self._batch.variants)
         self._step = self._batch.reset()
         self._games, self._players = np.arange(config.num_envs), self._batch.num_players
         self._who: Ints = np.full((config.num_envs, self._batch.max_players), LEARNER)
@@ -42,7 +41,7 @@ class Rollouts:
             self._batch.max_players,
             config.rollout_steps,
             features=game.observation.size,
-            judged=critic_size(config),
+            critic_size=critic_size(config),
             actions=len(game.actions),
         )
 
@@ -91,17 +90,17 @@ class Rollouts:
         self._who[games] = self._league.draw(len(games), self._rng)[:, None]
         self._who[games, self._rng.integers(self._players[games])] = LEARNER
         if self._batch.game.options.BY_SEAT:
-            given = [self._tables[game % len(self._tables)].as_dict() for game in games]
-            tables = [
+            given = [self._variants[game % len(self._variants)].as_dict() for game in games]
+            variants = [
                 seated_options(self._batch.game, options, self._league.policies, who)
                 for options, who in zip(given, self._who[games], strict=True)
             ]
-            self._batch.redeal(games, tables)
+            self._batch.redeal(games, variants)
             self._step.set_rows(games, self._batch.current(games))
 
 
 @kernel
-def _sample(logits: Floats, masks: Mask, points: Any, actions: Ints, log_probs: Floats) -> None:
+def _sample(logits: Floats, masks: Mask, points: Doubles, actions: Ints, log_probs: Floats) -> None:
     """Draws from the softmax over the legal actions. Overwrites `logits`."""
     for row in range(len(logits)):
         odds, mask = logits[row], masks[row]

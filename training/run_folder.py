@@ -23,10 +23,19 @@ _LOCK = ".lock"
 
 @dataclass
 class Progress:
+    """How far a run has come.
+
+    Attributes:
+        steps: The decisions that the learner has made.
+        updates: The rollouts that it has learned from.
+        seconds: The time spent on both.
+        history: For each evaluation its `steps`, `seconds`, `win_share`, `low`, `high` and
+            `fair_share`.
+    """
+
     steps: int = 0
     updates: int = 0
     seconds: float = 0.0
-    # One for each evaluation: steps, seconds, win_share, low, high and fair_share.
     history: list[dict[str, float]] = field(default_factory=list)
 
     def fraction(self, config: Config) -> float:

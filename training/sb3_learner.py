@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from kyuuri_agents.checkpoint import FORMAT_VERSION, header_of
 from kyuuri_agents.network import Architecture, NetworkPolicy
 from kyuuri_agents.sb3_zip import HEADER_FILE, policy_weights
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.types import Floats
 from kyuuri_training.config import Config
 from kyuuri_training.league import League
@@ -22,7 +24,9 @@ from kyuuri_training.vec_env import sb3_env
 
 
 class MaskableLearner(Learner):
-    def __init__(self, config: Config, rng: np.random.Generator) -> None:
+    def __init__(
+        self, config: Config, rng: np.random.Generator, opponents: Sequence[Policy]
+    ) -> None:
         self.config, self.architecture = config, Architecture(config.hidden)
         self.env = sb3_env(config.game, config.num_envs, **config.options)
         self.model = MaskablePPO(
@@ -44,7 +48,7 @@ class MaskableLearner(Learner):
         )
         self.model.set_logger(Logger(None, []))
         self.networks, self.optimizer = self.model.policy, self.model.policy.optimizer
-        self.league = League(config, self.policy())
+        self.league = League(config, self.policy(), opponents)
 
     def improve(self, fraction: float) -> tuple[int, dict[str, float]]:
         model, decisions = self.model, self.config.num_envs * self.config.rollout_steps

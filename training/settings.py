@@ -12,25 +12,27 @@ from kyuuri_agents.tensor_file import MAX_FILE_BYTES
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, real, shown, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
+from kyuuri_env.core.parts import resolved
 from kyuuri_env.core.policy import Policy
-from kyuuri_env.games import get_game
-from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PAST, PRESETS, SB3_PRESET, Config
+from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PAST, SB3_PRESET, Config
 
 MAX_ROLLOUT_BYTES = 8 * 2**30
 _MOST_NAMES = 100
 SETTINGS = {each.name: each for each in fields(Config) if each.metadata}
 
 
-def make_config(game: str, options: Mapping[str, Any], given: Mapping[str, Any]) -> Config:
+def make_config(game: GameOrName, options: Mapping[str, Any], given: Mapping[str, Any]) -> Config:
     """The game's preset, overridden by `options` for the game and `given` settings."""
-    rules, given = get_game(game), dict(given)
+    game, given = get_game(game), dict(given)
     also = [dict(each) for each in listed("also", given.pop("also", []), 0, _MOST_NAMES)]
-    preset = {**PRESETS.get(game, {}), **(SB3_PRESET if given.get("algo") == "sb3" else {})}
-    variants = rules.options.parse_variants({**preset.pop("options", {}), **options})
+    preset: dict[str, Any] = dict(resolved(game.training))
+    preset |= SB3_PRESET if given.get("algo") == "sb3" else {}
+    variants = game.options.parse_variants({**preset.pop("options", {}), **options})
     counts = [variant.num_players for variant in variants]
     full_options = {**variants[0].as_dict(), "num_players": counts if counts[1:] else counts[0]}
 
-    for name in given:
+    for name in {**preset, **given}:
         if name not in SETTINGS:
             raise InputError(f"unknown setting {shown(name)}; there are {', '.join(SETTINGS)}")
     values = {name: _checked(SETTINGS[name], value) for name, value in {**preset, **given}.items()}
@@ -44,11 +46,11 @@ def make_config(game: str, options: Mapping[str, Any], given: Mapping[str, Any])
     if values.get("start_from") and "hidden" not in given:
         values["hidden"] = starting_policy(values["start_from"], game).architecture.hidden
 
-    config = Config(game, full_options, also, **values)
+    config = Config(game.id, full_options, also, **values)
     if config.algo == "sb3":
         _check_for_sb3(config)
-    counts = [table.num_players for table in tables_of(config)]
-    most = MAX_ROLLOUT_BYTES // (4 * rules.state_size + len(rules.actions))
+    counts = [each.num_players for each in variants_of(config)]
+    most = MAX_ROLLOUT_BYTES // (4 * game.state_size + len(game.actions))
     if config.num_envs * (config.rollout_steps + max(counts)) > most:
         raise InputError(f"num_envs times rollout_steps must stay under about {most:,}")
     if config.algo == "ppo" and config.opponents and min(counts) < 2:
@@ -70,9 +72,9 @@ def _state_bytes(config: Config) -> int:
     return 4 * (copies * weights(config.hidden) + 3 * weights(config.critic_hidden)) + 2**26
 
 
-def tables_of(config: Config) -> list[Options]:
+def variants_of(config: Config) -> list[Options]:
     parse = get_game(config.game).options.parse_variants
-    return [table for other in ({}, *config.also) for table in parse({**config.options, **other})]
+    return [each for other in ({}, *config.also) for each in parse({**config.options, **other})]
 
 
 def critic_size(config: Config) -> int:
@@ -96,7 +98,7 @@ def network_to_start_from(policy: Policy) -> NetworkPolicy | None:
     )
 
 
-def starting_policy(name: str, game: str) -> NetworkPolicy:
+def starting_policy(name: str, game: GameOrName) -> NetworkPolicy:
     network = network_to_start_from(load(name, game))
     if network is None:
         raise InputError(f"start_from needs a network like those that algo ppo trains, not {name}")
@@ -111,7 +113,7 @@ def _check_for_sb3(config: Config) -> None:
         raise InputError("algo sb3 needs opponents, and at least 2 decisions in a rollout")
 
 
-def _checked(setting: "Field[Any]", value: Any) -> Any:
+def _checked(setting: "Field[Any]", value: object) -> Any:
     name, allowed = setting.name, setting.metadata["allowed"]
     if setting.type is bool:
         return flag(name, value)

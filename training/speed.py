@@ -10,7 +10,7 @@ import numpy as np
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_env.core.sampling import sample
+from kyuuri_env.core.cpu.sampling import sample
 
 BATCH = 4096
 _ROUNDS = 5

@@ -9,23 +9,34 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from kyuuri_env.adapters import rendering
 from kyuuri_env.adapters.seats import unit_box
-from kyuuri_env.adapters.single_seat import SingleSeats
+from kyuuri_env.adapters.single_seat import Opponents, SingleSeats
 from kyuuri_env.core.chance import as_seed
+from kyuuri_env.core.registry import GameOrName, get_game
 from kyuuri_env.core.types import Bools, Floats
-from kyuuri_env.games import get_game
 
 
 def sb3_env(
-    game: str,
+    game: GameOrName,
     num_envs: int = 64,
-    opponents: Any = None,
+    opponents: Opponents = None,
     seed: int | None = None,
     *,
     on_illegal: str = "forfeit",
     render_mode: str | None = None,
-    **options: Any,
+    **options: object,
 ) -> "SeatVecEnv":
-    """One seat in each of `num_envs` games, against a pool of policies or names."""
+    """One seat in each of many games, as a Stable-Baselines3 `VecEnv` with action masks.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        num_envs: How many games run side by side.
+        opponents: A policy, its name, or a list of those. For every episode, one is drawn for
+            each other seat. By default they play at random.
+        seed: Seeds the first `reset()`. None draws a fresh one.
+        on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
+        render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        **options: The game's own, such as `num_players=5` or `reward="dense"`.
+    """
     seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
     env = SeatVecEnv(seats, render_mode)
     env.seed(seed)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kyuuri_agents.scripted.base import ScriptedPolicy
+from kyuuri_agents.scripted.policy import ScriptedPolicy
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, Mask
 from kyuuri_env.games.karuta import GAME

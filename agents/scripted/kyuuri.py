@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from kyuuri_agents.scripted.base import ScriptedPolicy
+from kyuuri_agents.scripted.policy import ScriptedPolicy
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, Mask
 from kyuuri_env.games.kyuuri import GAME

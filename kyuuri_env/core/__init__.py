@@ -1,1 +1,1 @@
-"""What every game shares: the contract, the compiled driver, single games and batches."""
+"""What every game shares: the contract, the registry, one step, single games and batches."""

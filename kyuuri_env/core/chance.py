@@ -5,13 +5,13 @@ their games have diverged, and copying a record copies its future.
 """
 
 import secrets
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.errors import InputError, is_list, whole
-from kyuuri_env.core.types import Seeds
+from kyuuri_env.core.types import Key, Seeds
 
 MAX_SEED = 2**64 - 1
 
@@ -23,8 +23,13 @@ _NEXT_GAME = 2**32  # Far above any stream that a game numbers.
 
 
 @jitable
-def draw(key: Any, index: Any) -> Any:
-    """64 random bits, which also serve as the key of a stream of their own."""
+def draw(key: Key, index: int) -> np.uint64:
+    """64 random bits, which also serve as the key of a stream of their own.
+
+    Args:
+        key: Such as `state.seed`.
+        index: Which number of that key's stream. The same key and index give the same bits.
+    """
     bits = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GOLDEN
     bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
     bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
@@ -32,43 +37,65 @@ def draw(key: Any, index: Any) -> Any:
 
 
 @jitable
-def below(key: Any, index: int, limit: int) -> int:
+def below(key: Key, index: int, limit: int) -> int:
+    """A random whole number from 0 to `limit - 1`.
+
+    Args:
+        key: Such as `state.seed`.
+        index: Which number of that key's stream. Give each random choice its own.
+        limit: How many outcomes there are.
+    """
     return wide((draw(key, index) >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
 
 
 @jitable
-def uniform(key: Any, index: int) -> float:
+def uniform(key: Key, index: int) -> float:
+    """A random number from 0 up to 1.
+
+    Args:
+        key: Such as `state.seed`.
+        index: Which number of that key's stream. Give each random choice its own.
+    """
     return wide(draw(key, index) >> np.uint64(11)) * 2.0**-53
 
 
 @jitable
-def shuffle(key: Any, items: Any, count: int) -> None:
-    """Makes the first `count` items a random draw, which a larger count would only extend."""
+def shuffle(key: Key, items: NDArray[np.integer], count: int) -> None:
+    """Shuffles an array in place.
+
+    Args:
+        key: Such as `state.seed`. The first `count` numbers of its stream are used, so give other
+            random choices another key, such as `draw(state.seed, 1)`.
+        items: An array in the record.
+        count: How many items, from the first, are to be a random draw. A larger count would only
+            extend that draw.
+    """
     for place in range(count):
         other = place + below(key, place, len(items) - place)
         items[place], items[other] = items[other], items[place]
 
 
 @jitable
-def next_seed(seed: Any) -> Any:
+def next_seed(seed: Key) -> np.uint64:
     return draw(seed, _NEXT_GAME)
 
 
 def next_seeds(seeds: Seeds) -> Seeds:
     """`next_seed` from Python, where NumPy would warn of the intended overflow."""
     with np.errstate(over="ignore"):
-        return np.asarray(next_seed(seeds))
+        return np.asarray(next_seed(seeds))  # type: ignore[arg-type]
 
 
-def as_seed(seed: Any) -> int:
+def as_seed(seed: object) -> int:
     """A user's seed, checked, or a fresh one for None."""
     return secrets.randbits(64) if seed is None else whole("seed", seed, 0, MAX_SEED)
 
 
-def game_seeds(seed: Any, count: int) -> Seeds:
+def game_seeds(seed: object, count: int) -> Seeds:
     """A seed for each of `count` games: those given in a list, or spread from a single one."""
     if not is_list(seed):
-        return np.asarray(draw(as_seed(seed), np.arange(count, dtype=np.uint64)))
+        indices = np.arange(count, dtype=np.uint64)
+        return np.asarray(draw(as_seed(seed), indices))  # type: ignore[arg-type]
     if len(seed) != count:
         raise InputError(
             f"seed must be one number or one for each of {count} games, not {len(seed)}"

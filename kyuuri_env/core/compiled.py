@@ -1,64 +1,84 @@
-"""How functions become machine code, and how that code is cached on disk."""
+"""How functions become machine code."""
 
 import functools
-import hashlib
-import sys
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from types import FunctionType
+from typing import Any, SupportsFloat, TypeVar, cast
+from weakref import WeakSet
 
 import numba
 import numpy as np
+from numba.core.ccallback import CFunc
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from kyuuri_env.core.compile_cache import disk_cache
+from kyuuri_env.core.compile_errors import blaming_the_rule
+from kyuuri_env.core.fingerprint import fingerprint
 
-# Compiled, `int()` leaves a record's int8 as narrow as it was. This widens it.
-wide = cast(Callable[[Any], int], np.int64)
+Function = TypeVar("Function", bound=Callable[..., object])
+
+# Compiled, `int()` leaves a record's int8 as narrow as it was. This widens it to 64 bits.
+wide = cast(Callable[[SupportsFloat], int], np.int64)
+
+_MARK = "_kyuuri_jitable"
+_registered = WeakSet[Callable[..., object]]()
 
 
 def jitable(function: Function) -> Function:
-    """Lets kernels call `function`. From Python it still runs uncompiled, on an `np.record`."""
-    return register_jitable(error_model="numpy", forceinline=True)(function)
+    """Marks a function as one that compiled code may call.
+
+    Args:
+        function: A rule, or a helper of one. Called from Python it still runs uncompiled, which
+            lets a debugger step through it.
+    """
+    if function not in _registered:
+        register_jitable(error_model="numpy", forceinline=True)(function)
+        setattr(function, _MARK, True)
+        _registered.add(function)
+    return function
 
 
-def kernel(
-    function: Function, *, variant: str = "", uses: tuple[str, ...] = (), allocates: bool = False
-) -> Function:
+def is_jitable(function: object) -> bool:
+    return hasattr(function, _MARK) or numba.extending.is_jitted(function)
+
+
+def kernel(function: Function) -> Function:
     """Compiles `function` on its first call, and keeps the result on disk.
 
-    Numba's cache notices neither a closure's variant nor an edit to a callee in another file, so
-    both go into the cached name. `uses` names the packages that hold callees, besides the core and
-    the function's own. A kernel that never `allocates` runs without reference counts, which are
-    atomic and would make threads wait for each other.
+    A kernel runs without reference counts, which are atomic and would make threads wait for each
+    other. So it cannot allocate.
     """
-    return cast(Function, _compile(numba.njit, function, variant, uses, nogil=True, _nrt=allocates))
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    dispatcher: Any = numba.njit(error_model="numpy", nogil=True, _nrt=False)(function)
+    compile_for = dispatcher.compile
+    # Not at once, since a function's callees may be defined after it.
+    prepared = functools.cache(lambda: _prepare(function, dispatcher))
+
+    def compile_or_load(signature: object) -> object:
+        with global_compiler_lock, blaming_the_rule(prepared()):
+            return compile_for(signature)
+
+    dispatcher.compile = compile_or_load
+    return cast(Function, dispatcher)
 
 
-def c_function(function: Any, signature: Any, *, variant: str, uses: tuple[str, ...]) -> Any:
+def c_function(function: Callable[..., object], signature: Any) -> CFunc:
     """As `kernel`, but compiled at once, and called through its `.address`."""
-    return _compile(functools.partial(numba.cfunc, signature), function, variant, uses)
+    types = signature.args, signature.return_type
+    compiled = CFunc(function, types, locals={}, options={"error_model": "numpy"})
+    with blaming_the_rule(_prepare(function, compiled)):
+        compiled.compile()
+    return compiled
 
 
-def _compile(
-    compiler: Any, function: Any, variant: str, uses: tuple[str, ...], **flags: bool
-) -> Any:
-    own_package = sys.modules[function.__module__].__package__
-    digests = "".join(_source_digest(name) for name in (__package__, own_package, *uses))
-    digest = hashlib.sha256(digests.encode()).hexdigest()[:12]
-    function.__qualname__ = f"{function.__name__}_{variant}_{digest}"
-    try:
-        return compiler(cache=True, error_model="numpy", **flags)(function)
-    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-        return compiler(error_model="numpy", **flags)(function)
-
-
-@functools.cache
-def _source_digest(package: str) -> str:
-    folder = Path(sys.modules[package].__path__[0])
-    digest = hashlib.sha256()
-    # Tables count too: compiled code holds a frozen copy of them.
-    for path in sorted(folder.iterdir()):
-        if path.is_file():
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+def _prepare(function: Callable[..., object], compiled: Any) -> list[FunctionType]:
+    """Gives `compiled` its cache, and returns all the functions that go into it."""
+    digest, functions = fingerprint(function)
+    for each in filter(is_jitable, functions):
+        jitable(each)  # One that was unpickled by value has its mark, but Numba does not know it.
+    # Numba's own cache notices neither a closure's contents nor an edit in another file.
+    function.__qualname__ = f"{function.__name__}_{digest}"
+    compiled._cache = disk_cache(function)
+    return functions

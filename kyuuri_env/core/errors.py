@@ -3,7 +3,7 @@
 import operator
 import reprlib
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -20,11 +20,15 @@ class IllegalAction(InputError):
     """An action that the rules do not allow now. The game is left as it was."""
 
 
+class RuleError(InputError):
+    """A game's rule that cannot be compiled. The message points to its line."""
+
+
 class GameNotRunning(RuntimeError):
     """A game was used before `reset()`, or stepped after its end."""
 
 
-def shown(value: Any) -> str:
+def shown(value: object) -> str:
     """A user's value, short enough for a message."""
     if isinstance(value, np.generic):
         value = value.item()
@@ -35,17 +39,25 @@ _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 80
 
 
-def as_whole(value: Any) -> int | None:
+def as_whole(value: object) -> int | None:
     """`value` as an int if it is one. True and 3.0 are not."""
     if isinstance(value, bool | np.bool_):
         return None
     try:
-        return operator.index(value)
+        return operator.index(value)  # type: ignore[arg-type]
     except TypeError:
         return None
 
 
-def whole(name: str, value: Any, low: int, high: int) -> int:
+def whole(name: str, value: object, low: int, high: int) -> int:
+    """Returns `value` as an int, or raises a ValueError that names it.
+
+    Args:
+        name: What the message calls the value.
+        value: What a user gave.
+        low: The least that is allowed.
+        high: The most that is allowed.
+    """
     number = as_whole(value)
     if number is None or not low <= number <= high:
         raise InputError(
@@ -54,32 +66,39 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     return number
 
 
-def real(name: str, value: Any, low: float, high: float) -> float:
-    is_number = as_whole(value) is not None or isinstance(value, float | np.floating)
-    if not is_number or not low <= value <= high:
+def real(name: str, value: object, low: float, high: float) -> float:
+    number = value if isinstance(value, float | np.floating) else as_whole(value)
+    if number is None or not low <= number <= high:
         raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
-    return float(value)
+    return float(number)
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be true or false, not {shown(value)}")
     return bool(value)
 
 
-def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """Returns `value`, or raises a ValueError that names it.
+
+    Args:
+        name: What the message calls the value.
+        value: What a user gave.
+        choices: The words that are allowed.
+    """
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
     return value
 
 
-def is_list(value: Any) -> bool:
+def is_list(value: object) -> TypeGuard[Sequence[Any]]:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
-def listed(name: str, value: Any, low: int, high: int) -> list[Any]:
+def listed(name: str, value: object, low: int, high: int) -> list[Any]:
     """`value` as a list of `low` to `high` items."""
     if not is_list(value) or not low <= len(value) <= high:
         count = low if low == high else f"{low} to {high}"

@@ -1,21 +1,27 @@
 """Numbered public events: a ring of small integers in the record, and dicts in a view."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from kyuuri_env.core.compiled import jitable
-from kyuuri_env.core.types import State
+from kyuuri_env.core.types import Event, State
 
 FORFEIT = 0
 _MOST_REMEMBERED = 10_000
 
 # How a stored integer reads in a view: as itself, or as the item at that index.
-Names = Sequence[Any] | None
+Names = Sequence[object] | None
 
 
 @jitable
 def log(state: State, event: tuple[int, ...]) -> None:
-    """Appends an event: its kind, then its values, all `wide`."""
+    """Notes a public event, which every seat's view then shows.
+
+    Args:
+        state: The game's record.
+        event: The number that `EventKinds.add` returned, and then the event's values. Pass a field
+            of the record as `wide(field)`, so that all have one type.
+    """
     row = state.event_count % len(state.events)
     for column in range(len(event)):
         state.events[row, column] = event[column]
@@ -23,33 +29,40 @@ def log(state: State, event: tuple[int, ...]) -> None:
 
 
 class EventKinds:
-    """The kinds of event in one game."""
+    """The kinds of public event in one game."""
 
     def __init__(self) -> None:
         self.kinds: dict[str, Mapping[str, Names]] = {}
         self.meanings: dict[str, str] = {}
-        self._named: dict[tuple[int, ...], dict[str, Any]] = {}
+        self._named: dict[tuple[int, ...], dict[str, object]] = {}
         self.add("forfeit", "An illegal action or a resignation ended the game", seat=None)
 
     def add(self, kind: str, meaning: str, **values: Names) -> int:
-        """Declares a kind and returns the number that `log` takes."""
+        """Declares a kind of event, and returns the number that `log` takes.
+
+        Args:
+            kind: The event's `type` in a view.
+            meaning: One line that explains it.
+            **values: Its other keys, in the order in which `log` is given them. With None a value
+                reads as a number, and with a list as the item at that index.
+        """
         self.kinds[kind] = values
         self.meanings[kind] = meaning
         return len(self.kinds) - 1
 
-    def read(self, state: State) -> list[dict[str, Any]]:
+    def read(self, state: State) -> list[Event]:
         rows, named = state.events.tolist(), self._named
         count = int(state.event_count)
         events = []
         for number in range(max(0, count - len(rows)), count):
             row = tuple(rows[number % len(rows)])
             events.append({"number": number, **(named.get(row) or self._name(row))})
-        return events
+        return cast(list[Event], events)
 
-    def _name(self, row: tuple[int, ...]) -> dict[str, Any]:
+    def _name(self, row: tuple[int, ...]) -> dict[str, object]:
         """Remembered, since naming the same events again was most of a view's cost."""
         kind, values = list(self.kinds.items())[row[0]]
-        event: dict[str, Any] = {"type": kind}
+        event: dict[str, object] = {"type": kind}
         for (key, names), value in zip(values.items(), row[1:], strict=False):
             event[key] = value if names is None else names[value]
         if len(self._named) == _MOST_REMEMBERED:

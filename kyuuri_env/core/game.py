@@ -1,80 +1,138 @@
 """The contract between a game and everything that runs it."""
 
-import functools
-import pkgutil
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
-from kyuuri_env.core.driver import Driver, Rules, build_driver
 from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown, whole
 from kyuuri_env.core.events import EventKinds
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
+from kyuuri_env.core.parts import Bodies, Figure, Habit, Lazy, Places, SearchPlan
+from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.types import Mask, State, States, View
+from kyuuri_env.core.rules import Rules
+from kyuuri_env.core.types import Mask, ResetOptions, State, States, View
 
 _ACTIONS_LISTED = 16
+_VERSIONED = re.compile(r"(.+)-v(0|[1-9][0-9]{0,5})")
 
 
-class Places(NamedTuple):
-    """Says that actions point at places, so that a network can treat all places alike.
+def split_id(text: str) -> tuple[str, int]:
+    """A game's name and version. A bare name means version 0."""
+    found = _VERSIONED.fullmatch(text)
+    return (found[1], int(found[2])) if found else (text, 0)
 
-    After its summary the observation has planes of `size` values, and from `first_action` on the
-    actions come in blocks of `size`.
+
+def game_id(name: str, version: int) -> str:
+    """Version 0 stays bare, as released clients and stored files know it."""
+    return f"{name}-v{version}" if version else name
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Game:
+    """Everything about one version of one game. Only the first five arguments are required.
+
+    An argument marked as lazy may be the text `"module:object"`, which is imported when needed.
+
+    Attributes:
+        name: Letters, digits and underscores. It may end in the version, as in `"kuhn-v1"`.
+        record: The dtype of the game's state, from `record_dtype`.
+        rules: The functions that play it.
+        actions: A name for each action.
+        observation: The layout of what `rules.observe` writes.
+        secrets: The layout of what `rules.secrets` writes.
+        version: Raise it with any change to the rules, the actions or the observation.
+        options: A subclass of `Options`. The default is a game for two with no options of its own.
+        has_chance: False for a game in which the seed decides nothing.
+        simultaneous: Every round asks each seat in order, and hides the answers until the last.
+        events: The kinds of public event that the rules `log`.
+        describe: `(state, seat)` gives the game's own keys of that seat's view, as plain Python
+            values. By default a view holds the observation's `features`, by name.
+        text: `(view)` gives the view as text. By default it lists the view's keys.
+        reset_options: The keys of `reset(options=...)` that `arrange` reads.
+        arrange: `(state, options)` applies those to a game that has just been dealt.
+        dealt: `(state)` gives the reset options that repeat the deal that has just been made, or
+            None once that is under way. Without it, replays hold the seed.
+        restore: `(state, view)` rebuilds all of a blank record that `rules.resample` does not
+            draw. It makes `from_view` and the `search` policy work.
+        figures: Means that evaluation reports beside the win share.
+        places: Set if the actions point at places.
+        baselines: Lazy. Hand-written policies, each with a `name` such as `"scripted:bold"`.
+        checkpoints: Lazy. The files of trained policies, by the name to load them with.
+        habits: Lazy. Habits of play that tournaments measure and training can reward.
+        training: Lazy. Training settings that suit the game, which replace the defaults.
+        search: How the `search` policy values a move.
+        evaluation_games: How many games an evaluation plays by default.
+        bodies: Set if policies play through simulated bodies.
+        policies_see_views: False if a view holds more than a policy may perceive.
+        title: The game's name for people. By default it is made from `name`.
+        about: The rules in a few sentences, which the window shows.
+        render_fps: Frames a second, when every step is rendered.
+        ladder: Opponents that the window unlocks one by one, from the weakest.
+        match: Lazy. A `MatchFormat`, for a game that is not played in turns.
+        drawing: Lazy. A `Drawing`. By default the window shows `text` and a button for each move.
+        window: Lazy. A `Presentation`, for a game with its own menu or scene.
     """
 
-    size: int
-    first_action: int
-
-
-class Figure(NamedTuple):
-    """A mean that evaluation reports. `total` and `per` are fields of the record, by seat."""
-
     name: str
-    label: str
-    total: str
-    per: str | None = None  # per game
-
-
-@dataclass(frozen=True, eq=False)
-class Game:
-    """A game is a package with one of these as its `GAME`."""
-
-    name: str
-    package: str
-    # Raised by any change to the rules, the actions or the observation.
-    version: int
-    options: type[Options]
-    record: np.dtype[Any]
+    record: np.dtype[np.record]
     rules: Rules
     actions: Sequence[str]
     observation: Layout
-    # What a seat cannot see. With its observation, that is the whole position.
-    secrets: Layout
-    events: EventKinds
-    # The game's own keys of a seat's view.
-    describe: Callable[[State, int], View]
-    # Applies `reset(options=...)` to a game that has just started, or `dealt` to a fresh deal.
-    arrange: Callable[[State, Mapping[str, Any]], None]
-    # Rebuilds from a view all that `resample` does not draw. None if a view is not enough.
-    restore: Callable[[State, View], None] | None
-    text: Callable[[View], str]
-    # What `arrange` needs to repeat a deal that has just been made, or None once it is under way.
-    dealt: Callable[[State], dict[str, Any] | None]
-    # Every round asks each seat in order, and seals the answers until the last has been given.
+    secrets: Layout = field(default_factory=Layout)
+    version: int = 0
+    options: type[Options] = Options
+    has_chance: bool = True
     simultaneous: bool = False
-    places: Places | None = None
+
+    events: EventKinds = field(default_factory=EventKinds)
+    describe: Callable[[State, int], Mapping[str, object]] | None = None
+    # These two take the game's own subclass of `View`.
+    text: Callable[[Any], str] | None = None
+    restore: Callable[[State, Any], None] | None = None
+    reset_options: Sequence[str] = ()
+    arrange: Callable[[State, ResetOptions], None] | None = None
+    dealt: Callable[[State], ResetOptions | None] | None = None
+
     figures: Sequence[Figure] = ()
+    places: Places | None = None
+    baselines: Lazy[Sequence[Policy]] = ()
+    checkpoints: Lazy[Mapping[str, Path]] = field(default_factory=dict)
+    habits: Lazy[Sequence[Habit]] = ()
+    training: Lazy[Mapping[str, object]] = field(default_factory=dict)
+    search: SearchPlan = SearchPlan()
+    evaluation_games: int = 10_000
+    bodies: Bodies | None = None
+    policies_see_views: bool = True
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pkgutil.resolve_name, (f"{self.package}:GAME",)
+    title: str = ""
+    about: str = ""
+    render_fps: int = 4
+    ladder: Sequence[str] = ()
+    # Their classes belong to the layers above, which look them up.
+    match: Lazy[object] = None
+    drawing: Lazy[object] = None
+    window: Lazy[object] = None
 
-    @functools.cached_property
-    def driver(self) -> Driver:
-        return build_driver(self.rules, self.name, self.package)
+    def __post_init__(self) -> None:
+        name, version = split_id(str(self.name))
+        if name != self.name and self.version not in (0, version):
+            raise InputError(f"the name {shown(self.name)} disagrees with version={self.version}")
+        object.__setattr__(self, "version", whole("version", version or self.version, 0, 999_999))
+        object.__setattr__(self, "name", name)
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}-v{self.version}>"
+
+    @property
+    def id(self) -> str:
+        """The name by which this version is asked for."""
+        return game_id(self.name, self.version)
 
     @property
     def state_size(self) -> int:
@@ -91,36 +149,51 @@ class Game:
     def guess(self, view: View, options: Options) -> States:
         """One record that agrees with `view`. It has no events, and must still be resampled."""
         if self.restore is None:
-            raise InputError(f"a view is not enough to rebuild {self.name}; use resample()")
+            raise InputError(f"a view is not enough to rebuild {self.id}; use resample()")
         states = self.templates([options])
         whole("seat", view["seat"], 0, options.num_players - 1)
         self.restore(states[0], view)
         return states
 
-    def fix(self, states: States, mask: Mask, fixed: Any) -> None:
-        """Applies reset options to one game that has just been dealt, and renews its mask."""
+    def fix(self, state: State, fixed: object) -> None:
+        """Applies reset options to a game that has just been dealt."""
         if not isinstance(fixed, Mapping):
             raise InputError(f"reset options must be a dict, not {shown(fixed)}")
-        with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.
-            self.arrange(states[0], fixed)
-        self.driver.legal_one(states, int(states[0].to_act), mask)
+        if self.arrange:
+            with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.
+                self.arrange(state, fixed)
 
     def view(self, state: State, seat: int, options: Options, mask: Mask) -> View:
-        over = state.to_act == NOBODY
-        won = over and not state.truncated
-        return {
-            "game": self.name,
+        over, best = state.to_act == NOBODY, state.shares.max()
+        won = over and not state.truncated and best > 0
+        view = {
+            "game": self.id,
             "seat": seat,
             "to_act": None if over else int(state.to_act),
-            "winners": np.flatnonzero(state.shares).tolist() if won else [],
+            "winners": np.flatnonzero(state.shares == best).tolist() if won else [],
             "truncated": bool(state.truncated),
             "options": options.as_dict(),
             "legal_actions": np.flatnonzero(mask).tolist(),
-            **self.describe(state, seat),
+            **(self.describe or self._observation_by_name)(state, seat),
             "events": self.events.read(state),
         }
+        return cast(View, view)
 
-    def illegal(self, action: Any, mask: Mask, actor: str) -> IllegalAction:
+    def _observation_by_name(self, state: State, seat: int) -> Mapping[str, object]:
+        out, features = np.zeros(self.observation.size, np.float32), self.observation.features
+        self.rules.observe(state, seat, out)
+        values = out.astype(float).round(6)
+        return {"features": {each.name: values[each.span].tolist() for each in features}}
+
+    def text_of(self, view: View) -> str:
+        """The view as text, with the result if the game is over."""
+        text = self.text(view) if self.text else _listed(view)
+        if view["to_act"] is None:
+            winners = ", ".join(f"player_{seat}" for seat in view["winners"])
+            text += f"\nWon by {winners}" if winners else "\nStopped with no winner"
+        return text
+
+    def illegal(self, action: object, mask: Mask, actor: str) -> IllegalAction:
         """The error for `actor`, who chose `action` where `mask` holds the legal ones."""
         number = as_whole(action)
         if number is not None and 0 <= number < len(self.actions):
@@ -136,3 +209,11 @@ class Game:
             for each in np.flatnonzero(mask).tolist()
         ]
         return IllegalAction(f"{actor}: {fault}; legal actions: {', '.join(legal)}")
+
+
+def _listed(view: View) -> str:
+    own = {key: value for key, value in view.items() if key not in View.__annotations__}
+    own.pop("observation", None)  # A match adds it for policies.
+    own = cast(dict[str, object], own.pop("features", {})) | own
+    heading = f"{view['game']}, as player_{view['seat']} sees it"
+    return "\n".join([heading, *(f"{key}: {value}" for key, value in own.items())])

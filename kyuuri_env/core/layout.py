@@ -10,17 +10,27 @@ class Feature:
     size: int
     meaning: str
 
+    @property
+    def span(self) -> slice:
+        return slice(self.start, self.start + self.size)
+
 
 @dataclass
 class Layout:
-    """Named spans of a float vector whose values all lie between 0 and 1."""
+    """Named spans of a vector of numbers from 0 to 1. `layout["hand"]` is that span's slice."""
 
     features: list[Feature] = field(default_factory=list)
     size: int = 0
     _summary_size: int | None = None
 
     def add(self, name: str, size: int, meaning: str) -> int:
-        """Appends a feature and returns its offset, which compiled code uses as a constant."""
+        """Appends a feature, and returns its offset for the rules to use as a constant.
+
+        Args:
+            name: What the feature is called.
+            size: How many numbers it has.
+            meaning: One line that explains it.
+        """
         start = self.size
         self.features.append(Feature(name, start, size, meaning))
         self.size += size
@@ -37,5 +47,5 @@ class Layout:
     def __getitem__(self, name: str) -> slice:
         for feature in self.features:
             if feature.name == name:
-                return slice(feature.start, feature.start + feature.size)
+                return feature.span
         raise KeyError(f"no feature {name!r}; there are {[each.name for each in self.features]}")

@@ -1,28 +1,45 @@
 """The options that every game takes. A game adds its own in a subclass."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
 from kyuuri_env.core.errors import InputError, is_list, listed, one_of, shown, whole
-from kyuuri_env.core.types import State
+from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.types import OptionValues, State
 
 ON_ILLEGAL = ("raise", "forfeit")
 
 
-def option(default: Any, meaning: str) -> Any:
+def option(default: object, meaning: str) -> Any:
+    """Declares a field of an `Options` class.
+
+    Args:
+        default: Its value if none is given: a number, a word, a flag or a tuple of those.
+        meaning: One line that explains it.
+    """
     return field(default=default, metadata={"meaning": meaning})
 
 
 @dataclass(frozen=True)
 class Options:
-    PLAYERS: ClassVar[range]
-    # The options that hold a value for each seat.
-    BY_SEAT: ClassVar[tuple[str, ...]] = ()
-    # In a game with bodies, what `POLICY@body` may name. Its policies get no views.
-    BODIES: ClassVar[tuple[str, ...]] = ()
+    """The options of a game. A subclass is a frozen dataclass that adds fields with `option`.
 
-    num_players: int = option(4, "Seats at the table")
+    It checks them in `__post_init__`, and copies them into the record in `configure`.
+
+    Attributes:
+        PLAYERS: The numbers of players that the game admits.
+        BY_SEAT: The options that hold a value for each seat.
+        ONLINE_LIMITS: The highest value that a server accepts for an option, by its name.
+        num_players: How many play. By default, the fewest that the game admits.
+        reward: `win` pays at the end, and `dense` pays what the rules give to `pay_progress`.
+    """
+
+    PLAYERS: ClassVar[range] = range(2, 3)
+    BY_SEAT: ClassVar[tuple[str, ...]] = ()
+    ONLINE_LIMITS: ClassVar[dict[str, int]] = {}
+
+    num_players: int = option(2, "Seats at the table")
     reward: str = option("win", "`win` pays at the end, `dense` along the way")
 
     def __post_init__(self) -> None:
@@ -30,20 +47,21 @@ class Options:
         self._set("num_players", players)
         one_of("reward", self.reward, ("win", "dense"))
 
-    def _set(self, name: str, value: Any) -> None:
+    def _set(self, name: str, value: object) -> None:
         """Replaces a field by its checked form, which is plain and hashable."""
         object.__setattr__(self, name, value)
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
+    def parse(cls, given: OptionValues) -> Self:
         known = [each.name for each in fields(cls)]
         for name in given:
             if name not in known:
                 raise InputError(f"unknown option {shown(name)}; this game has {', '.join(known)}")
-        return cls(**given)
+        usual = cls.num_players if cls.num_players in cls.PLAYERS else cls.PLAYERS[0]
+        return cls(**{"num_players": usual, **given})
 
     @classmethod
-    def parse_variants(cls, given: Mapping[str, Any]) -> list[Self]:
+    def parse_variants(cls, given: OptionValues) -> list[Self]:
         """Options for each player count, where `num_players` may be a list."""
         if not is_list(given.get("num_players")):
             return [cls.parse(given)]
@@ -51,8 +69,8 @@ class Options:
         return [cls.parse({**given, "num_players": count}) for count in counts]
 
     @classmethod
-    def for_lineup(cls, given: Mapping[str, Any], lineup: Sequence[Any]) -> Self:
-        """The options of a table at which these policies sit, in this order."""
+    def for_lineup(cls, given: OptionValues, lineup: Sequence[Policy | None]) -> Self:
+        """The options with which these policies play, in this order. None stands for a person."""
         return cls.parse(given)
 
     def rotated(self, steps: int) -> Self:
@@ -62,9 +80,6 @@ class Options:
             self, **{name: each[-steps:] + each[:-steps] for name, each in moved.items()}
         )
 
-    def body_of(self, seat: int) -> Any:
-        return None
-
     def as_dict(self) -> dict[str, Any]:
         return {
             name: list(value) if isinstance(value, tuple) else value
@@ -72,7 +87,11 @@ class Options:
         }
 
     def configure(self, state: State) -> None:
-        """Writes the options into a blank record, so that they cause no recompiling."""
+        """Writes the options into a blank record, where the rules read them.
+
+        Args:
+            state: The record that every episode with these options starts from.
+        """
         state.players = self.num_players
         state.dense = self.reward == "dense"
         state.playing[: self.num_players] = True

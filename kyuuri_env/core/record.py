@@ -1,25 +1,42 @@
 """The fields that every game's record starts with, and the rules about them: ends and rewards."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.types import Floats, State
 
 NOBODY = -1
 FIRST_RARE_FIELD = "shares"
 
+# A name and a dtype, and for an array its length or shape.
+Field: TypeAlias = tuple[str, DTypeLike] | tuple[str, DTypeLike, int | tuple[int, ...]]
+
 
 def record_dtype(
-    fields: list[Any], *, rare: list[Any], seats: int, events: tuple[int, int, str]
-) -> np.dtype[Any]:
-    """A game's record. `fields` are those that most steps touch, and `rare` the others.
+    fields: Sequence[Field],
+    *,
+    seats: int = 2,
+    rare: Sequence[Field] = (),
+    events: tuple[int, int, str] = (16, 3, "i2"),
+) -> np.dtype[np.record]:
+    """The dtype of a game's state. Every field starts an episode at zero.
 
-    `events` is how many public events it keeps, the most values in one, and their dtype.
+    Besides the game's own fields it has `seed`, `players`, `to_act`, `shares` and a few more.
+
+    Args:
+        fields: As NumPy takes them: `("pot", "i2")` is a number, and `("cards", "i1", 3)` an array.
+        seats: The most players that the game can have.
+        rare: Fields that few steps touch. They are kept apart, which makes large batches quicker.
+        events: How many public events are kept, the most values in one, and their dtype.
     """
+    seats = whole("seats", seats, 1, 127)
     kept, values, kind = events
-    common = [
+    common: list[Field] = [
         ("seed", "u8"),
         ("players", "i8"),  # 64 bits, so that a loop over the seats counts in one type
         ("event_count", "i4"),
@@ -27,28 +44,64 @@ def record_dtype(
         ("dense", "?"),
         ("truncated", "?"),
         ("playing", "i1", (seats,)),  # seated and not out; Numba has no arrays of bool in records
-        ("earned", "f4", (seats,)),  # rewards that the driver has not handed out yet
+        ("earned", "f4", (seats,)),  # rewards that have not been handed out yet
     ]
-    rare = [
+    last: list[Field] = [
         (FIRST_RARE_FIELD, "f4", (seats,)),
         ("variant", "i4"),
         *rare,
         ("events", kind, (kept, 1 + values)),
     ]
+    every = [*common, *fields, *last]
+    for field in (*fields, *rare):
+        _check_field(field, [each[0] for each in every])
     # As an np.record, its fields read as attributes in uncompiled code too.
-    return np.dtype((np.record, np.dtype(common + fields + rare, align=True)))
+    return np.dtype((np.record, np.dtype(every, align=True)))
+
+
+def _check_field(field: Field, names: list[str]) -> None:
+    name, kind = field[0], np.dtype([field])[0]
+    if names.count(name) > 1:
+        raise InputError(f"the record already has a field {name!r}; give yours another name")
+    if hasattr(np.record, name):
+        raise InputError(f"NumPy's records have an attribute {name!r}; give the field another name")
+    if kind.base.kind not in "biufV" or (kind.shape and kind.base.kind == "b"):
+        raise InputError(f"the field {name!r} must hold numbers; for an array of flags, use 'i1'")
+
+
+@jitable
+def clear(values: NDArray[np.number]) -> None:
+    """Fills an array of one dimension with zeros.
+
+    Args:
+        values: A mask, a vector, or an array in the record.
+    """
+    for index in range(len(values)):
+        values[index] = 0
 
 
 @jitable
 def seat_after(state: State, seat: int, steps: int) -> int:
-    """The seat `steps` further on, for `steps` up to the number of players."""
+    """The seat that sits some steps after another, going round the table.
+
+    Args:
+        state: The game's record.
+        seat: Where to count from.
+        steps: From 0 to the number of players.
+    """
     other = seat + steps
     return wide(other - state.players if other >= state.players else other)
 
 
 @jitable
 def steps_to(state: State, seat: int, other: int) -> int:
-    """How many seats after `seat` the `other` sits."""
+    """How many steps after one seat another sits, which makes an observation relative.
+
+    Args:
+        state: The game's record.
+        seat: Where to count from.
+        other: Where to count to.
+    """
     return wide(other - seat if other >= seat else other - seat + state.players)
 
 
@@ -61,6 +114,13 @@ def _transfer(state: State, seat: int, amount: float) -> None:
 
 @jitable
 def pay_progress(state: State, seat: int, amount: float) -> None:
+    """Pays a dense reward, at the others' expense. It does nothing unless `reward="dense"`.
+
+    Args:
+        state: The game's record.
+        seat: Who gains.
+        amount: How much. Each of the others loses an equal part of it.
+    """
     if state.dense:
         _transfer(state, seat, amount)
 
@@ -84,7 +144,12 @@ def _end(state: State) -> None:
 
 @jitable
 def finish(state: State) -> None:
-    """Ends the game. The rules have set `shares` to 1 for each winner, and these split the win."""
+    """Ends the episode, and with `reward="win"` pays each seat by its share of the win.
+
+    Args:
+        state: The game's record. First set `state.shares[seat]` to 1 for each winner, who then
+            split the win, or give every seat a fraction so that they sum to 1.
+    """
     _end(state)
     if not state.dense:
         _pay_shares(state)
@@ -92,6 +157,11 @@ def finish(state: State) -> None:
 
 @jitable
 def truncate(state: State) -> None:
+    """Stops an episode that has gone on too long. It has no winner, and pays nothing.
+
+    Args:
+        state: The game's record.
+    """
     for seat in range(state.players):
         state.shares[seat] = 1
     state.truncated = True

@@ -1,26 +1,29 @@
 """One game in progress. Single-game adapters are thin layers over it."""
 
 import copy
-from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 
 from kyuuri_env.core.chance import as_seed, next_seeds
-from kyuuri_env.core.driver import resign
+from kyuuri_env.core.cpu.loops import loops_of
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
 from kyuuri_env.core.record import NOBODY, finish
-from kyuuri_env.core.types import Floats, Mask, State, States, View
+from kyuuri_env.core.transition import Slots, resign
+from kyuuri_env.core.types import Floats, Mask, ResetOptions, State, States, View
 
 _FIRST = np.zeros(1, np.int64)
 
 
 class Table:
+    """One game in progress, which stays as it is when it ends."""
+
     def __init__(self, game: Game, options: Options, on_illegal: str = "raise") -> None:
         self.game = game
         self.options = options
+        self._loops = loops_of(game.rules)
         self.forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
         self.started = False
         self.to_act = NOBODY
@@ -28,13 +31,19 @@ class Table:
         self._states = game.templates([options])
         self._mask: Mask = np.zeros(len(game.actions), np.int8)
 
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_loops"}
+
     def __setstate__(self, saved: dict[str, Any]) -> None:
         self.__dict__.update(saved)
+        self._loops = loops_of(self.game.rules)
         # Numba is slow to recognise an equal copy of a dtype.
         self._states = self._states.view(self.game.record)
 
     @classmethod
-    def from_view(cls, game: Game, view: View, seed: Any = None, on_illegal: str = "raise") -> Self:
+    def from_view(
+        cls, game: Game, view: View, seed: object = None, on_illegal: str = "raise"
+    ) -> Self:
         """A game that looks like `view` to its seat, with all else drawn from `seed`."""
         seed = as_seed(seed)
         try:
@@ -48,10 +57,10 @@ class Table:
                 state.shares[list(sharing)] = 1 / len(sharing)
         except (KeyError, IndexError, TypeError, ValueError, OverflowError) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise InputError(f"not a view of {game.name}: {cause}") from error
-        table._redraw(seat, seed)
+            raise InputError(f"not a view of {game.id}: {cause}") from error
+        table._determinize(seat, seed)
         rebuilt = table.view(seat)
-        if differing := [key for key in rebuilt if key in view and rebuilt[key] != view[key]]:
+        if differing := [key for key, value in rebuilt.items() if view.get(key, value) != value]:
             raise InputError(f"the view's {', '.join(differing)} cannot go with the rest of it")
         return table
 
@@ -60,29 +69,31 @@ class Table:
         """The true state. No policy may be given this."""
         return self._running()[0]
 
-    def reset(self, seed: Any = None, fixed: Mapping[str, Any] | None = None) -> None:
+    def reset(self, seed: object = None, fixed: ResetOptions | None = None) -> None:
         """Starts a game. Without a seed it is the one that follows from the last."""
         if seed is None and self.started:
             seed = next_seeds(self._states["seed"])[0]
         seeds = np.array([as_seed(seed)], np.uint64)
         # Built aside, so that a refused deal leaves the current game as it is.
         states, mask = self.game.templates([self.options]), np.zeros_like(self._mask)
-        self.game.driver.begin(states, _FIRST, states.copy(), _FIRST, seeds, mask[None])
+        self._loops.reset(Slots(states, mask[None], states, _FIRST, states.copy()), _FIRST, seeds)
         if fixed is not None:
-            self.game.fix(states, mask, fixed)
+            self.game.fix(states[0], fixed)
+            self._loops.legal_one(states, int(states[0].to_act), mask)
         self._states, self._mask = states, mask
         self._refresh()
 
-    def step(self, action: Any) -> None:
+    def step(self, action: object) -> None:
         """Plays for the seat to act. Afterwards `rewards` holds what this step paid."""
         self.check_running()
         number = self.checked(action, self.to_act, self._mask)
-        self.to_act = self.game.driver.play_one(self._states, number, self._mask, self.rewards)
+        self.to_act = self._loops.play_one(self._states, number, self._mask, self.rewards)
 
-    def fix(self, fixed: Mapping[str, Any]) -> None:
+    def fix(self, fixed: ResetOptions) -> None:
         """Replaces the deal that has just been made."""
-        self.game.fix(self._running(), self._mask, fixed)
+        self.game.fix(self.record, fixed)
         self._refresh()
+        self._loops.legal_one(self._states, self.to_act, self._mask)
 
     def forfeit(self, seat: int) -> None:
         """Ends the game against `seat`, on turn or not."""
@@ -101,7 +112,7 @@ class Table:
             self._running()
             raise GameNotRunning("the game is over; call reset() to start another")
 
-    def checked(self, action: Any, seat: int, mask: Mask) -> int:
+    def checked(self, action: object, seat: int, mask: Mask) -> int:
         """`action` as a number that `step` accepts."""
         number = action if type(action) is int else as_whole(action)
         if number is None or not 0 <= number < len(mask) or not (mask[number] or self.forfeits):
@@ -109,8 +120,8 @@ class Table:
         return number
 
     def observe(self, seat: int) -> Floats:
-        observation = np.zeros(self.game.observation.size, np.float32)
-        self.game.driver.observe_one(self._running(), seat, observation)
+        observation = np.empty(self.game.observation.size, np.float32)
+        self._loops.observe_one(self._running(), seat, observation)
         return observation
 
     def mask(self, seat: int) -> Mask:
@@ -119,12 +130,12 @@ class Table:
     def mask_on_turn(self, seat: int) -> Mask:
         """What `seat` may do when asked in this round of a simultaneous game."""
         mask = np.empty_like(self._mask)
-        self.game.driver.legal_one(self._running(), seat, mask)
+        self._loops.legal_one(self._running(), seat, mask)
         return mask
 
     def state(self) -> Floats:
         secrets = np.empty((1, self.game.secrets.size), np.float32)
-        self.game.driver.secrets(self._running(), _FIRST, _FIRST, secrets)
+        self._loops.secrets(self._running(), _FIRST, _FIRST, secrets)
         return np.concatenate([self.observe(0), secrets[0]])
 
     def view(self, seat: int, mask: Mask | None = None) -> View:
@@ -132,14 +143,14 @@ class Table:
             self.record, seat, self.options, self.mask(seat) if mask is None else mask
         )
 
-    def resample(self, seat: int, seed: Any = None) -> Self:
+    def resample(self, seat: int, seed: object = None) -> Self:
         self._running()
         table = copy.deepcopy(self)
-        table._redraw(seat, as_seed(seed))
+        table._determinize(seat, as_seed(seed))
         return table
 
-    def _redraw(self, seat: int, seed: int) -> None:
-        self.game.driver.resample(self._states, seat, np.array([seed], np.uint64), self._mask[None])
+    def _determinize(self, seat: int, seed: int) -> None:
+        self._loops.determinize(self._states, seat, np.array([seed], np.uint64), self._mask[None])
         self._refresh()
 
     def _refresh(self) -> None:

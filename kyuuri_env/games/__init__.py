@@ -1,13 +1,8 @@
-"""The games, each a package that is imported when it is first asked for."""
+"""Our three games. Each is a package that registers itself when it is first asked for."""
 
-import importlib
-
-from kyuuri_env.core.errors import one_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.core.registry import declare
 
 GAMES = ("kyuuri", "black_janken", "karuta")
 
-
-def get_game(name: str) -> Game:
-    game: Game = importlib.import_module(f"{__name__}.{one_of('game', name, GAMES)}").GAME
-    return game
+for _name in GAMES:
+    declare(_name, f"{__name__}.{_name}")

@@ -11,9 +11,9 @@ from typing import Any, Self
 
 from kyuuri_env.core.errors import InputError, listed, one_of, shown, whole
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
-from kyuuri_env.games import get_game
-from kyuuri_env.match import kinds
+from kyuuri_env.match import factory
 from kyuuri_env.match.base import Match, Message
 
 FORMAT_VERSION = 1
@@ -104,7 +104,7 @@ class Replay:
         """What `seat` saw at each step, with the action that it chose there."""
         game = get_game(self.game)
         try:
-            steps = list(kinds.play_back(game, game.options.parse(self.options), self.log, seat))
+            steps = list(factory.play_back(game, game.options.parse(self.options), self.log, seat))
         except (KeyError, TypeError, InputError) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise InputError(f"the replay's log is damaged: {cause}") from error

@@ -1,7 +1,7 @@
 """A seat's views travel as the changes from each to the next."""
 
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
-from kyuuri_env.games import get_game
 
 
 def new_events(before: View, after: View) -> list[View]:

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from kyuuri_env.core.asking import ask
 from kyuuri_env.core.errors import IllegalAction, InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy, ask
+from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import Floats, Mask, View
@@ -52,7 +53,7 @@ class TurnMatch(Match):
         self._table.forfeit(seat)
 
     def _log_deal(self) -> None:
-        if not self.over and (deal := self.game.dealt(self._table.record)):
+        if not self.over and (deal := self.game.dealt and self.game.dealt(self._table.record)):
             self.log.append({"type": "deal", **deal})
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import kyuuri_agents
 from kyuuri_agents.loading import SHIPPED
-from kyuuri_agents.styles.measure import measure_styles
-from kyuuri_env.games import get_game
+from kyuuri_agents.style import measure_styles
+from kyuuri_env.core.registry import get_game
 from kyuuri_training.recipes import RECIPES
 from kyuuri_training.settings import make_config
 

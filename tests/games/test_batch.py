@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from support import is_over, started
 
 import kyuuri_env
-from kyuuri_env.games import get_game
+from kyuuri_env.core.registry import get_game
 
 
 def assert_same(step, other):

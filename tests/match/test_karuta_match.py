@@ -7,7 +7,7 @@ from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE, Duel,
 import kyuuri_agents
 from kyuuri_env.core.errors import IllegalAction, InputError
 from kyuuri_env.games import karuta
-from kyuuri_env.match import kinds
+from kyuuri_env.match import factory
 from kyuuri_env.match.karuta.reading import READ_ALOUD, VOICES, SyntheticReading
 from kyuuri_env.match.karuta.timeline import LOOK_MS
 from kyuuri_env.match.karuta.verse import AHEAD_MS, SLACK_MS
@@ -126,7 +126,7 @@ def test_cards_move_between_poems_only_and_the_reader_waits():
     ids=str,
 )
 def test_a_bad_move_changes_nothing(move):
-    match = kinds.new_match(karuta.GAME, karuta.GAME.options(), 0, {"territories": FIELD})
+    match = factory.new_match(karuta.GAME, karuta.GAME.options(), 0, {"territories": FIELD})
     before = match.view(0), list(match.log)
     with pytest.raises(InputError):
         match.play(0, move, 0)

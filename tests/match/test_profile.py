@@ -16,12 +16,12 @@ import pytest
 from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE, Duel, replay_of
 from support import ROOT
 
+from kyuuri_env.app.profile import database
+from kyuuri_env.app.profile.analysis import analyse
+from kyuuri_env.app.profile.practice import Practice
+from kyuuri_env.app.profile.store import FILE, SCHEMA, Profile
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.match.replay import Replay, write_replay
-from kyuuri_env.profile import database
-from kyuuri_env.profile.analysis import analyse
-from kyuuri_env.profile.practice import Practice
-from kyuuri_env.profile.store import FILE, SCHEMA, Profile
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,7 @@ def test_killing_the_writer_loses_no_match_that_it_had_reported(result, tmp_path
     program = (
         "import dataclasses, pathlib, sys, uuid\n"
         "from kyuuri_env.match.replay import read_replay\n"
-        "from kyuuri_env.profile.store import Profile\n"
+        "from kyuuri_env.app.profile.store import Profile\n"
         "replay, profile = read_replay(pathlib.Path(sys.argv[1])), Profile()\n"
         "while True:\n"
         "    path, _ = profile.record(dataclasses.replace(replay, id=uuid.uuid4().hex))\n"

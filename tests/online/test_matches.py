@@ -10,13 +10,13 @@ import pytest
 from online_support import KYUURI, PATIENCE, Guest, ServerProcess, begin_reading, card_read, meet
 from window_support import Window
 
+from kyuuri_env.app.online.protocol import now_ms
+from kyuuri_env.app.profile.analysis import analyse
+from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.window.online import Online
+from kyuuri_env.app.window.turn_scene import TurnScene
 from kyuuri_env.games.karuta import position
 from kyuuri_env.match.replay import Replay
-from kyuuri_env.online.protocol import now_ms
-from kyuuri_env.play.online import Online
-from kyuuri_env.play.table import TableScene
-from kyuuri_env.profile.analysis import analyse
-from kyuuri_env.profile.store import Profile
 
 
 def join(server, game, *flags):
@@ -173,10 +173,10 @@ def test_a_person_plays_a_private_game_from_the_window(server, window):
     window.until(lambda: "fill" in window.spots)
     assert "花子 <b>" in window.text and not window.layout_faults()
     window.click("fill")
-    window.until(lambda: isinstance(window.scene, TableScene))
+    window.until(lambda: isinstance(window.scene, TurnScene))
     table = window.scene
     while not table.is_over:
-        table._projector.jump()
+        table._animator.jump()
         time.sleep(0.02)
         window.click(window.actions()[0]) if window.actions() else window.wait(1)
     assert "common.coach" not in window.spots
@@ -219,8 +219,8 @@ def test_the_window_comes_back_to_a_match_with_its_menu_open(server, window):
     window.app.push(Online(window.app, server.url, "Returner", request))
     table = window.until(lambda: getattr(window.scene, "latest", None) and window.scene)
     window.key(pygame.K_ESCAPE)
-    view, link = table.latest, table.link
-    link.send({"type": "leave", "padding": "x" * 9000})  # The server hangs up on this.
+    view, channel = table.latest, table.channel
+    channel.send({"type": "leave", "padding": "x" * 9000})  # The server hangs up on this.
     window.until(lambda: window.text and table.latest is not view)
     assert table.latest == view and window.scene is table
     assert [others[0].expect("absent")["seats"] for _ in range(2)] == [[2], []]

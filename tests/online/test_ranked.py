@@ -12,11 +12,11 @@ import pytest
 from online_support import KYUURI, Guest, ServerProcess, ranked
 from support import ROOT
 
+from kyuuri_env.app.online import rating
+from kyuuri_env.app.online.config import ServerConfig
+from kyuuri_env.app.online.database import ServerDatabase
+from kyuuri_env.app.online.lobby import Lobby
 from kyuuri_env.match.replay import read_replay
-from kyuuri_env.online import rating
-from kyuuri_env.online.config import ServerConfig
-from kyuuri_env.online.ledger import Ledger
-from kyuuri_env.online.lobby import Lobby
 
 MATCH = read_replay(ROOT / "tests/fixtures/replays_v1/karuta.json")
 
@@ -73,7 +73,7 @@ def test_a_program_learns_that_a_restarted_server_has_lost_its_match(tmp_path):
 
 @pytest.fixture
 def ledger(tmp_path):
-    opened = Ledger(tmp_path / "club.db", ServerConfig())
+    opened = ServerDatabase(tmp_path / "club.db", ServerConfig())
     for key in "ab":
         opened.register(key, key, key * 40)
     return opened
@@ -133,7 +133,7 @@ def test_an_upset_moves_ratings_further():
 
 
 def test_version_1_opens_whole(tmp_path):
-    ledger = Ledger(
+    ledger = ServerDatabase(
         shutil.copy(ROOT / "tests/fixtures/server_v1.sqlite3", tmp_path), ServerConfig()
     )
     assert ledger.knows("a", "a" * 40) and not ledger.knows("a", "b" * 40)

@@ -6,12 +6,13 @@ import re
 import pytest
 from support import ROOT, assert_recorded
 
-from kyuuri_agents.styles import habits_of
-from kyuuri_env.games import GAMES, get_game
+from kyuuri_agents.parts import habits_of
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.games import GAMES
 from kyuuri_env.games.karuta import traits
 from kyuuri_env.match.karuta.reading import VOICES
 from kyuuri_scripts.serve import serve
-from kyuuri_training.config import PRESETS
+from kyuuri_training.presets import LISTED
 from kyuuri_training.settings import SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,7 +45,7 @@ def setting_rows():
     yield "Flag", "Default", "Meaning"
     for name, each in SETTINGS.items():
         special = [
-            f"{game}: {typed(preset[name])}" for game, preset in PRESETS.items() if name in preset
+            f"{game}: {typed(preset[name])}" for game, preset in LISTED.items() if name in preset
         ]
         default = "; ".join(filter(None, [typed(each.default), *special]))
         yield f"`--{name.replace('_', '-')}`", default, each.metadata["meaning"]

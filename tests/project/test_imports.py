@@ -55,7 +55,7 @@ def test_an_edit_to_the_rules_is_not_hidden_by_the_compiled_cache(tmp_path):
     copy_source(tmp_path)
     program = (
         "import kyuuri_env; env = kyuuri_env.env('kyuuri'); env.reset(seed=0);"
-        "print(env.view('player_0')['to_act'], len(env._table.game.driver.begin.stats.cache_hits))"
+        "print(env.view('player_0')['to_act'], len(env._table._loops.reset.stats.cache_hits))"
     )
     leader, hits = python(program, tmp_path).split()
     assert hits == "0"

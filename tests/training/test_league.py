@@ -9,8 +9,8 @@ from support import FIXTURES, TINY, flags
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_agents.styles.measure import measure_styles
-from kyuuri_env.games import get_game
+from kyuuri_agents.style import measure_styles
+from kyuuri_env.core.registry import get_game
 from kyuuri_training import run_folder
 from kyuuri_training.exploiter import exploit
 from kyuuri_training.ppo import SelfPlayPPO

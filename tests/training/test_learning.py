@@ -8,8 +8,8 @@ import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
 from kyuuri_agents.network import Architecture, NetworkPolicy
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.step import Step, step_spec
-from kyuuri_env.games import get_game
 from kyuuri_training.experience import Experience
 from kyuuri_training.model import Actor
 
@@ -72,7 +72,7 @@ def decide(experience, seat, rewards=(0, 0, 0), end=None):
 
 
 def test_advantages_follow_each_seats_own_decisions():
-    experience = Experience(1, 3, 8, features=1, judged=1, actions=1)
+    experience = Experience(1, 3, 8, features=1, critic_size=1, actions=1)
     decide(experience, 0)
     decide(experience, 2, (1, 0, -1))  # Seat 0 is paid between its turns, and seat 2 goes out.
     decide(experience, 0)
@@ -83,7 +83,7 @@ def test_advantages_follow_each_seats_own_decisions():
 
 
 def test_a_truncation_is_no_result():
-    experience = Experience(1, 3, 8, features=1, judged=1, actions=1)
+    experience = Experience(1, 3, 8, features=1, critic_size=1, actions=1)
     decide(experience, 0)
     decide(experience, 0, end="truncated")
     decide(experience, 0, (9, 0, 0), "terminated")
@@ -93,7 +93,7 @@ def test_a_truncation_is_no_result():
 
 
 def test_an_open_decision_is_learned_from_in_the_next_rollout():
-    experience = Experience(1, 3, 8, features=1, judged=1, actions=1)
+    experience = Experience(1, 3, 8, features=1, critic_size=1, actions=1)
     decide(experience, 1)
     decide(experience, 1, (0, 2, 0))
     experience.actions[:2] = 5, 7

@@ -1,14 +1,15 @@
 """Black Janken. The rules are at the top of `rules.py`."""
 
-from kyuuri_env.core.driver import Rules
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.parts import SearchPlan
+from kyuuri_env.core.registry import register
+from kyuuri_env.core.rules import Rules
 from kyuuri_env.games.black_janken import observation, rules, text, view
 
 __all__ = ["GAME"]
 
 GAME = Game(
     name="black_janken",
-    package=__name__,
     version=0,
     options=rules.JankenOptions,
     record=rules.RECORD,
@@ -29,4 +30,12 @@ GAME = Game(
     restore=view.restore,
     text=text.text,
     dealt=view.dealt,
+    reset_options=("hands", "turn"),
+    search=SearchPlan("scripted:counter"),
+    baselines="kyuuri_agents.scripted.black_janken:PLAYERS",
+    checkpoints="kyuuri_agents.shipped:BLACK_JANKEN",
+    habits="kyuuri_agents.habits.black_janken:HABITS",
+    training="kyuuri_training.presets:BLACK_JANKEN",
+    drawing="kyuuri_env.render.black_janken:DRAWING",
 )
+register(GAME)

@@ -9,14 +9,15 @@ A card is the number `3 * colour + sign`, which is also the action that shows it
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from kyuuri_env.core.chance import below, draw, shuffle, uniform
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.errors import whole
 from kyuuri_env.core.events import EventKinds, log
+from kyuuri_env.core.masks import weighted_index
 from kyuuri_env.core.options import Options, option
 from kyuuri_env.core.record import NOBODY, finish, pay_progress, record_dtype, seat_after, truncate
-from kyuuri_env.core.sampling import weighted_index
 from kyuuri_env.core.types import Mask, State
 
 SEATS = 5
@@ -85,7 +86,10 @@ RECORD = record_dtype(
 @dataclass(frozen=True)
 class JankenOptions(Options):
     PLAYERS = range(3, SEATS + 1)
+    # So that a replay stays within its limit of lines.
+    ONLINE_LIMITS: ClassVar[dict[str, int]] = {"max_turns": 2000}
 
+    num_players: int = option(4, "Seats at the table")
     max_turns: int = option(200, "The game is truncated after this many turns")
 
     def __post_init__(self) -> None:

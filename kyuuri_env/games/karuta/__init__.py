@@ -1,8 +1,20 @@
-"""Competitive Karuta. `match.py` has the rules, `referee.py` the judging, `body.py` the players."""
+"""Competitive Karuta. See `match_rules.py` for the rules, and `body.py` for the players."""
 
-from kyuuri_env.core.driver import Rules
-from kyuuri_env.core.game import Figure, Game, Places
-from kyuuri_env.games.karuta import body, geometry, match, observation, options, rules, text, view
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.parts import Bodies, Figure, Places
+from kyuuri_env.core.registry import register
+from kyuuri_env.core.rules import Rules
+from kyuuri_env.games.karuta import (
+    body,
+    geometry,
+    match_rules,
+    observation,
+    options,
+    rules,
+    text,
+    traits,
+    view,
+)
 from kyuuri_env.games.karuta.judging import Touch, Verdict, cards_sent, judge, position
 from kyuuri_env.games.karuta.poems import POEMS, Poem, kimariji
 
@@ -20,7 +32,6 @@ __all__ = [
 
 GAME = Game(
     name="karuta",
-    package=__name__,
     version=0,
     options=options.KarutaOptions,
     record=rules.RECORD,
@@ -35,10 +46,9 @@ GAME = Game(
     actions=body.ACTIONS,
     observation=observation.OBSERVATION,
     secrets=observation.SECRETS,
-    events=match.EVENTS,
+    events=match_rules.EVENTS,
     describe=view.describe,
     arrange=view.arrange,
-    restore=None,
     text=text.text,
     dealt=view.dealt,
     simultaneous=True,
@@ -48,4 +58,17 @@ GAME = Game(
         Figure("takes", "takes a game", total="takes"),
         Figure("take_ms", "ms from kimariji to take", total="take_ms", per="takes"),
     ),
+    reset_options=("territories", "reading"),
+    # A match has thirty times as many decisions as a card game.
+    evaluation_games=1000,
+    bodies=Bodies(tuple(traits.PRESETS), options.body_of),
+    policies_see_views=False,
+    render_fps=40,  # Two decisions make 50 ms, so a poem runs in real time.
+    match="kyuuri_env.match.karuta.format:FORMAT",
+    baselines="kyuuri_agents.scripted.karuta:PLAYERS",
+    checkpoints="kyuuri_agents.shipped:KARUTA",
+    habits="kyuuri_agents.habits.karuta:HABITS",
+    training="kyuuri_training.presets:KARUTA",
+    drawing="kyuuri_env.render.karuta:DRAWING",
 )
+register(GAME)

@@ -4,16 +4,17 @@ Nothing here is ever shown the poem being read: only the morae that have sounded
 """
 
 from dataclasses import fields
-from typing import Any
 
 import numpy as np
 
 from kyuuri_env.core.chance import draw
 from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.types import Mask
+from kyuuri_env.core.types import Key, Mask, Record
 from kyuuri_env.games.karuta import hand, hearing, memory, referee
-from kyuuri_env.games.karuta.field import MOST_STRIKES, READING, SEND
+from kyuuri_env.games.karuta.field import READING, SEND
 from kyuuri_env.games.karuta.geometry import COLUMNS, NOWHERE, PLACES, ROWS, SEATS, SIDE, turned
+from kyuuri_env.games.karuta.referee import VERSE_MS
+from kyuuri_env.games.karuta.touch_limit import may_touch
 from kyuuri_env.games.karuta.traits import Traits
 
 WAIT, PULL_BACK = 0, 1
@@ -51,12 +52,12 @@ BODY = np.dtype(
 
 
 @jitable
-def _luck(body: Any, field: Any, stream: int) -> Any:
+def _luck(body: Record, field: Record, stream: int) -> Key:
     return draw(draw(body.key, stream), field.poems_read)
 
 
 @jitable
-def attend(body: Any, field: Any) -> None:
+def attend(body: Record, field: Record) -> None:
     """Forgets the last poem, and recalls the field for this one."""
     body.resting = False
     body.touches_seen = body.impressions = 0
@@ -66,7 +67,7 @@ def attend(body: Any, field: Any) -> None:
 
 
 @jitable
-def perceive(body: Any, field: Any) -> None:
+def perceive(body: Record, field: Record) -> None:
     """Catches up with all that has reached the body by now."""
     if body.resting:
         return
@@ -78,13 +79,13 @@ def perceive(body: Any, field: Any) -> None:
         memory.believe(body, field)
         heard += 1
     hopeless = body.open_chance[0] + body.open_chance[1] < _NEGLIGIBLE
-    body.resting = hopeless or body.strikes == MOST_STRIKES
+    body.resting = hopeless or not may_touch(body.strikes)
     if body.resting and hand.can_stop(body, float(field.now)):
         hand.pull_back(body, float(field.now))
 
 
 @jitable
-def _watch(body: Any, field: Any) -> None:
+def _watch(body: Record, field: Record) -> None:
     """Notes which cards each touch would have taken. It does not tell whether one was right."""
     for index in range(field.touch_count):
         touch = field.touches[index]
@@ -106,12 +107,18 @@ def _watch(body: Any, field: Any) -> None:
 
 
 @jitable
-def is_free(body: Any, field: Any) -> bool:
+def is_busy(body: Record, field: Record) -> bool:
+    """Whether it may still do something in this poem."""
+    return bool((not body.resting or body.strike != hand.NO_STRIKE) and field.now < VERSE_MS)
+
+
+@jitable
+def is_free(body: Record, field: Record) -> bool:
     return bool(not body.resting and body.strike == hand.NO_STRIKE and body.free_ms <= field.now)
 
 
 @jitable
-def allow(body: Any, field: Any, mask: Mask) -> None:
+def allow(body: Record, field: Record, mask: Mask) -> None:
     own = field.cards[body.seat * SIDE :]
     if field.phase == READING:
         mask[WAIT] = 1
@@ -130,7 +137,7 @@ def allow(body: Any, field: Any, mask: Mask) -> None:
 
 
 @jitable
-def move(body: Any, field: Any, action: int) -> None:
+def move(body: Record, field: Record, action: int) -> None:
     """Starts what a legal action asks of the hand while a poem is read."""
     now = float(field.now)
     if action >= HOVER:

@@ -5,34 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_env.core.compiled import kernel, wide
+from kyuuri_env.core.compiled import kernel
+from kyuuri_env.core.cpu.loops import loops_of
 from kyuuri_env.core.types import Floats, Mask, States, View
-from kyuuri_env.games.karuta import GAME, body, hand, match, rules
-from kyuuri_env.games.karuta.field import MOST_STRIKES, TICK_MS, TRAIL_TICKS
-from kyuuri_env.games.karuta.geometry import SEATS, turned
+from kyuuri_env.games.karuta import GAME, body, match_rules, rules
+from kyuuri_env.games.karuta.field import TICK_MS, TRAIL_TICKS
+from kyuuri_env.games.karuta.geometry import turned
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.games.karuta.poems import MORAE
-from kyuuri_env.games.karuta.referee import TOUCH_KEYS, VERSE_MS
+from kyuuri_env.games.karuta.referee import TOUCH_KEYS
+from kyuuri_env.games.karuta.touch_limit import counted
 from kyuuri_env.games.karuta.view import restore_field
 
 
 @kernel
 def _attend(states: States, seat: int) -> None:
     state = states[0]
-    for each in range(SEATS):
-        hand.go_home(state.bodies[each])
-        rules.show_hand(state, each)
+    rules.withdraw_hands(state)
     body.attend(state.bodies[seat], state.field)
 
 
 @kernel
 def _tick(states: States, seat: int, action: int) -> None:
-    state = states[0]
-    body.move(state.bodies[seat], state.field, action)
-    state.field.now += TICK_MS
-    rules.land_strike(state, wide(seat))
-    rules.show_hand(state, seat)
-    body.perceive(state.bodies[seat], state.field)
+    states[0].choices[seat] = action
+    rules.tick(states[0], seat, seat + 1)
 
 
 class Embodiment:
@@ -55,9 +51,7 @@ class Embodiment:
 
     @property
     def is_busy(self) -> bool:
-        """Whether it may still do something in this poem."""
-        moving = not self._body.resting or self._body.strike != hand.NO_STRIKE
-        return bool(moving and self.ms < VERSE_MS)
+        return body.is_busy(self._body, self._field)
 
     @property
     def hand(self) -> list[int]:
@@ -79,8 +73,8 @@ class Embodiment:
         field.morae[:heard] = [MORAE.index(mora) for mora in view["heard"]]
         field.onsets[:heard], field.heard = view["onsets"], heard
         self._rival_hand = view["hands"][1 - self.seat]
-        rivals = [each for each in view["touches"] if each["seat"] != self.seat and each["hit"]]
-        for number, touch in enumerate(rivals[:MOST_STRIKES]):
+        rivals = counted(each for each in view["touches"] if each["seat"] != self.seat)
+        for number, touch in enumerate(rivals):
             if number == len(self._rival_slots):
                 self._rival_slots.append(int(field.touch_count))
                 field.touch_count += 1
@@ -90,10 +84,10 @@ class Embodiment:
                 self._body.touches_seen &= ~(1 << slot)
 
     def perceived(self) -> tuple[Floats, Mask]:
-        observation = np.zeros(GAME.observation.size, np.float32)
+        observation = np.empty(GAME.observation.size, np.float32)
         mask = np.empty(len(GAME.actions), np.int8)
-        GAME.driver.observe_one(self._states, self.seat, observation)
-        GAME.driver.legal_one(self._states, self.seat, mask)
+        loops_of(GAME.rules).observe_one(self._states, self.seat, observation)
+        loops_of(GAME.rules).legal_one(self._states, self.seat, mask)
         return observation, mask
 
     def tick(self, action: int) -> dict[str, int] | None:
@@ -115,5 +109,5 @@ class Embodiment:
 
     def place_next(self, place: int) -> int:
         """Lays the next held card in its own mind, and returns its poem."""
-        match.place_card(self._states[0], self.seat, place)
+        match_rules.place_card(self._states[0], self.seat, place)
         return self.poem_at(place)

@@ -5,13 +5,13 @@ import numpy as np
 from kyuuri_env.games.karuta.geometry import PLACES, SEATS, SIDE
 from kyuuri_env.games.karuta.poems import LONGEST_VERSE, POEM_SLOTS
 from kyuuri_env.games.karuta.referee import TOUCH
+from kyuuri_env.games.karuta.touch_limit import MOST_TOUCHES_A_HAND
 
 PHASES = ("layout", "reading", "send", "place", "over")
 LAYOUT, READING, SEND, PLACE, OVER = range(5)
 
 TICK_MS = 50
 MOST_CARDS = 25
-MOST_STRIKES = 6  # by one hand in one poem
 TRAIL_TICKS = 32
 NEVER_MOVED = -1
 
@@ -33,7 +33,7 @@ FIELD = np.dtype(
         ("morae", "i1", (LONGEST_VERSE,)),
         ("onsets", "i2", (LONGEST_VERSE,)),
         ("trail", "i2", (TRAIL_TICKS, SEATS, 2)),  # each hand's x and y, tick by tick
-        ("touches", TOUCH, (SEATS * MOST_STRIKES,)),
+        ("touches", TOUCH, (SEATS * MOST_TOUCHES_A_HAND,)),
         ("held", "i1", (SEATS, SIDE)),  # cards waiting for a place; the last is next
         ("unread", "i1", (POEM_SLOTS,)),
         ("moved_at", "i1", (POEM_SLOTS,)),  # `poems_read` when the card last moved

@@ -4,10 +4,11 @@ A strike takes longer and scatters more with distance, and cannot be stopped nea
 """
 
 import math
-from typing import Any
 
 from kyuuri_env.core.chance import uniform
 from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.record import Field
+from kyuuri_env.core.types import Key, Record
 from kyuuri_env.games.karuta.geometry import (
     CARD_WIDTH,
     HALF_DEPTH,
@@ -29,7 +30,7 @@ _TIMING_SCATTER = 0.1
 _LEAST_SCATTERING_MM = 100  # Even a short strike scatters as if it were this much longer.
 _SWEEP_LEAD_MM = CARD_WIDTH / 4  # A sweep aims inside its card, where a miss still catches it.
 
-FIELDS: list[Any] = [
+FIELDS: list[Field] = [
     *((name, "f4") for name in ("from_x", "from_y", "from_ms", "to_x", "to_y", "to_ms", "free_ms")),
     ("strike", "i1"),  # under way
     ("strikes", "i1"),  # landed in this poem
@@ -38,7 +39,7 @@ FIELDS: list[Any] = [
 
 
 @jitable
-def put(body: Any, x: float, y: float, now: float) -> None:
+def put(body: Record, x: float, y: float, now: float) -> None:
     """Leaves the hand still and free at a point."""
     body.from_x, body.from_y, body.to_x, body.to_y = x, y, x, y
     body.from_ms = body.to_ms = body.free_ms = now
@@ -46,13 +47,13 @@ def put(body: Any, x: float, y: float, now: float) -> None:
 
 
 @jitable
-def go_home(body: Any) -> None:
+def go_home(body: Record) -> None:
     put(body, HOME_X, HOME_Y, 0.0)
     body.strikes = 0
 
 
 @jitable
-def position(body: Any, ms: float) -> tuple[float, float]:
+def position(body: Record, ms: float) -> tuple[float, float]:
     part = 1.0 if ms >= body.to_ms else max(ms - body.from_ms, 0.0) / (body.to_ms - body.from_ms)
     return (
         body.from_x + part * (body.to_x - body.from_x),
@@ -61,12 +62,12 @@ def position(body: Any, ms: float) -> tuple[float, float]:
 
 
 @jitable
-def can_stop(body: Any, now: float) -> bool:
+def can_stop(body: Record, now: float) -> bool:
     return bool(body.strike != NO_STRIKE and body.to_ms - now > body.stop_ms)
 
 
 @jitable
-def _set_off(body: Any, now: float, x: float, y: float) -> float:
+def _set_off(body: Record, now: float, x: float, y: float) -> float:
     """Starts towards a point, and returns how far it is. The caller sets the time of arrival."""
     body.from_x, body.from_y = position(body, now)
     body.from_ms, body.to_x, body.to_y = now, x, y
@@ -74,13 +75,13 @@ def _set_off(body: Any, now: float, x: float, y: float) -> float:
 
 
 @jitable
-def hover(body: Any, now: float, place: int) -> None:
+def hover(body: Record, now: float, place: int) -> None:
     distance = _set_off(body, now, float(PLACE_X[place]), float(PLACE_Y[place]))
     body.to_ms, body.target = now + distance / (body.speed * _HOVER_SPEED), place
 
 
 @jitable
-def strike(body: Any, now: float, place: int, kind: int, key: Any) -> None:
+def strike(body: Record, now: float, place: int, kind: int, key: Key) -> None:
     lead = math.copysign(_SWEEP_LEAD_MM, PLACE_X[place]) if kind == SWEEPING else 0.0
     distance = _set_off(body, now, PLACE_X[place] - lead, float(PLACE_Y[place]))
     scatter = body.aim * (distance + _LEAST_SCATTERING_MM)
@@ -92,7 +93,7 @@ def strike(body: Any, now: float, place: int, kind: int, key: Any) -> None:
 
 
 @jitable
-def pull_back(body: Any, now: float) -> None:
+def pull_back(body: Record, now: float) -> None:
     x, y = position(body, now + body.stop_ms)
     _set_off(body, now, x, y)
     body.to_ms = body.free_ms = now + body.stop_ms
@@ -100,7 +101,7 @@ def pull_back(body: Any, now: float) -> None:
 
 
 @jitable
-def land(body: Any) -> tuple[int, int, int, int, int, int, int]:
+def land(body: Record) -> tuple[int, int, int, int, int, int, int]:
     """Ends the strike under way, and returns it as a touch for the referee."""
     ms, x, y = body.to_ms, body.to_x, body.to_y
     recovery = body.recover_ms
@@ -123,6 +124,6 @@ def land(body: Any) -> tuple[int, int, int, int, int, int, int]:
 
 
 @jitable
-def _normal(key: Any, index: int) -> float:
+def _normal(key: Key, index: int) -> float:
     radius = math.sqrt(-2 * math.log(1 - uniform(key, 2 * index)))
     return radius * math.cos(2 * math.pi * uniform(key, 2 * index + 1))

@@ -4,12 +4,11 @@ An impression is right with a chance that depends on the body. A wrong one is us
 sound. The body knows those odds, and keeps the likelihood of all that it has heard for each poem.
 """
 
-from typing import Any
-
 import numpy as np
 
 from kyuuri_env.core.chance import below, draw, uniform
 from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.types import Key, Record
 from kyuuri_env.games.karuta.poems import MORAE, VERSES
 
 IMPRESSIONS = 4
@@ -55,7 +54,7 @@ _VERSE_FAMILIES = np.append(_FAMILY_START, np.int8(-1))[_VERSE_SOUNDS]
 
 
 @jitable
-def listen(body: Any, field: Any, key: Any) -> bool:
+def listen(body: Record, field: Record, key: Key) -> bool:
     """Weighs the poems in mind by the next impression. False if that has not reached the body."""
     index, moment = wide(body.impressions) // IMPRESSIONS, wide(body.impressions) % IMPRESSIONS
     if index >= field.heard:
@@ -72,7 +71,7 @@ def listen(body: Any, field: Any, key: Any) -> bool:
 
 
 @jitable
-def _impression(key: Any, part: int, sound: int, right: float) -> int:
+def _impression(key: Key, part: int, sound: int, right: float) -> int:
     luck = uniform(key, 0)
     if luck < right:
         return sound
@@ -82,7 +81,7 @@ def _impression(key: Any, part: int, sound: int, right: float) -> int:
 
 
 @jitable
-def _weigh(body: Any, part: int, index: int, heard: int, right: float) -> None:
+def _weigh(body: Record, part: int, index: int, heard: int, right: float) -> None:
     """Multiplies by the chance of this impression under each poem."""
     stray = (1 - right) * (1 - _SIMILAR_SHARE) / (_FIRST_SOUND[part + 1] - _FIRST_SOUND[part])
     similar = (1 - right) * _SIMILAR_SHARE / _FAMILY_SIZE[heard]

@@ -1,7 +1,7 @@
 """The referee for Python callers, with its input checked."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def cards_sent(card_at: int | None, taker: int | None, touched: Sequence[Collect
     return int(referee.net_sends(at, by, *map(_bits, listed("touched", touched, SEATS, SEATS))))
 
 
-def _bits(territories: Any) -> int:
+def _bits(territories: object) -> int:
     if not isinstance(territories, Iterable):
         raise InputError(
             f"touched holds a set of territories for each seat, not {shown(territories)}"

@@ -1,8 +1,7 @@
 """The usual way to lay out cards: at the edges, with the shortest kimariji nearest."""
 
-from typing import Any
-
 from kyuuri_env.core.compiled import jitable
+from kyuuri_env.core.types import Int8s
 from kyuuri_env.games.karuta.geometry import COLUMNS, NOWHERE, ROWS, SIDE, from_edge
 
 
@@ -21,7 +20,7 @@ def place_score(kimariji: int, place: int) -> float:
 
 
 @jitable
-def usual_place(cards: Any, seat: int, kimariji: int) -> int:
+def usual_place(cards: Int8s, seat: int, kimariji: int) -> int:
     best = NOWHERE
     for place in range(seat * SIDE, (seat + 1) * SIDE):
         if not cards[place] and (

@@ -4,12 +4,12 @@ Recall is drawn afresh for each poem. A card whose poem is forgotten is still se
 once the poem seems to be none of those that the body has placed, it reads such cards one by one.
 """
 
-from typing import Any
-
 import numpy as np
 
 from kyuuri_env.core.chance import below, uniform
 from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.record import Field
+from kyuuri_env.core.types import Key, Record
 from kyuuri_env.games.karuta.field import MOST_CARDS, NEVER_MOVED
 from kyuuri_env.games.karuta.geometry import NOWHERE, PLACES, SEATS, SIDE, turned
 from kyuuri_env.games.karuta.hearing import IMPRESSIONS
@@ -26,7 +26,7 @@ _OUT_OF_MIND = 1e-6
 EMPTY, UNNAMED, NAMED = range(3)
 
 # Places here are as the body's seat numbers them.
-FIELDS: list[Any] = [
+FIELDS: list[Field] = [
     ("impressions", "i4"),  # taken in during this poem
     ("in_mind", "i4"),
     ("forgotten", "i4"),  # cards on the field that it cannot name
@@ -55,7 +55,7 @@ def recall_chance(study: float, study_for_even_odds: float) -> float:
 
 
 @jitable
-def card_study(field: Any, poem: int) -> float:
+def card_study(field: Record, poem: int) -> float:
     moved_at = field.moved_at[poem]
     if moved_at == NEVER_MOVED:
         return float(field.memorized + _STUDY_PER_POEM * field.poems_read)
@@ -64,7 +64,7 @@ def card_study(field: Any, poem: int) -> float:
 
 
 @jitable
-def recall(body: Any, field: Any, key: Any) -> None:
+def recall(body: Record, field: Record, key: Key) -> None:
     """What the body has in mind as a poem begins."""
     study = field.memorized + _STUDY_PER_POEM
     knows_read = recall_chance(study, _READ_POEMS_ARE_HARDER * body.study_seconds)
@@ -96,14 +96,14 @@ def recall(body: Any, field: Any, key: Any) -> None:
 
 
 @jitable
-def _bring_to_mind(body: Any, poem: int, place: int) -> None:
+def _bring_to_mind(body: Record, poem: int, place: int) -> None:
     thought = body.mind[body.in_mind]
     thought.likelihood, thought.poem, thought.place = 1, poem, place
     body.in_mind += 1
 
 
 @jitable
-def look(body: Any, field: Any, key: Any) -> None:
+def look(body: Record, field: Record, key: Key) -> None:
     doubts = body.impressions >= IMPRESSIONS and body.unplaced_chance > _SURE_ENOUGH_TO_LOOK
     if doubts and body.next_look == _NOT_LOOKING:
         body.next_look = field.now + body.look_ms
@@ -121,7 +121,7 @@ def look(body: Any, field: Any, key: Any) -> None:
 
 
 @jitable
-def believe(body: Any, field: Any) -> None:
+def believe(body: Record, field: Record) -> None:
     """Turns the likelihoods into chances, by Bayes' rule.
 
     Every card on the field will be read. An unplaced poem will be only if it is one of the
@@ -160,12 +160,12 @@ def believe(body: Any, field: Any) -> None:
 
 
 @jitable
-def suspect_count(body: Any) -> int:
+def suspect_count(body: Record) -> int:
     return wide(body.in_mind + (body.forgotten if body.forgotten_chance else 0))
 
 
 @jitable
-def suspect(body: Any, index: int) -> tuple[int, Any, int]:
+def suspect(body: Record, index: int) -> tuple[int, np.float32, int]:
     """A place that may hold the read card, or NOWHERE; its chance; and its poem, if named."""
     if index < body.in_mind:
         thought = body.mind[index]

@@ -1,16 +1,15 @@
 """What a body passes on to its policy. Places are as the seat numbers them, its own first."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.layout import Layout
-from kyuuri_env.core.types import Floats, State
+from kyuuri_env.core.types import Floats, Record, State
 from kyuuri_env.games.karuta import hand
 from kyuuri_env.games.karuta.body import is_free
-from kyuuri_env.games.karuta.field import MOST_STRIKES, PHASES, READING, SEND, TICK_MS, TRAIL_TICKS
+from kyuuri_env.games.karuta.field import PHASES, READING, SEND, TICK_MS, TRAIL_TICKS
 from kyuuri_env.games.karuta.geometry import (
     COLUMNS,
     NOWHERE,
@@ -23,7 +22,7 @@ from kyuuri_env.games.karuta.geometry import (
     turned,
 )
 from kyuuri_env.games.karuta.hearing import IMPRESSIONS
-from kyuuri_env.games.karuta.match import held_card
+from kyuuri_env.games.karuta.match_rules import held_card
 from kyuuri_env.games.karuta.memory import NAMED, suspect, suspect_count
 from kyuuri_env.games.karuta.poems import (
     LONGEST_KIMARIJI,
@@ -34,6 +33,7 @@ from kyuuri_env.games.karuta.poems import (
     kimariji_length,
 )
 from kyuuri_env.games.karuta.referee import VERSE_MS
+from kyuuri_env.games.karuta.touch_limit import MOST_TOUCHES_A_HAND
 
 _CANDIDATES, _PER_CANDIDATE = 3, 5
 _PER_MM = np.float32(1 / 1100)  # The farthest that a hand can be from a card.
@@ -136,26 +136,26 @@ def _centred(value: float) -> float:
 
 
 @jitable
-def _distance(x: Any, y: Any, place: int) -> float:
+def _distance(x: float, y: float, place: int) -> float:
     across, along = PLACE_X[place] - np.float32(x), PLACE_Y[place] - np.float32(y)
     return np.sqrt(across * across + along * along) * _PER_MM  # type: ignore[no-any-return]
 
 
 @jitable
-def _rival_hand(body: Any, field: Any) -> tuple[int, int]:
+def _rival_hand(body: Record, field: Record) -> tuple[int, int]:
     tick = wide(max(field.now - body.delay_ms, 0)) // TICK_MS
     seen = field.trail[tick % TRAIL_TICKS, 1 - body.seat]
     return facing(body.seat) * seen[0], facing(body.seat) * seen[1]
 
 
 @jitable
-def _write_hand(body: Any, field: Any, out: Floats) -> None:
+def _write_hand(body: Record, field: Record, out: Floats) -> None:
     now = float(field.now)
     out[TIME], out[TIME + 1] = now / VERSE_MS, min(body.impressions / (8 * IMPRESSIONS), 1.0)
     out[HAND_STATE], out[HAND_STATE + 1] = is_free(body, field), body.strike != hand.NO_STRIKE
     out[HAND_STATE + 2], out[HAND_STATE + 3] = hand.can_stop(body, now), body.resting
     out[HAND_TIME] = min(max(body.free_ms - now, 0.0) / 1000, 1.0)
-    out[HAND_TIME + 1] = body.strikes / MOST_STRIKES
+    out[HAND_TIME + 1] = body.strikes / MOST_TOUCHES_A_HAND
     x, y = hand.position(body, now)
     rival_x, rival_y = _rival_hand(body, field)
     out[HANDS], out[HANDS + 1] = _centred(x / hand.REACH_X), _centred(y / hand.REACH_Y)
@@ -171,7 +171,7 @@ def _write_hand(body: Any, field: Any, out: Floats) -> None:
 
 
 @jitable
-def _write_belief(body: Any, field: Any, out: Floats) -> None:
+def _write_belief(body: Record, field: Record, out: Floats) -> None:
     cards = out[CARD:]
     for place in range(PLACES):
         cards[place] = np.float32(body.cards[place]) / np.float32(NAMED)
@@ -199,7 +199,7 @@ def _write_belief(body: Any, field: Any, out: Floats) -> None:
 
 
 @jitable
-def _write_candidates(body: Any, field: Any, out: Floats) -> None:
+def _write_candidates(body: Record, field: Record, out: Floats) -> None:
     first = second = third = (NOWHERE, np.float32(0), NO_POEM)
     for index in range(suspect_count(body)):
         each = suspect(body, index)
@@ -224,7 +224,7 @@ def _write_candidates(body: Any, field: Any, out: Floats) -> None:
 
 
 @jitable
-def _write_cards(body: Any, field: Any, out: Floats) -> None:
+def _write_cards(body: Record, field: Record, out: Floats) -> None:
     """Between poems there is time to read every card. What has been read is still from memory."""
     seat = body.seat
     unread = body.thought_unread if field.poems_read else field.unread
@@ -247,7 +247,7 @@ def _write_cards(body: Any, field: Any, out: Floats) -> None:
 
 
 @jitable
-def _closest_friend(field: Any, seat: int, poem: int) -> tuple[int, int]:
+def _closest_friend(field: Record, seat: int, poem: int) -> tuple[int, int]:
     """The longest opening that a poem shares with one of the seat's cards, and that one's place."""
     longest, friend = 0, 0
     for place in range(SIDE):

@@ -1,23 +1,24 @@
 """Karuta's options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from kyuuri_env.core.errors import InputError, flag, is_list, listed, real, shown, whole
 from kyuuri_env.core.options import Options, option
-from kyuuri_env.core.types import State
+from kyuuri_env.core.parts import Body
+from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.types import OptionValues, State
 from kyuuri_env.games.karuta.field import MOST_CARDS
 from kyuuri_env.games.karuta.geometry import SEATS
 from kyuuri_env.games.karuta.poems import POEM_COUNT
-from kyuuri_env.games.karuta.traits import PRESETS, Traits, checked_body, traits_of
+from kyuuri_env.games.karuta.traits import Traits, checked_body, traits_of
 
 
 @dataclass(frozen=True)
 class KarutaOptions(Options):
     PLAYERS = range(1, SEATS + 1)
     BY_SEAT = ("cards_per_side", "bodies")
-    BODIES = tuple(PRESETS)
 
     num_players: int = option(SEATS, "2, or 1 with `solo`")
     cards_per_side: Any = option(MOST_CARDS, "1 to 25, or a pair for a handicap")
@@ -66,16 +67,13 @@ class KarutaOptions(Options):
         )
 
     @classmethod
-    def for_lineup(cls, given: Mapping[str, Any], lineup: Sequence[Any]) -> Self:
+    def for_lineup(cls, given: OptionValues, lineup: Sequence[Policy | None]) -> Self:
         """A body named with its policy comes first, then the option, then the policy's default."""
         bodies = list(cls.parse(given).as_dict()["bodies"])
         for place, policy in enumerate(lineup):
             default = None if "bodies" in given else getattr(policy, "default_body", None)
             bodies[place] = getattr(policy, "body", None) or default or bodies[place]
         return cls.parse({**given, "bodies": bodies})
-
-    def body_of(self, seat: int) -> Any:
-        return self.as_dict()["bodies"][seat]
 
     def configure(self, state: State) -> None:
         super().configure(state)
@@ -89,3 +87,7 @@ class KarutaOptions(Options):
             state.bodies[seat].seat = seat
             for name, value in asdict(traits_of(body)).items():
                 state.bodies[seat][name] = value
+
+
+def body_of(options: Options, seat: int) -> Body:
+    return cast(Body, options.as_dict()["bodies"][seat])

@@ -11,6 +11,7 @@ import numpy as np
 
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.errors import InputError, shown, whole
+from kyuuri_env.core.types import Int8s
 
 POEM_COUNT = 100
 NO_POEM = 0
@@ -54,7 +55,7 @@ NO_MORA = -1
 LONGEST_VERSE = max(len(poem.morae) for poem in POEMS.values())
 
 
-def _tables() -> tuple[Any, Any]:
+def _tables() -> tuple[Int8s, Int8s]:
     verses = np.full((POEM_SLOTS, LONGEST_VERSE + 1), NO_MORA, np.int8)
     for number, poem in POEMS.items():
         verses[number, : len(poem.morae)] = [MORAE.index(mora) for mora in poem.morae]
@@ -68,7 +69,7 @@ VERSES, SHARED = _tables()
 
 
 @jitable
-def kimariji_length(poem: int, unread: Any) -> int:
+def kimariji_length(poem: int, unread: Int8s) -> int:
     """`unread` holds 1 for each poem that might still be read."""
     longest = np.int8(0)
     for other in range(POEM_SLOTS):

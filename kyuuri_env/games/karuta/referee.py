@@ -11,12 +11,13 @@ the cards as they lay when the poem began.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.types import Int8s, Record, States
 from kyuuri_env.games.karuta.geometry import (
     CARD_HEIGHT,
     CARD_WIDTH,
@@ -63,7 +64,7 @@ class Claim(NamedTuple):
 
 
 @jitable
-def meet(cards: Any, touch: Any, row: int) -> Contact:
+def meet(cards: Int8s, touch: Record, row: int) -> Contact:
     """The first card that a stroke meets in one of the six rows, before the verse ends."""
     first = row * COLUMNS
     rise, offset = wide(touch.end_y) - touch.y, PLACE_Y[first] - wide(touch.y)
@@ -91,14 +92,14 @@ def meet(cards: Any, touch: Any, row: int) -> Contact:
 
 
 @jitable
-def taken_ms(cards: Any, contact: Contact, place: int) -> int:
+def taken_ms(cards: Int8s, contact: Contact, place: int) -> int:
     """When a contact with its row takes the card at `place`, if nothing else has; or NEVER."""
     ms = contact.ms if contact.place == place else pushed_out_ms(cards, contact, place)
     return wide(ms + 0.5) if ms <= VERSE_MS else NEVER
 
 
 @jitable
-def pushed_out_ms(cards: Any, contact: Contact, place: int) -> float:
+def pushed_out_ms(cards: Int8s, contact: Contact, place: int) -> float:
     if (
         contact.place == NOWHERE
         or contact.direction * (PLACE_X[place] - PLACE_X[contact.place]) < 0
@@ -126,7 +127,7 @@ def _beats(one: Claim, other: Claim, owner: int) -> bool:
 
 
 @jitable
-def taking(cards: Any, touches: Any, place: int) -> Claim:
+def taking(cards: Int8s, touches: States, place: int) -> Claim:
     """Who takes the read card, which lies at `place`."""
     owner = wide(place // SIDE)
     best = Claim(NEVER, BY_DEFAULT, owner, 0.0)
@@ -143,7 +144,7 @@ def taking(cards: Any, touches: Any, place: int) -> Claim:
 
 
 @jitable
-def touched_by(cards: Any, touches: Any, seat: int) -> int:
+def touched_by(cards: Int8s, touches: States, seat: int) -> int:
     """A bit for each territory in which `seat` has touched a card."""
     bits = 0
     for index in range(len(touches)):

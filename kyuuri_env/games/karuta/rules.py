@@ -7,17 +7,17 @@ which time skips ahead tells a seat that can still act nothing about the poem.
 
 from kyuuri_env.core.chance import draw
 from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.driver import clear
-from kyuuri_env.core.record import record_dtype
-from kyuuri_env.core.sampling import random_legal
+from kyuuri_env.core.masks import random_legal
+from kyuuri_env.core.record import clear, record_dtype
 from kyuuri_env.core.types import Mask, State
-from kyuuri_env.games.karuta import body, hand, match
+from kyuuri_env.games.karuta import body, hand, match_rules
 from kyuuri_env.games.karuta.body import ACTIONS, BODY, TOUCH, WAIT
 from kyuuri_env.games.karuta.field import FIELD, READING, SEND, TICK_MS, TRAIL_TICKS
 from kyuuri_env.games.karuta.geometry import SEATS, facing, turned
-from kyuuri_env.games.karuta.referee import VERSE_MS
 
-_BODY_STREAM, _SEALED_STREAM = range(match.FIRST_FREE_STREAM, match.FIRST_FREE_STREAM + 2)
+_BODY_STREAM, _SEALED_STREAM = range(
+    match_rules.FIRST_FREE_STREAM, match_rules.FIRST_FREE_STREAM + 2
+)
 
 RECORD = record_dtype(
     [
@@ -26,7 +26,7 @@ RECORD = record_dtype(
         ("field", FIELD),
         ("bodies", BODY, (SEATS,)),
     ],
-    rare=[*match.FIELDS, ("scratch_mask", "i1", (len(ACTIONS),))],
+    rare=[*match_rules.FIELDS, ("scratch_mask", "i1", (len(ACTIONS),))],
     seats=SEATS,
     events=(80, 7, "i2"),
 )
@@ -34,14 +34,14 @@ RECORD = record_dtype(
 
 @jitable
 def start(state: State) -> None:
-    match.deal(state)
+    match_rules.deal(state)
     begin(state)
 
 
 @jitable
 def begin(state: State) -> None:
     """Starts the match with the cards that the seats hold."""
-    match.open_match(state)
+    match_rules.open_match(state)
     _seed_bodies(state)
     _proceed(state)
 
@@ -60,10 +60,10 @@ def apply(state: State, action: int) -> None:
     state.to_act = 0
     if state.field.phase != READING:
         _arrange_cards(state)
-    elif _tick(state):
+    elif tick(state, 0, SEATS):
         return
     else:
-        match.end_poem(state)
+        match_rules.end_poem(state)
     _proceed(state)
 
 
@@ -73,55 +73,52 @@ def _arrange_cards(state: State) -> None:
         if state.choices[seat] != WAIT:
             place = turned(state.choices[seat] - TOUCH, seat)
             if state.field.phase == SEND:
-                match.send_card(state, place)
+                match_rules.send_card(state, place)
             else:
-                match.place_card(state, seat, place)
+                match_rules.place_card(state, seat, place)
 
 
 @jitable
-def _tick(state: State) -> bool:
-    """Lets 50 ms of the poem pass. False once nothing more can happen in it."""
-    field = state.field
-    for seat in range(state.players):
+def tick(state: State, first: int, last: int) -> bool:
+    """Lets 50 ms of the poem pass for the seats in `range(first, last)`, on their `choices`.
+
+    False once none of them can do any more in it.
+    """
+    field, playing = state.field, range(first, min(last, state.players))
+    for seat in playing:
         body.move(state.bodies[seat], field, wide(state.choices[seat]))
-    match.read_on(state, field.now + TICK_MS)
-    for seat in range(state.players):
-        land_strike(state, seat)
-    _show_hands(state)
-    busy = False
-    for seat in range(state.players):
+    match_rules.read_on(state, field.now + TICK_MS)
+    for seat in playing:
         player = state.bodies[seat]
-        body.perceive(player, field)
-        busy |= not player.resting or player.strike != hand.NO_STRIKE
-    return bool(busy and field.now < VERSE_MS)
-
-
-@jitable
-def land_strike(state: State, seat: int) -> None:
-    player = state.bodies[seat]
-    if player.strike != hand.NO_STRIKE and player.to_ms <= state.field.now:
-        match.add_touch(state, hand.land(player))
+        if player.strike != hand.NO_STRIKE and player.to_ms <= field.now:
+            match_rules.add_touch(state, hand.land(player))
+    for seat in range(first, last):
+        _show_hand(state, seat)
+    busy = False
+    for seat in playing:
+        body.perceive(state.bodies[seat], field)
+        busy |= body.is_busy(state.bodies[seat], field)
+    return busy
 
 
 @jitable
 def _proceed(state: State) -> None:
-    for seat in range(SEATS):
-        hand.go_home(state.bodies[seat])
-    _show_hands(state)
-    if match.settle(state):
-        match.begin_poem(state)
+    withdraw_hands(state)
+    if match_rules.settle(state):
+        match_rules.begin_poem(state)
         for seat in range(state.players):
             body.attend(state.bodies[seat], state.field)
 
 
 @jitable
-def _show_hands(state: State) -> None:
+def withdraw_hands(state: State) -> None:
     for seat in range(SEATS):
-        show_hand(state, seat)
+        hand.go_home(state.bodies[seat])
+        _show_hand(state, seat)
 
 
 @jitable
-def show_hand(state: State, seat: int) -> None:
+def _show_hand(state: State, seat: int) -> None:
     field = state.field
     x, y = hand.position(state.bodies[seat], float(field.now))
     shown = field.trail[field.now // TICK_MS % TRAIL_TICKS, seat]
@@ -144,7 +141,7 @@ def resample(state: State, seat: int) -> None:
     clear(state.fixed_reading)
     _seed_bodies(state)
     if field.phase == READING:
-        match.draw_poem(state)
+        match_rules.draw_poem(state)
     if rival >= state.players:
         return
     other = state.bodies[rival]

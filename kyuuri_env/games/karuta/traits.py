@@ -37,7 +37,7 @@ PRESETS = {
 }
 
 
-def checked_body(body: Any) -> str | Traits:
+def checked_body(body: object) -> str | Traits:
     """A preset's name as it is, or the traits of a dict, which the club player's fill up."""
     if not isinstance(body, Mapping):
         return one_of("a body", body, PRESETS)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kyuuri_env.core.errors import InputError, listed, whole
-from kyuuri_env.core.types import State, View
+from kyuuri_env.core.types import Record, State, View
 from kyuuri_env.games.karuta import rules
 from kyuuri_env.games.karuta.field import MOST_CARDS, NEVER_MOVED, PHASES, TICK_MS, TRAIL_TICKS
 from kyuuri_env.games.karuta.geometry import COLUMNS, SEATS, SIDE
@@ -34,7 +34,7 @@ def describe(state: State, seat: int) -> View:
     }
 
 
-def _territory(field: Any, seat: int) -> list[dict[str, Any]]:
+def _territory(field: Record, seat: int) -> list[dict[str, Any]]:
     """The cards that lie there, then those held, in the order in which they will be placed."""
     cards, moved_at = field.cards.tolist(), field.moved_at.tolist()
     found: list[tuple[int, int | None]]
@@ -92,7 +92,7 @@ def arrange(state: State, fixed: Mapping[str, Any]) -> None:
     rules.begin(state)
 
 
-def restore_field(field: Any, view: View) -> None:
+def restore_field(field: Record, view: View) -> None:
     """The cards and counts of a view. A body outside the environment knows the match by these."""
     field.phase, field.poems_read = PHASES.index(view["phase"]), len(view["read"])
     field.dead_left, field.sends_left = view["dead_left"], view["sends_left"]
@@ -120,7 +120,7 @@ def _deal_in(sides: list[list[int]], reading: list[int], dead_cards: int) -> Non
                 side[index] = too_many.pop()
 
 
-def _poems(name: str, numbers: Any, low: int, high: int) -> list[int]:
+def _poems(name: str, numbers: object, low: int, high: int) -> list[int]:
     poems = [whole("a poem", each, 1, POEM_COUNT) for each in listed(name, numbers, low, high)]
     for poem in poems:
         if poems.count(poem) > 1:

@@ -1,14 +1,15 @@
 """Kyuuri (Cucumber). The rules are at the top of `rules.py`."""
 
-from kyuuri_env.core.driver import Rules
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.parts import SearchPlan
+from kyuuri_env.core.registry import register
+from kyuuri_env.core.rules import Rules
 from kyuuri_env.games.kyuuri import observation, rules, text, view
 
 __all__ = ["GAME"]
 
 GAME = Game(
     name="kyuuri",
-    package=__name__,
     version=0,
     options=rules.KyuuriOptions,
     record=rules.RECORD,
@@ -29,4 +30,13 @@ GAME = Game(
     restore=view.restore,
     text=text.text,
     dealt=view.dealt,
+    reset_options=("hands", "scores", "leader"),
+    search=SearchPlan("scripted:elephant", until_reward=True),
+    ladder=("frog", "catfish", "dog", "tiger", "owl", "elephant"),
+    baselines="kyuuri_agents.scripted.kyuuri:PLAYERS",
+    checkpoints="kyuuri_agents.shipped:KYUURI",
+    habits="kyuuri_agents.habits.kyuuri:HABITS",
+    training="kyuuri_training.presets:KYUURI",
+    drawing="kyuuri_env.render.kyuuri:DRAWING",
 )
+register(GAME)

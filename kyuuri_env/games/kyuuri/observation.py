@@ -3,10 +3,10 @@
 import numpy as np
 
 from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.features import add_scaled, write_scaled
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.record import NOBODY, seat_after, steps_to
 from kyuuri_env.core.types import Floats, State
-from kyuuri_env.core.vector import add_scaled, write_scaled
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANKS, SEATS, SUITS, TRICKS, TWO
 
 PER_RANK = np.float32(1 / ACE)

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 
 from kyuuri_env.core.chance import below, draw, shuffle
 from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.driver import clear
 from kyuuri_env.core.errors import one_of
 from kyuuri_env.core.events import EventKinds, log
 from kyuuri_env.core.options import Options, option
-from kyuuri_env.core.record import NOBODY, finish, pay_progress, record_dtype, seat_after
+from kyuuri_env.core.record import NOBODY, clear, finish, pay_progress, record_dtype, seat_after
 from kyuuri_env.core.types import Mask, State
 
 SEATS = 7
@@ -61,6 +60,7 @@ RECORD = record_dtype(
 class KyuuriOptions(Options):
     PLAYERS = range(3, SEATS + 1)
 
+    num_players: int = option(4, "Seats at the table")
     follow: str = option("highest", "The card to match: the trick's `highest`, or the `previous`")
 
     def __post_init__(self) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_env.core.policy import Policy, ask
+from kyuuri_env.core.asking import ask
+from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta import GAME
 from kyuuri_env.games.karuta.embodiment import Embodiment

@@ -7,9 +7,9 @@ from typing import Any
 from kyuuri_env.core.errors import IllegalAction, whole
 from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta import referee
-from kyuuri_env.games.karuta.field import MOST_STRIKES
 from kyuuri_env.games.karuta.geometry import HOME_X, HOME_Y, SEATS, facing
 from kyuuri_env.games.karuta.referee import VERSE_MS
+from kyuuri_env.games.karuta.touch_limit import counted, may_touch
 from kyuuri_env.match.base import NEVER, Message
 from kyuuri_env.match.karuta.board import Board
 from kyuuri_env.match.karuta.reading import SILENCE_MS, Reading
@@ -133,8 +133,8 @@ class Verse:
     def _keep(self, number: int, stroke: Message) -> None:
         seat = stroke["seat"]
         touch, claim = self._board.examine(stroke)
-        if sum(bool(each["hit"]) for each in self._strokes[seat][:number]) == MOST_STRIKES:
-            return  # A person has as many touches as a body.
+        if not may_touch(len(counted(self._strokes[seat][:number]))):
+            return
         self._strokes[seat][number : number + 1] = [touch]
         if claim != referee.NEVER:
             self._last_ms = min(self._last_ms, claim + FOLLOW_THROUGH_MS)

@@ -1,0 +1,100 @@
+"""Plays duplicate deals: the same cards once for each rotation of a lineup round the table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kyuuri_env.core.asking import choose
+from kyuuri_env.core.batch import Batch
+from kyuuri_env.core.chance import as_seed, game_seeds
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.options import Options
+from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.types import Bools, Doubles, Floats, Seeds
+
+_DEALS_AT_ONCE = 1024
+
+# Called with the number of games that just ended.
+OnProgress = Callable[[int], object]
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Here a deal is all the cards of one seed."""
+
+    shares: Floats  # [deal, rotation, place in the lineup]
+    truncated: Bools  # [deal, rotation]
+    figures: Doubles  # [place in the lineup, the game's figure, total and count], summed
+
+
+def play_duplicate_deals(
+    game: Game,
+    options: Options,
+    lineup: Sequence[Policy],
+    deals: int,
+    seed: int | None,
+    on_progress: OnProgress | None = None,
+) -> Outcomes:
+    seed = as_seed(seed)
+    seeds, rng = game_seeds(seed, deals), np.random.default_rng(seed)
+    parts = [
+        _play(game, options, lineup, seeds[first : first + _DEALS_AT_ONCE], rng, on_progress)
+        for first in range(0, deals, _DEALS_AT_ONCE)
+    ]
+    return Outcomes(
+        np.concatenate([part.shares for part in parts]),
+        np.concatenate([part.truncated for part in parts]),
+        np.sum([part.figures for part in parts], axis=0),
+    )
+
+
+def _play(
+    game: Game,
+    options: Options,
+    lineup: Sequence[Policy],
+    seeds: Seeds,
+    rng: np.random.Generator,
+    on_progress: OnProgress | None,
+) -> Outcomes:
+    players = len(lineup)
+    count = len(seeds) * players
+    variants = [options.rotated(steps) for steps in range(players)]
+    batch = Batch(game, count, variants, np.repeat(seeds, players), skip_forced=True)
+    # In rotation r, place p of the lineup sits in seat p + r.
+    rotation = np.arange(count) % players
+    seat_of = (np.arange(players) + rotation[:, None]) % players
+    # A policy that fills several places is asked once for them all.
+    first_place = np.array([[each is policy for each in lineup].index(True) for policy in lineup])
+
+    who = first_place[(np.arange(players) - rotation[:, None]) % players]
+    batch.automate(lineup, who)
+
+    shares, truncated = np.zeros((count, players), np.float32), np.zeros(count, bool)
+    figures = np.zeros((players, len(game.figures), 2))
+    live, step = np.arange(count), batch.reset()
+    # Every game is played to its end: taking the first ones to finish would favour short games.
+    while len(live):
+        step = batch.step(choose(lineup, who[live, step.seat], batch, live, step, rng), step, live)
+        if step.done.any():
+            ended = live[step.done]
+            shares[ended], truncated[ended] = step.shares[step.done], step.truncated[step.done]
+            by_seat = batch.final_figures(ended)
+            figures += by_seat[np.arange(len(ended))[:, None], seat_of[ended]].sum(axis=0)
+            live, step = live[~step.done], step.rows(~step.done)
+            if on_progress:
+                on_progress(len(ended))
+    by_place = np.take_along_axis(shares, seat_of, axis=1)
+    return Outcomes(by_place.reshape(-1, players, players), truncated.reshape(-1, players), figures)
+
+
+def mean_figures(game: Game, sums: Doubles) -> dict[str, float | None]:
+    """From one policy's row of `Outcomes.figures`."""
+    return {
+        figure.name: float(total / count) if count else None
+        for figure, (total, count) in zip(game.figures, sums, strict=True)
+    }
+
+
+def figure_text(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0f}" if abs(value) >= 100 else f"{value:.2f}"

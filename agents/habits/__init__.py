@@ -1,0 +1,1 @@
+"""Measurable habits of play, in a module for each of our games."""

@@ -1,0 +1,1 @@
+"""Online play: the protocol, the server and its database, and the client."""

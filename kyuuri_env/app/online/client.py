@@ -1,0 +1,148 @@
+"""A connection to a server that signs in, and comes back by itself when it drops in a match."""
+
+import asyncio
+import contextlib
+import os
+import ssl
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidMessage, InvalidURI, WebSocketException
+from websockets.uri import parse_uri
+
+from kyuuri_env.app.online import protocol
+from kyuuri_env.app.online.protocol import Refusal
+from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.core.errors import InputError, shown
+from kyuuri_env.match.base import Message
+from kyuuri_env.match.replay import MAX_BYTES
+
+_OPEN_SECONDS, _RETRY_SECONDS, _KEEP_TRYING_SECONDS = 8, 1, 60
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+# After these the server closes the connection, and trying again would not help.
+_FINAL_CODES = ("replaced", "too_fast")
+_IF_MOVED = "; if it is yours and the server's URL has changed, join with --moved-from OLD_URL"
+
+
+@dataclass(frozen=True)
+class Login:
+    url: str
+    name: str
+    token: str
+    program: bool = False
+    audio_delay_ms: int = 0
+
+
+def server_key(url: str) -> str:
+    """Under which a server's tokens are kept. Each server has its own, so none learns another's."""
+    try:
+        parsed = parse_uri(url)
+    except ValueError as error:
+        raise InputError(f"{shown(url)} has no valid host and port: {error}") from error
+    except InvalidURI as error:
+        example = f"ws://127.0.0.1:{protocol.PORT}"
+        raise InputError(f"{shown(url)} is not a ws:// or wss:// URL, such as {example}") from error
+    host = "localhost" if parsed.host in _LOOPBACK else parsed.host
+    return f"{'wss' if parsed.secure else 'ws'}://{host}:{parsed.port}{parsed.path.rstrip('/')}"
+
+
+def login_for(profile: Profile, url: str, name: str, program: bool, delay_ms: int = 0) -> Login:
+    token = profile.token(server_key(url), protocol.name_key(name))
+    return Login(url, protocol.display_name(name), token, program, delay_ms)
+
+
+class Client:
+    def __init__(self, login: Login) -> None:
+        self._login = login
+        self._socket: ClientConnection | None = None
+        # The id of the match in progress.
+        self._match: str | None = None
+        self._signed_in = False
+
+    async def send(self, message: Message) -> None:
+        """What is sent while the connection is down is lost. The next view asks again."""
+        if self._socket:
+            with contextlib.suppress(ConnectionClosed):
+                await self._socket.send(protocol.encode(message))
+
+    async def messages(self) -> AsyncGenerator[Message]:
+        """The server's, and `reconnecting` after a drop. Raises Refusal when it is over."""
+        give_up_at = 0.0
+        while True:
+            try:
+                async with (
+                    self._connect() as socket,
+                    contextlib.aclosing(self._read(socket)) as read,
+                ):
+                    async for message in read:
+                        yield message
+            except (OSError, WebSocketException, UnicodeError) as error:
+                if self._signed_in:
+                    give_up_at = protocol.now_ms() + 1000 * _KEEP_TRYING_SECONDS
+                if self._match is None or protocol.now_ms() > give_up_at:
+                    raise self._unreachable(error) from error
+            finally:
+                self._socket = None
+            if self._signed_in:
+                self._signed_in = False
+                yield {"type": "reconnecting"}
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    def _connect(self) -> connect:
+        local = urlsplit(self._login.url).hostname in _LOOPBACK
+        return connect(
+            self._login.url,
+            open_timeout=_OPEN_SECONDS,
+            close_timeout=1,
+            ping_interval=5,
+            ping_timeout=10,
+            max_size=2 * MAX_BYTES,
+            compression=None,
+            proxy=None if local else True,
+        )
+
+    async def _read(self, socket: ClientConnection) -> AsyncGenerator[Message]:
+        self._socket = socket
+        hello = {key: value for key, value in vars(self._login).items() if key != "url"}
+        await self.send({"type": "hello", "protocol": protocol.VERSION, **hello})
+        while True:
+            patience = None if self._signed_in else 4 * _OPEN_SECONDS
+            message = protocol.decode(await asyncio.wait_for(socket.recv(), patience))
+            self._note(message)
+            yield message
+
+    def _note(self, message: Message) -> None:
+        kind = message["type"]
+        if kind == "error" and (not self._signed_in or message["code"] in _FINAL_CODES):
+            advice = _IF_MOVED if message["code"] == "name_taken" else ""
+            raise Refusal(message["code"], f"{message['message']}{advice}")
+        if kind == "welcome":
+            self._signed_in = True
+            if self._match is not None and not message["match"]:
+                raise Refusal("gone", "the server has lost the match; nobody has paid for it")
+            self._match = message["match"]
+        elif kind in ("preparing", "match"):
+            self._match = message["id"]
+        elif (kind == "end" and message["replay"]["id"] == self._match) or (
+            kind == "error" and message["code"] == "failed"
+        ):
+            self._match = None
+
+    def _unreachable(self, error: Exception) -> Refusal:
+        url = self._login.url
+        if isinstance(error, ssl.SSLCertVerificationError):
+            advice = "to trust a private one, name its file in SSL_CERT_FILE"
+            if (named := os.environ.get("SSL_CERT_FILE")) and not Path(named).is_file():
+                advice = f"SSL_CERT_FILE names {named}, which is not a file"
+            fault = f"{url} has no trusted certificate ({error.verify_message})"
+            return Refusal("untrusted", f"{fault}; {advice}")
+        if self._signed_in or self._match is not None:
+            return Refusal("dropped", f"the connection to {url} was lost")
+        cause = "nothing is listening there" if isinstance(error, ConnectionRefusedError) else error
+        if isinstance(error, ssl.SSLError | ConnectionResetError | InvalidMessage):
+            other = "ws" if parse_uri(url).secure else "wss"
+            cause = f"the handshake failed; perhaps its URL begins with {other}://"
+        return Refusal("unreachable", f"cannot reach {url}: {str(cause) or 'it does not answer'}")

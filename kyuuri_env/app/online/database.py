@@ -1,0 +1,160 @@
+"""The server's database: accounts, and finished matches.
+
+Nothing is written for a match until it is over, so a kill leaves no payment to give back.
+"""
+
+import hashlib
+import hmac
+import json
+import sqlite3
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from kyuuri_env.app.online.config import ServerConfig
+from kyuuri_env.app.online.protocol import Refusal, encode
+from kyuuri_env.app.online.rating import Skill, after_match
+from kyuuri_env.app.sqlite import Damaged, Schema, prepare, transaction
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.match.base import Message
+from kyuuri_env.match.replay import Replay
+
+_VERSION_1 = (
+    """CREATE TABLE accounts (key TEXT PRIMARY KEY, name TEXT NOT NULL, token_hash TEXT NOT NULL,
+        program INTEGER NOT NULL, mu REAL NOT NULL, sigma REAL NOT NULL, points INTEGER NOT NULL,
+        free_day TEXT NOT NULL DEFAULT '', matches INTEGER NOT NULL DEFAULT 0,
+        wins INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE TABLE matches (id TEXT PRIMARY KEY, replay TEXT NOT NULL)",
+    """CREATE TABLE seats (account TEXT NOT NULL REFERENCES accounts,
+        match TEXT NOT NULL REFERENCES matches, seat INTEGER NOT NULL, paid INTEGER NOT NULL,
+        earned INTEGER NOT NULL, rating_change INTEGER NOT NULL,
+        received INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (account, match))""",
+)
+SCHEMA = Schema(0x4B595553, [_VERSION_1])
+LEADERS, _MOST_OWED = 50, 20
+
+
+class ServerDatabase:
+    """Its methods block, so the server calls them on a thread."""
+
+    def __init__(self, path: Path, config: ServerConfig) -> None:
+        self._path, self._config = path, config
+        try:
+            prepare(path, SCHEMA)
+        except Damaged as error:
+            raise InputError(f"{path} is not a sound server database: {error}") from error
+
+    def knows(self, key: str, token: str) -> bool:
+        """Whether this is an account together with its token."""
+        with transaction(self._path, writing=False) as database:
+            account = _account(database, key)
+        return account is not None and hmac.compare_digest(account["token_hash"], _hash(token))
+
+    def register(self, key: str, name: str, token: str) -> None:
+        row = (key, name, _hash(token), *Skill(), self._config.starting_points)
+        with transaction(self._path) as database:
+            added = database.execute(
+                "INSERT OR IGNORE INTO accounts (key, name, token_hash, program, mu, sigma, points)"
+                " VALUES (?, ?, ?, 0, ?, ?, ?)",
+                row,
+            ).rowcount
+        if not added and not self.knows(key, token):
+            raise Refusal("name_taken", f"the name {name} belongs to someone else on this server")
+
+    def mark_program(self, key: str) -> None:
+        """For good: a rating that a program helped to earn stays marked."""
+        with transaction(self._path) as database:
+            database.execute(
+                "UPDATE accounts SET program = 1 WHERE key = ? AND NOT program", (key,)
+            )
+
+    def standing(self, key: str) -> Message:
+        with transaction(self._path, writing=False) as database:
+            account = _account(database, key)
+        cost = self._cost(account, self._config.today())
+        return {**_public(account), "points": account["points"], "next_cost": cost}
+
+    def leaderboard(self) -> list[Message]:
+        query = "SELECT * FROM accounts WHERE matches ORDER BY mu DESC, key LIMIT ?"
+        with transaction(self._path, writing=False) as database:
+            return [_public(each) for each in database.execute(query, (LEADERS,))]
+
+    def finish(self, replay: Replay, keys: Mapping[int, str], began: date) -> None:
+        """The result, the ratings and the points, in one transaction. `keys` are by seat."""
+        with transaction(self._path) as database:
+            row = (replay.id, encode(replay.as_dict()))
+            database.execute("INSERT INTO matches VALUES (?, ?)", row)
+            ranked = replay.mode == "ranked"
+            changes = self._settle(database, replay, keys, began) if ranked else {}
+            for seat, key in keys.items():
+                database.execute(
+                    "INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, 0)",
+                    (key, replay.id, seat, *changes.get(seat, (0, 0, 0))),
+                )
+
+    def _settle(
+        self, database: sqlite3.Connection, replay: Replay, keys: Mapping[int, str], began: date
+    ) -> dict[int, tuple[int, int, int]]:
+        accounts = [_account(database, keys[seat]) for seat in sorted(keys)]
+        before, changes = [_skill(each) for each in accounts], {}
+        for seat, skill in enumerate(after_match(before, replay.winners)):
+            won = seat in replay.winners
+            paid, earned = self._cost(accounts[seat], began), self._config.win_points * won
+            database.execute(
+                "UPDATE accounts SET mu = ?, sigma = ?, points = points + ?,"
+                " free_day = max(free_day, ?), matches = matches + 1, wins = wins + ?"
+                " WHERE key = ?",
+                (*skill, earned - paid, began.isoformat(), won, keys[seat]),
+            )
+            changes[seat] = paid, earned, skill.rating - before[seat].rating
+        return changes
+
+    def _cost(self, account: sqlite3.Row, day: date) -> int:
+        return 0 if account["free_day"] < day.isoformat() else self._config.match_cost
+
+    def endings(self, key: str, match: str | None = None) -> list[Message]:
+        """The `end` messages that the account has not confirmed, or that of one match."""
+        query = (
+            "SELECT * FROM seats JOIN matches ON match = id WHERE account = ? AND NOT received"
+            " AND match = coalesce(?, match) ORDER BY seats.rowid DESC LIMIT ?"
+        )
+        with transaction(self._path, writing=False) as database:
+            rows = database.execute(query, (key, match, _MOST_OWED)).fetchall()
+        return [
+            {
+                "type": "end",
+                "replay": json.loads(row["replay"]) | {"seat": row["seat"]},
+                **{name: row[name] for name in ("paid", "earned", "rating_change")},
+            }
+            for row in reversed(rows)
+        ]
+
+    def confirm(self, key: str, match: str) -> None:
+        query = "UPDATE seats SET received = 1 WHERE account = ? AND match = ? AND NOT received"
+        with transaction(self._path) as database:
+            database.execute(query, (key, match))
+
+
+def _hash(token: str) -> str:
+    """A token is random and long, so it needs neither salt nor a slow hash."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _account(database: sqlite3.Connection, key: str) -> Any:
+    return database.execute("SELECT * FROM accounts WHERE key = ?", (key,)).fetchone()
+
+
+def _skill(account: sqlite3.Row) -> Skill:
+    return Skill(account["mu"], account["sigma"])
+
+
+def _public(account: sqlite3.Row) -> Message:
+    return {
+        "name": account["name"],
+        "program": bool(account["program"]),
+        "rating": _skill(account).rating,
+        "rank": _skill(account).rank,
+        "matches": account["matches"],
+        "wins": account["wins"],
+    }

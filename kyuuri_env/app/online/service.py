@@ -1,0 +1,261 @@
+"""What the server does for signed-in players: rooms, the queue, matches and results."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from kyuuri_env.app.online.config import ServerConfig
+from kyuuri_env.app.online.database import ServerDatabase
+from kyuuri_env.app.online.lobby import Lobby, Room
+from kyuuri_env.app.online.match_session import MatchSession
+from kyuuri_env.app.online.peer import Peer
+from kyuuri_env.app.online.protocol import Refusal, error_message, now_ms, password_key
+from kyuuri_env.app.sqlite import Unusable
+from kyuuri_env.core.errors import InputError, listed, one_of, shown
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.random_policy import RandomPolicy
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.match import factory
+from kyuuri_env.match.base import Message
+from kyuuri_env.match.karuta.reading import VOICES, SyntheticReading
+from kyuuri_env.match.replay import Replay
+
+Result = TypeVar("Result")
+Given = Mapping[str, Any]  # a game's options, as they were given
+
+# So that a replay stays within its limit of lines.
+MOST_TURNS = 2000
+_PAIRING_SECONDS, _SAVING_TRIES = 0.5, 4
+_log = logging.getLogger(__name__)
+
+
+class Policies(NamedTuple):
+    """The server loads only what `names` lists, so no client can make it open a file."""
+
+    names: Callable[[str], Sequence[str]]
+    load: Callable[[str, str], Policy]
+
+
+class Service:
+    def __init__(self, database: ServerDatabase, config: ServerConfig, policies: Policies) -> None:
+        self.database, self._config, self._policies = database, config, policies
+        self._lobby = Lobby()
+        self._peers: dict[str, Peer] = {}
+        self._sessions: dict[str, MatchSession] = {}  # by account
+        self._prepared: dict[tuple[str, str], Policy] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._disk, self._compiler = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._spawn(self._pair_now_and_then())
+
+    async def on_disk(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._disk, work, *arguments)
+
+    def close(self) -> None:
+        """Matches in progress are dropped, and nobody pays for them."""
+        for task in self._tasks:
+            task.cancel()
+        self._compiler.shutdown(wait=False, cancel_futures=True)
+        self._disk.shutdown()
+
+    async def arrive(self, peer: Peer) -> None:
+        if older := self._peers.get(peer.key):
+            older.refuse("replaced", "this account has signed in from somewhere else")
+            self.depart(older)
+            self._spawn(older.socket.close())
+        self._peers[peer.key] = peer
+        for ending in await self.on_disk(self.database.endings, peer.key):
+            peer.send(ending)
+        standing = await self.on_disk(self.database.standing, peer.key)
+        peer.name, peer.program = standing["name"], standing["program"]
+        session = self._sessions.get(peer.key)
+        peer.send({"type": "welcome", "account": standing, "match": session and session.id})
+        if session and self._is_current(peer):
+            session.rejoin(peer)
+
+    def keeps_a_place_for(self, key: str) -> bool:
+        return key in self._sessions or key in self._peers
+
+    def depart(self, peer: Peer) -> None:
+        self._leave(peer)
+        if self._is_current(peer):
+            del self._peers[peer.key]
+        if session := self._sessions.get(peer.key):
+            session.drop(peer)
+
+    async def handle(self, peer: Peer, message: Message, arrived: float) -> None:
+        kind, session = message["type"], self._sessions.get(peer.key)
+        if not self._is_current(peer):
+            return
+        if kind == "move":
+            if session is None:
+                raise Refusal("no_match", "you are not in a match")
+            session.move(peer, message.get("move"), arrived)
+        elif kind == "private":
+            self._enter_room(peer, message)
+        elif kind == "fill":
+            self._fill(peer, message.get("policies"))
+        elif kind == "ranked":
+            await self._queue(peer)
+        elif kind == "leave":
+            self._leave(peer)
+        elif kind == "leaderboard":
+            peer.send(
+                {"type": "leaderboard", "rows": await self.on_disk(self.database.leaderboard)}
+            )
+        elif kind == "received" and isinstance(message.get("id"), str) and message["id"].isalnum():
+            await self.on_disk(self.database.confirm, peer.key, message["id"])
+        else:
+            raise Refusal("malformed", f"there is no such message as this {shown(kind)}")
+
+    def _is_current(self, peer: Peer) -> bool:
+        return self._peers.get(peer.key) is peer
+
+    def _leave(self, peer: Peer) -> None:
+        if room := self._lobby.leave(peer):
+            self._describe(room)
+
+    def _free(self, peer: Peer) -> None:
+        if peer.key in self._sessions:
+            raise Refusal("busy", "you are still in a match")
+        self._leave(peer)
+
+    def _enter_room(self, peer: Peer, message: Message) -> None:
+        game, given = get_game(message.get("game", "")), message.get("options", {})
+        if not isinstance(given, dict):
+            raise InputError(f"options must be an object, not {shown(given)}")
+        options, password = game.options.parse(given), password_key(message.get("password"))
+        if options.num_players < 2:
+            raise InputError("an online match cannot be played solo")
+        if getattr(options, "max_turns", 0) > MOST_TURNS:
+            raise InputError(f"an online match has at most {MOST_TURNS} turns")
+        self._free(peer)
+        room = self._lobby.enter(peer, Room(game, password, given))
+        if room.empty_seats:
+            self._describe(room)
+        else:
+            self._start_room(room, [])
+
+    def _describe(self, room: Room) -> None:
+        about = {
+            "type": "room",
+            "game": room.game.name,
+            "options": room.options.as_dict(),
+            "players": [peer.name for peer in room.peers],
+            "policies": list(self._policies.names(room.game.name)),
+        }
+        for peer in room.peers:
+            peer.send({**about, "host": peer is room.peers[0]})
+
+    def _fill(self, peer: Peer, given: Any) -> None:
+        room = self._lobby.room_of(peer)
+        if room is None or peer is not room.peers[0]:
+            raise Refusal("not_host", "only the host of a room that is waiting may fill it")
+        offered = self._policies.names(room.game.name)
+        names = [one_of("a policy", each, offered) for each in listed("policies", given, 1, 6)]
+        self._start_room(room, (names * room.empty_seats)[: room.empty_seats])
+
+    def _start_room(self, room: Room, fill: Sequence[str]) -> None:
+        self._lobby.close(room)
+        self._start(room.peers, fill, "private", room.game, room.given)
+
+    async def _queue(self, peer: Peer) -> None:
+        self._free(peer)
+        standing = await self.on_disk(self.database.standing, peer.key)
+        cost, points = standing["next_cost"], standing["points"]
+        if cost > points:
+            raise Refusal(
+                "no_points",
+                f"another ranked match today costs {cost} points, and you have {points};"
+                " tomorrow's first is free",
+            )
+        if self._is_current(peer):
+            self._lobby.queue(peer, standing["rating"], now_ms())
+            peer.send({"type": "queued", "account": standing})
+
+    async def _pair_now_and_then(self) -> None:
+        while True:
+            await asyncio.sleep(_PAIRING_SECONDS)
+            for pair in self._lobby.pairs(now_ms()):
+                secrets.SystemRandom().shuffle(pair)
+                self._start(pair, [], "ranked", get_game("karuta"), self._config.ranked_given)
+
+    def _start(
+        self, peers: Sequence[Peer], fill: Sequence[str], mode: str, game: Game, given: Given
+    ) -> None:
+        session = MatchSession(peers, fill, mode)
+        for peer in peers:
+            self._sessions[peer.key] = session
+            peer.send({"type": "preparing", "id": session.id})
+        self._spawn(self._run(session, fill, game, given))
+
+    async def _run(
+        self, session: MatchSession, fill: Sequence[str], game: Game, given: Given
+    ) -> None:
+        began, keys = self._config.today(), session.keys.values()
+        fault = "the match failed on the server; it does not count, and nobody has paid"
+        try:
+            await self._save(await self._play(session, fill, game, given), session, began)
+            fault = "the match counts, but its result will only come when you sign in again"
+            _log.info("%s %s match %s is over", session.mode, game.name, session.id)
+            told = {key: await self.on_disk(self._ending, key, session.id) for key in keys}
+            session.reveal_result()
+        except Exception:
+            _log.exception("match %s failed", session.id)
+            told = {key: [error_message("failed", fault)] for key in keys}
+        for key, messages in told.items():
+            del self._sessions[key]
+            for message in messages if key in self._peers else ():
+                self._peers[key].send(message)
+
+    async def _play(
+        self, session: MatchSession, fill: Sequence[str], game: Game, given: Given
+    ) -> Replay:
+        await self._prepare(game, RandomPolicy.name)
+        policies = [await self._prepare(game, name) for name in fill]
+        options = game.options.for_lineup(given, [None] * len(session.keys) + policies)
+        players = {
+            seat: factory.new_player(game, policy, np.random.default_rng())
+            for seat, policy in enumerate(policies, len(session.keys))
+        }
+        cadence = self._config.cadence if session.has_people else "bare"
+        reading = SyntheticReading(secrets.choice(list(VOICES)), cadence)
+        match = factory.new_match(game, options, reading=reading)
+        return await session.play(match, players, self._config)
+
+    async def _save(self, replay: Replay, session: MatchSession, began: date) -> None:
+        for tries_left in reversed(range(_SAVING_TRIES)):
+            try:
+                return await self.on_disk(self.database.finish, replay, session.keys, began)
+            except Unusable:
+                if not tries_left:
+                    raise
+                await asyncio.sleep(2)
+
+    def _ending(self, key: str, match: str) -> list[Message]:
+        account = {"account": self.database.standing(key)}
+        return [each | account for each in self.database.endings(key, match)]
+
+    async def _prepare(self, game: Game, name: str) -> Policy:
+        """Loads and compiles on a thread, once, while other matches go on."""
+
+        def prepare() -> None:
+            if (game.name, name) not in self._prepared:
+                policy = self._policies.load(name, game.name)
+                factory.warm_up(game, policy)
+                self._prepared[game.name, name] = policy
+
+        if (game.name, name) not in self._prepared:
+            await asyncio.get_running_loop().run_in_executor(self._compiler, prepare)
+        return self._prepared[game.name, name]
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -1,0 +1,69 @@
+"""Shows a queue of views one after another, with the animations and sounds between them."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from kyuuri_env.app.window.settings import SPEEDS, Settings
+from kyuuri_env.app.window.sound import Speaker
+from kyuuri_env.core.types import View
+from kyuuri_env.render.black_janken import CALLS
+from kyuuri_env.render.stage import Actor, Beat, Drawing, Shot
+
+# By event: the effects, each with the point of the animation at which it sounds.
+_EFFECTS = {
+    "deal": [(0.0, "deal")],
+    "play": [(0.4, "card")],
+    "trick": [(0.0, "trick")],
+    "penalty": [(0.0, "penalty")],
+    "out": [(0.0, "out")],
+    "name": [(0.0, "click")],
+    "duel": list(zip(CALLS, ("call", "call", "reveal"), strict=True)),
+    "lay": [(0.6, "card")],
+    "push": [(0.0, "penalty")],
+}
+
+
+class Animator:
+    def __init__(self, drawing: Drawing, settings: Settings, speaker: Speaker) -> None:
+        self._drawing, self._settings, self._speaker = drawing, settings, speaker
+        self.view: View = {}  # the last one whose turn has come
+        self.notes: dict[str, Any] = {}
+        self._queue: deque[View] = deque()
+        self._beats: deque[Beat] = deque()
+        self._progress, self._now = -1e-9, 0.0
+
+    @property
+    def at_rest(self) -> bool:
+        return not self._queue and not self._beats
+
+    def add(self, view: View) -> None:
+        self._queue.append(view)
+
+    def jump(self, view: View | None = None) -> None:
+        """To that view, or to the last that is waiting, without animation."""
+        self.view = view or (self._queue[-1] if self._queue else self.view)
+        self._queue.clear()
+        self._beats.clear()
+        self._progress = -1e-9
+
+    def advance(self, now: float) -> None:
+        passed, self._now = now - self._now, now
+        if self._beats:
+            beat, was = self._beats[0], self._progress
+            self._progress += passed / (beat.ms * SPEEDS[self._settings["speed"]])
+            for at, effect in _EFFECTS.get(beat.event["type"], ()):
+                if was < at <= self._progress:
+                    self._speaker.effect(effect)
+            if self._progress >= 1:
+                self._beats.popleft()
+                self._progress = -1e-9
+        while self._queue and not self._beats:
+            before, self.view = self.view, self._queue.popleft()
+            self._beats.extend(self._drawing.beats(before, self.view))
+
+    def shot(self, cast: Sequence[Actor]) -> Shot:
+        if not self._beats:
+            return Shot(self.view, cast, ms=self._now, notes=self.notes)
+        view, event, _ = self._beats[0]
+        return Shot(view, cast, event, max(self._progress, 0), self._now, notes=self.notes)

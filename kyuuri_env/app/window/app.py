@@ -1,0 +1,220 @@
+"""The window's loop, and what all scenes share."""
+
+import functools
+import gc
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import pygame
+
+from kyuuri_env.app.online.protocol import now_ms
+from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.window.channels import LocalProcess
+from kyuuri_env.app.window.controls import Controls
+from kyuuri_env.app.window.settings import Settings
+from kyuuri_env.app.window.sound import Speaker
+from kyuuri_env.app.window.widgets import Widgets, foot_of
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.render.canvas import Canvas
+from kyuuri_env.render.theme import GOLD, INK, Point
+from kyuuri_env.render.words import Words, locale_language
+
+FRAME_MS = 1000 / 60
+_MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
+
+
+class Scene:
+    def __init__(self, app: "App") -> None:
+        self.app, self.canvas, self.ui, self.say = app, app.canvas, app.widgets, app.canvas.say
+        self.settings = app.settings
+        # What is drawn over the scene, and takes all input.
+        self.dialog: Callable[[], None] | None = None
+
+    def enter(self) -> None:
+        """It has come to the top, for the first time or again."""
+
+    def update(self, now: float) -> None:
+        """Called about once a millisecond, apart from drawing."""
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
+        """An event that no control took."""
+
+    def close(self) -> None:
+        """It is being left for good."""
+
+    def setter(self, name: str) -> Callable[[Any], None]:
+        """For a widget or a slow task that is to change one of the scene's attributes."""
+        return functools.partial(setattr, self, name)
+
+    def show(self, dialog: Callable[[], None] | None) -> None:
+        self.dialog = dialog
+        self.app.controls.reset()
+
+
+class App:
+    """Scenes form a stack, of which only the top one runs."""
+
+    def __init__(
+        self,
+        window: pygame.Surface,
+        profile: Profile,
+        local_process: LocalProcess,
+        clock: Callable[[], float] = now_ms,
+    ) -> None:
+        self.profile, self.local_process, self._clock = profile, local_process, clock
+        self.now = self.last_input = clock()
+        self.scenes: list[Scene] = []
+        self.notices: list[str] = []
+        # Ends the program with a message, when what it was started for cannot be done.
+        self.failure: InputError | None = None
+        self._disk = ThreadPoolExecutor(1)
+        self._pending: list[tuple[Future[Any], Callable[[Any], object], Any]] = []
+        self.settings = Settings(profile.settings(), self._save_setting)
+        self.canvas, self.controls = Canvas(window, Words()), Controls()
+        self.widgets, self.speaker = Widgets(self.canvas, self.controls), Speaker()
+        self.painting_seconds = 0.004  # of each frame, for pictures that are new
+        self._typing: bool | None = None
+        self._apply_settings()
+
+    @property
+    def scene(self) -> Scene:
+        return self.scenes[-1]
+
+    def push(self, scene: Scene) -> None:
+        self.scenes.append(scene)
+        scene.enter()
+        self.controls.reset()
+
+    def pop(self) -> None:
+        self.scenes.pop().close()
+        self.controls.reset()
+        if self.scenes:
+            self.scene.enter()
+
+    def replace(self, scene: Scene) -> None:
+        self.pop()
+        self.push(scene)
+
+    def quit(self) -> None:
+        while self.scenes:
+            self.scenes.pop().close()
+
+    def later(
+        self,
+        work: Callable[[], Any],
+        then: Callable[[Any], object] = lambda result: None,
+        otherwise: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Does slow `work` on a thread, in order, and calls `then` with its result on this one."""
+        self._pending.append((self._disk.submit(work), then, otherwise))
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._pending)
+
+    def run(self) -> None:
+        gc.freeze()  # Or a full collection would walk all of Numba, and cost several frames.
+        frame_at = 0.0
+        try:
+            while self.scenes:
+                self.pump()
+                if self.scenes and self.now >= frame_at:
+                    frame_at = max(frame_at + FRAME_MS, self.now)
+                    self.draw()
+                    pygame.display.flip()
+                else:
+                    time.sleep(0.001)
+        finally:
+            self.close()
+        if self.failure:
+            raise self.failure
+
+    def close(self) -> None:
+        self.quit()
+        self.local_process.close()
+        self._disk.shutdown()
+        self.speaker.close()
+
+    def pump(self) -> None:
+        """Input is timed here, between frames and a thousand times a second, not frame by frame."""
+        events, self.now = pygame.event.get(), self._clock()
+        for event in events:
+            if event.type == pygame.QUIT:
+                self.quit()
+            elif self.scenes:
+                self._handle(event)
+        self.local_process.poll(self.now)
+        while self._pending and self._pending[0][0].done():
+            future, then, otherwise = self._pending.pop(0)
+            try:
+                result = future.result()
+            except (InputError, OSError) as error:
+                self.notices.append(str(error))
+                otherwise()
+            else:
+                then(result)
+        while self.profile.set_aside:
+            self.notices.append(
+                self.canvas.say("common.damaged", path=self.profile.set_aside.pop())
+            )
+        if self.scenes:
+            self.scene.update(self.now)
+
+    def _handle(self, event: pygame.Event) -> None:
+        point = self.canvas.to_page(event.pos) if event.type in _MOUSE else None
+        if event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN):
+            self.last_input = self.now
+        if event.type == pygame.KEYDOWN and event.key == pygame.K_F2:
+            self.switch_language()
+        elif self.controls.handle(event, point, self.now):
+            if self.scenes:
+                self.draw()  # So that the next event meets the controls as they now are.
+        elif not self.notices:
+            self.scene.handle(event, point, self.now)
+
+    def draw(self) -> None:
+        self.canvas.begin(
+            pygame.display.get_surface() or self.canvas.surface, self.painting_seconds
+        )
+        self.controls.begin_layer()
+        self.scene.draw()
+        if self.scene.dialog:
+            self.scene.dialog()
+        if self.notices:
+            self._draw_notice()
+        self.controls.end_frame()
+        focused = self.controls.focused
+        if focused and self.controls.by_keyboard:
+            self.canvas.box(focused.rect.inflate(14, 14), None, 15, INK, 6)
+            self.canvas.box(focused.rect.inflate(11, 11), None, 14, GOLD, 3)
+        # An input method would swallow the shortcuts if it were on outside text fields.
+        if (typing := bool(focused and focused.edit)) != self._typing:
+            self._typing = typing
+            (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
+            pygame.key.set_repeat(400 * typing, 40 * typing)
+
+    def _draw_notice(self) -> None:
+        say = self.canvas.say
+        panel = self.widgets.dialog((820, 380), say("common.notice"))
+        self.canvas.paragraph(self.notices[0], panel.inflate(-80, -180), 22)
+        [rect], keys = foot_of(panel, 1), [pygame.K_ESCAPE]
+        self.widgets.button(
+            "ok", rect, "OK", lambda: self.notices.pop(0), style="primary", keys=keys
+        )
+
+    def switch_language(self) -> None:
+        self.settings["language"] = "en" if self.canvas.say.language == "ja" else "ja"
+
+    def _save_setting(self, name: str, value: Any) -> None:
+        self._apply_settings()
+        self.later(lambda: self.profile.set(name, value))
+
+    def _apply_settings(self) -> None:
+        language = self.settings["language"]
+        self.canvas.say.language = locale_language() if language == "auto" else language
+        self.speaker.volume = self.settings["volume"] / 100

@@ -1,0 +1,61 @@
+"""What the screen says in the course of a Karuta match."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from kyuuri_env.app.window.karuta.arranging import holds_cards
+from kyuuri_env.app.window.result import Outcome
+from kyuuri_env.core.types import View
+from kyuuri_env.match.karuta.reading import READ_ALOUD, SILENCE_MS, Sound
+from kyuuri_env.render.karuta_lines import caption
+from kyuuri_env.render.words import Words
+
+
+def lines(
+    say: Words, view: View, ms: float, lead_in: Sequence[Sound], captioned: bool
+) -> list[str]:
+    """`ms` counts from the start of the upper verse, or from the end of memorizing."""
+    if view["stage"] == "layout":
+        return [say("karuta.lay_out"), say("karuta.lay_out_note")]
+    if view["stage"] == "memorize":
+        minutes, seconds = divmod(max(math.ceil(-ms / 1000), 0), 60)
+        countdown = say("karuta.memorize", minutes=minutes, seconds=seconds)
+        return [countdown, say("karuta.memorize_note")]
+    if view["stage"] != "reading":
+        return []
+    if ms >= 0:
+        return [caption(view, ms) if captioned else say("karuta.listen")]
+    if ms > -SILENCE_MS:
+        return [say("karuta.get_ready")]
+    previous = view["read"][-1] if view["read"] else 0
+    sung = "".join(each.mora for each in lead_in if each.ms <= ms)
+    about = say("karuta.last_poem" if previous else "karuta.opening_poem")
+    return [about, sung if captioned and sung else READ_ALOUD[previous].lower]
+
+
+def prompt(say: Words, view: View, may_rearrange: bool) -> str:
+    """What the match is waiting for, between poems."""
+    seat, is_between = view["seat"], view["stage"] == "between"
+    if view["sender"] is not None:
+        key = "karuta.send" if view["sender"] == seat else "karuta.rival_sends"
+        return say(key, count=view["sends_left"])
+    if is_between and holds_cards(view):
+        return say("karuta.place")
+    if seat in view["unready"]:
+        return say("karuta.rearranging") if is_between and may_rearrange else ""
+    return say("karuta.waiting") if view["unready"] else ""
+
+
+def summed_up(say: Words, outcome: Outcome, view: View, verdicts: Sequence[View]) -> Outcome:
+    seat, options = view["seat"], view["options"]
+    taken = [each for each in verdicts if each["taker"] == seat and each["way"] != "default"]
+    delays = [each["ms"] - each["decided_ms"] for each in taken]
+    fouls = sum(who == seat for each in verdicts for who, _ in each["fouls"])
+    mean = f"{fmean(delays):.0f} ms" if delays else "–"
+    outcome = outcome._replace(line=say("karuta.summary", takes=len(taken), ms=mean, fouls=fouls))
+    if not options["solo"]:
+        return outcome
+    cards, seconds = sum(options["cards_per_side"]), sum(delays) / 1000
+    headline = say("karuta.solo", takes=len(taken), cards=cards, seconds=seconds)
+    return outcome._replace(headline=headline, winners=[], notes=[])

@@ -1,0 +1,102 @@
+"""One poem on a small field, as in a lesson or a drill. The match's own referee judges it."""
+
+from collections.abc import Mapping, Sequence
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.window import page
+from kyuuri_env.app.window.app import App
+from kyuuri_env.app.window.karuta.arranging import Button
+from kyuuri_env.app.window.karuta.scene import KarutaScene
+from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.core.types import View
+from kyuuri_env.match.base import Message
+from kyuuri_env.match.karuta.reading import synthetic_reading
+from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.theme import MIDDLE
+
+# Cards lie at the edges, so this hides none.
+PANEL = rect_at((MIDDLE, 392), (700, 400))
+_UNHURRIED_SECONDS = 86_400
+
+
+class Exercise(KarutaScene):
+    def __init__(
+        self,
+        app: App,
+        territories: Sequence[Sequence[int]],
+        poem: int,
+        *,
+        solo: bool = False,
+        places: Mapping[int, int] | None = None,
+    ) -> None:
+        """`places` are for the person's cards. Others lie as usual."""
+        options = {"solo": solo, "memorize_seconds": _UNHURRIED_SECONDS}
+        fixed = {"territories": [list(each) for each in territories], "reading": [poem]}
+        reading = synthetic_reading(app.settings["reader"], "bare")
+        setup = Setup("karuta", [], options, fixed=fixed, reading=reading, bystander=not solo)
+        super().__init__(app, "karuta", setup)
+        self.may_rearrange = False
+        self.poem, self.verdict = poem, dict[str, object]()
+        if places:
+            self.move("place", cards=[list(each) for each in places.items()])
+        self.move("ready")
+
+    def draw_briefing(self) -> None:
+        """Before the poem."""
+
+    def draw_outcome(self) -> None:
+        raise NotImplementedError
+
+    def judged(self, verdict: View) -> None:
+        """Called once, with the referee's verdict."""
+
+    @property
+    def is_done(self) -> bool:
+        """Once the poem is judged, and every card that it moved has been sent and placed."""
+        view = self.latest
+        held = any(card["place"] is None for side in view["territories"] for card in side)
+        return bool(self.verdict) and (
+            view["stage"] == "over" or (view["sender"] is None and not held)
+        )
+
+    def finish(self, ending: Message) -> None:
+        """It is no match, and is not kept as one."""
+
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        super().see(view, arrived, after_gap)
+        if view["stage"] == "reading" and view["seat"] not in view["unready"] and not view["heard"]:
+            self.move("wait")  # No second poem follows.
+        if view["verdict"] and not self.verdict:
+            self.verdict = view["verdict"]
+            self.judged(view["verdict"])
+
+    def hit_it_first(self, verdict: View) -> bool:
+        touches = [each for each in verdict["touches"] if each["seat"] == 0]
+        return bool(touches) and verdict["place"] in touches[0]["hit"]
+
+    def buttons(self) -> list[Button]:
+        return [] if self.is_done or self.latest["stage"] != "between" else super().buttons()
+
+    def menu_button(self, text: str = "") -> page.BarButton:
+        return "common.back", self.app.pop, pygame.K_ESCAPE
+
+    def draw_table(self) -> None:
+        super().draw_table()
+        if self.latest["stage"] == "memorize":
+            self.draw_briefing()
+        elif self.is_done:
+            self.draw_outcome()
+
+    def listen_button(self, panel: FRect) -> None:
+        [rect], label = foot_of(panel, 1), self.say("tutorial.listen")
+        self.ui.button("listen", rect, label, lambda: self.move("ready"), style="primary")
+
+    def panel(self, title: str, rect: FRect = PANEL) -> None:
+        """The places under it can no longer be clicked."""
+        spots = self.app.controls.spots
+        for name in [each for each in spots if each.startswith(("card ", "place "))]:
+            del spots[name]
+        self.ui.panel(rect, title)

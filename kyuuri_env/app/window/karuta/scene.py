@@ -1,0 +1,189 @@
+"""A seat at a match of Karuta."""
+
+import functools
+import math
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.window import page
+from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.karuta import commentary
+from kyuuri_env.app.window.karuta.arranging import Arranging, Button
+from kyuuri_env.app.window.karuta.gesture import Gesture, Millimetres
+from kyuuri_env.app.window.karuta.reciter import Reciter, load_bank
+from kyuuri_env.app.window.karuta.recordings import Recordings
+from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.match_scene import MatchScene
+from kyuuri_env.app.window.result import Outcome
+from kyuuri_env.core.types import View
+from kyuuri_env.match.base import Message
+from kyuuri_env.match.karuta.clock import VerseClock
+from kyuuri_env.match.karuta.reading import VOICES
+from kyuuri_env.render import karuta
+from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.stage import Shot, between, tag
+from kyuuri_env.render.theme import BAR, MIDDLE, WIDTH, Point
+
+_HAND_CATCHES_UP_MS = 35
+# A hand that was still on its way when the poem ended must not move or send a card.
+_HANDS_OFF_MS = 900
+_LAST_VERDICT_MS = 2000
+_BUTTON = 178
+_SWEEP_KEYS = {pygame.K_z: -1, pygame.K_x: 1}
+
+
+class KarutaScene(MatchScene):
+    def __init__(
+        self, app: App, game: str, source: Setup | Channel, *, essential: bool = False
+    ) -> None:
+        super().__init__(app, game, source, essential=essential)
+        self.reciter, self.arranging = Reciter(app.speaker), Arranging(self)
+        self.recordings: Recordings | None = None
+        self.beginner = self.settings["beginner"]
+        self.may_rearrange = not self.watching
+        self._clock, self._gesture = VerseClock(), Gesture(self._move_hand)
+        self._reader, self._touches, self._told_delay = "", 0, 0
+        self._rivals_hand: Point | None = None
+        self._advanced_at = 0.0
+        self._judged_at = -math.inf
+        self._verdicts: dict[int, View] = {}
+
+    def use(self, recordings: Recordings | None) -> "KarutaScene":
+        self.recordings, self.reciter = recordings, Reciter(self.app.speaker, recordings)
+        return self
+
+    def rematch(self, setup: Setup) -> Scene:
+        return KarutaScene(self.app, self.game, setup).use(self.recordings)
+
+    @property
+    def ms(self) -> float:
+        """Into the upper verse, as the person hears it."""
+        return float(self.now - self._clock.start - self.settings["audio_delay_ms"])
+
+    @property
+    def has_caught_up(self) -> bool:
+        return self.now > self._judged_at + _LAST_VERDICT_MS
+
+    def outcome(self, replay: Message) -> Outcome:
+        usual = super().outcome(replay)
+        if self.watching or not self.latest:
+            return usual
+        return commentary.summed_up(self.say, usual, self.latest, list(self._verdicts.values()))
+
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        self.beginner &= not self.is_ranked
+        if self._clock.see(view, arrived):
+            self._gesture, self._touches, self._rivals_hand = Gesture(self._move_hand), 0, None
+            self.arranging.picked = None
+        if view["reader"] != self._reader and view["reader"] in VOICES and self.app.speaker.works:
+            self._reader = view["reader"]
+            loaded = functools.partial(setattr, self.reciter, "clips")
+            self.app.later(functools.partial(load_bank, self._reader), loaded)
+        self.reciter.see(view)
+        met = sum(bool(each["hit"]) + bool(each["swept"]) for each in view["touches"])
+        if met > self._touches:
+            self.app.speaker.effect("sweep" if view["touches"][-1]["swept"] else "card")
+        self._touches = met
+        if (verdict := view["verdict"]) and len(view["read"]) not in self._verdicts:
+            self._verdicts[len(view["read"])], self._judged_at = verdict, arrived
+            if verdict["fouls"]:
+                self.app.speaker.effect("foul")
+
+    def advance(self, now: float) -> None:
+        view, passed, self._advanced_at = self.latest, now - self._advanced_at, now
+        if self.channel.is_local and self._told_delay != self.settings["audio_delay_ms"]:
+            self._told_delay = self.settings["audio_delay_ms"]
+            self.channel.send({"type": "lag", "ms": self._told_delay})
+        if view["stage"] != "memorize":
+            self.reciter.advance(now - self._clock.start)
+        if self.dialog:
+            self._gesture = Gesture(self._move_hand)  # The dialog will take its release.
+        elif view["stage"] == "reading":
+            self._gesture.advance(self.ms)
+            # Its positions come twenty times a second, and are smoothed for the eye.
+            hand = tuple(view["hands"][1 - view["seat"]])
+            part = 1 - math.exp(-passed / _HAND_CATCHES_UP_MS)
+            self._rivals_hand = between(self._rivals_hand or hand, hand, part)
+        elif self.arranging.lifted:
+            self.arranging.hold_reader(self.arranging.lifted)
+
+    def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
+        if self.dialog or self.watching or self.latest.get("stage") != "reading":
+            return
+        seat, ms, focused = self.latest["seat"], self.ms, self.app.controls.focused
+        if point is None:
+            way = _SWEEP_KEYS.get(event.key, 0) if event.type == pygame.KEYDOWN else 0
+            if way and focused and not focused.clickable and ms >= 0:
+                x, y = focused.rect.center
+                self._gesture.flick(
+                    ms, *(karuta.to_field((at, y), seat) for at in (x, x + way * 40))
+                )
+        elif event.type == pygame.MOUSEMOTION:
+            self._gesture.point(ms, karuta.to_field(point, seat))
+        elif event.button != pygame.BUTTON_LEFT:
+            return
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self._gesture.release(ms, karuta.to_field(point, seat))
+        elif ms >= 0 and BAR < point[1] < karuta.FOOT:
+            self._gesture.press(ms, karuta.to_field(point, seat))
+
+    def _move_hand(self, kind: str, ms: float, at: Millimetres) -> None:
+        x, y = (min(max(each, -999), 999) for each in at)
+        if ms >= 0:
+            self.move(kind, index=len(self.latest["read"]), ms=round(ms), x=x, y=y)
+
+    def lines(self) -> list[str]:
+        """For the foot of the screen. Without any, it shows the verdict."""
+        speaker = self.app.speaker
+        captioned = self.settings["captions"] or not (speaker.works and speaker.volume)
+        ms = self.now - self._clock.start if self.latest["stage"] == "memorize" else self.ms
+        return commentary.lines(self.say, self.latest, ms, self.reciter.lead_in, captioned)
+
+    def buttons(self) -> list[Button]:
+        return self.arranging.buttons()
+
+    def draw_table(self) -> None:
+        view, paused = self.latest, self.watch.paused_at is not None
+        may_act = not self.watching and self.now > self._judged_at + _HANDS_OFF_MS
+        buttons = self.buttons() if may_act else []
+        notes = {
+            "beginner": self.beginner,
+            "lifted": self.arranging.lifted,
+            "ms": self.ms,
+            "hand": self._rivals_hand,
+            "lines": self.lines(),
+            "room": WIDTH - 50 - (_BUTTON + 10) * len(buttons),
+            # Or a pause would be time to study the field.
+            "covered": paused and view["stage"] != "layout",
+        }
+        shot = Shot(view, self.cast, notes=notes)
+        karuta.draw(self.canvas, shot)
+        if may_act and not paused and view["stage"] != "over":
+            self._offer_cards(shot)
+        for index, (text, action) in enumerate(buttons, -len(buttons)):
+            rect = FRect(WIDTH - 6 + index * (_BUTTON + 10), karuta.FOOT + 12, _BUTTON, 48)
+            style = "primary" if index == -1 else "plain"
+            self.ui.button(text, rect, self.say(text), action, style=style)
+        may_ask = view["stage"] in ("reading", "between") and view["seat"] not in view["unready"]
+        wait = functools.partial(self.move, "wait") if may_ask and self.may_rearrange else None
+        menu = self.menu_button("karuta.pause" if self.channel.is_local else "common.menu")
+        rules = page.rules_button(self, self.game)
+        page.bar_buttons(self, ("karuta.rearrange", wait, pygame.K_r), rules, menu)
+
+    def _offer_cards(self, shot: Shot) -> None:
+        view, seat = shot.view, shot.view["seat"]
+        if view["stage"] != "reading":
+            self.arranging.draw(shot)
+            if prompt := commentary.prompt(self.say, view, self.may_rearrange):
+                tag(self.canvas, prompt, (MIDDLE, karuta.CENTRE[1]), 760)
+            return
+        # These are for the keyboard. The mouse is read by `handle`, which times it.
+        for card in (*view["territories"][seat], *view["territories"][1 - seat]):
+            rect = rect_at(karuta.place_centre(card["place"], seat), karuta.CARD)
+            touch = functools.partial(self._touch_by_key, karuta.to_field(rect.center, seat))
+            self.ui.spot(f"touch {card['poem']}", rect, touch, clickable=False)
+
+    def _touch_by_key(self, at: Millimetres) -> None:
+        self._move_hand("touch", self.ms, at)

@@ -1,0 +1,223 @@
+"""What every match in the window has: its channel, its clock, and the keeping of its replay."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import pygame
+
+from kyuuri_env.app.window import match_menu, page
+from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.controls import Action
+from kyuuri_env.app.window.local_service import Setup, Stopwatch
+from kyuuri_env.app.window.result import Keeping, Outcome, draw_result, headline
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.types import View
+from kyuuri_env.match import stream
+from kyuuri_env.match.base import Message
+from kyuuri_env.render import karuta, props
+from kyuuri_env.render.screen import DRAWINGS
+from kyuuri_env.render.stage import Actor, cast_of, tag, top_bar
+from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, WHITE
+
+_SLOW_START_MS = 4000
+_BANNER = karuta.CENTRE  # Between the territories, so that it hides no card.
+
+
+class MatchScene(Scene):
+    """A local match is given by its setup, and an online one by its channel."""
+
+    def __init__(
+        self, app: App, game: str, source: Setup | Channel, *, essential: bool = False
+    ) -> None:
+        """If an `essential` match cannot start, the program ends with the reason."""
+        super().__init__(app)
+        self.game, self._essential, self._opened = game, essential, app.now
+        self.setup = source if isinstance(source, Setup) else None
+        start = {"type": "start", "setup": source}
+        self.channel = source if isinstance(source, Channel) else app.local_process.ask(start)
+        self.watching = bool(self.setup and self.setup.watching)
+        self.watch = Stopwatch()
+        self.latest: View = {}
+        self.on_account: Callable[[Message], object] = lambda account: None
+        self.is_over = False  # once the result is shown
+        self._about: Message = {}
+        self._keeping: Keeping | None = None
+        self._absent: list[int] = []
+        self._reconnecting = self._resigned = False
+
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        """With `after_gap`, views were missed while the connection was down."""
+        raise NotImplementedError
+
+    def draw_table(self) -> None:
+        raise NotImplementedError
+
+    def advance(self, now: float) -> None:
+        """`now` is on the match's clock."""
+
+    def refused(self) -> None:
+        """A move crossed with something else, and was not made."""
+
+    @property
+    def has_caught_up(self) -> bool:
+        """Whether all that has happened has also been shown."""
+        raise NotImplementedError
+
+    @property
+    def now(self) -> float:
+        return self.watch.read(self.app.now)
+
+    @property
+    def cast(self) -> list[Actor]:
+        return cast_of(self._about["players"], self._about["programs"], self.say)
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self._about["mode"] == "ranked")
+
+    def move(self, kind: str, **values: object) -> None:
+        self.channel.send({"type": "move", "move": {"type": kind, **values}})
+
+    def show(self, dialog: Callable[[], None] | None) -> None:
+        super().show(dialog)
+        self._pause_if_covered()
+
+    def _pause_if_covered(self) -> None:
+        """A local match stands still under a dialog."""
+        paused = bool(self.dialog or self.app.notices) and not self.is_over
+        if self.channel.is_local and paused != (self.watch.paused_at is not None):
+            self.watch.set(paused, self.app.now)
+            self.channel.send({"type": "pause", "paused": paused, "at": self.app.now})
+            self.app.speaker.pause(paused)
+
+    def close(self) -> None:
+        self.app.speaker.hush()
+        self.app.speaker.pause(False)
+        if self.channel.is_local:
+            self.channel.close()
+            self.app.local_process.poll(self.app.now, everything=True)
+            for message, _ in self.channel.inbox:
+                if message["type"] == "end":
+                    self.finish(message)
+
+    def update(self, now: float) -> None:
+        self._pause_if_covered()
+        # What follows an online match's end is for the lobby.
+        while self.channel.inbox and self._keeping is None and self in self.app.scenes:
+            message, arrived = self.channel.inbox.popleft()
+            self._receive(message, self.watch.read(arrived))
+        if self.latest:
+            self.advance(self.now)
+        keeping = self._keeping
+        if keeping and keeping.was_tried and (self._resigned or self.has_caught_up):
+            self._show_result(keeping)
+
+    def _receive(self, message: Message, arrived: float) -> None:
+        kind = message["type"]
+        if kind == "match":
+            self._about = message
+        elif kind == "view":
+            is_whole = "game" in message["changes"]
+            after_gap = is_whole and bool(self.latest)
+            self.latest = stream.merged({} if is_whole else self.latest, message["changes"])
+            self._reconnecting = False
+            self.see(self.latest, arrived, after_gap)
+        elif kind == "end":
+            self.finish(message)
+        elif kind == "absent":
+            self._absent = message["seats"]
+        elif kind == "reconnecting":
+            self._reconnecting = True
+        elif kind == "offline":
+            self.channel.inbox.appendleft((message, arrived))
+            self.app.pop()
+        elif kind == "error" and message["code"] == "failed":
+            self._fail(message["message"])
+        elif kind == "error":
+            self._resigned = False
+            self.refused()
+
+    def _fail(self, text: str) -> None:
+        if self._essential and not self._about:
+            self.app.failure = InputError(text)
+            self.app.quit()
+        else:
+            self.app.notices.append(text)
+            self.app.pop()
+
+    def finish(self, ending: Message) -> None:
+        keeping, match = Keeping(self.app, self.channel, ending), ending["replay"]["id"]
+        if match == self._about.get("id", match):  # A server may also owe an earlier one.
+            self._keeping, self._reconnecting, self._absent = keeping, False, []
+        if "account" in ending:
+            self.on_account(ending["account"])
+
+    def draw(self) -> None:
+        if not self.latest:
+            self._draw_waiting()
+            return
+        self.draw_table()
+        if self._reconnecting:
+            tag(self.canvas, self.say("online.reconnecting"), _BANNER, 560, RED, WHITE)
+        elif self._absent:
+            away = self.say("online.absent", name=self.cast[self._absent[0]].name)
+            tag(self.canvas, away, _BANNER, 560, RED, WHITE)
+
+    def _draw_waiting(self) -> None:
+        self.canvas.backdrop(props.tatami)
+        top_bar(self.canvas, self.say(f"game.{self.game}"))
+        self.canvas.picture(props.CUCUMBER, (MIDDLE, 340), 170, angle=-self.app.now / 5 % 360)
+        self.canvas.text(self.say("common.preparing"), (MIDDLE, 480), 28, INDIGO)
+        if self.app.now > self._opened + _SLOW_START_MS:
+            self.canvas.text(self.say("common.compiling"), (MIDDLE, 528), 20)
+        if self.channel.is_local:
+            page.bar_buttons(self, ("common.back", self.app.pop, pygame.K_ESCAPE))
+
+    def menu_button(self, text: str = "common.menu") -> page.BarButton:
+        def menu() -> None:
+            title = "common.paused" if self.channel.is_local else "common.running"
+            match_menu.draw_menu(self, self.game, title, *self.way_out())
+
+        return text, lambda: self.show(menu), pygame.K_ESCAPE
+
+    def way_out(self) -> tuple[str, Action | None]:
+        """The last entry of the menu."""
+        if self._reconnecting:
+            return "common.leave", self._give_up
+        if self.watching or self._keeping:
+            return "common.leave", self.app.pop
+        return "common.resign", lambda: match_menu.confirm_resigning(self, self._resign)
+
+    def _give_up(self) -> None:
+        """Stops trying to reach the server, as if that had run out of time."""
+        self.channel.close()
+        self.channel.go_offline("dropped", "", self.app.now)
+
+    def _resign(self) -> None:
+        self._resigned = True
+        self.show(None)
+        self.move("resign")
+
+    def outcome(self, replay: Message) -> Outcome:
+        seat = None if self.watching else self._about["seat"]
+        title, winners = headline(self.say, self.cast, replay, seat), replay["winners"]
+        is_final = self.latest and self.latest["to_act"] is None
+        notes = DRAWINGS[self.game].standings(self.latest, self.say) if is_final else []
+        return Outcome(title, self.cast, winners, notes)
+
+    def _show_result(self, keeping: Keeping) -> None:
+        if self.is_over:
+            return
+        self.is_over, replay = True, keeping.ending["replay"]
+        is_glad = self.watching or self._about["seat"] in replay["winners"]
+        self.app.speaker.effect("win" if is_glad else "lose")
+        again = self._again if self.setup else None
+        self.show(lambda: draw_result(self, self.outcome(replay), keeping, again))
+
+    def _again(self) -> None:
+        if self.setup:
+            self.app.replace(self.rematch(replace(self.setup, seed=None)))
+
+    def rematch(self, setup: Setup) -> Scene:
+        return type(self)(self.app, self.game, setup)

@@ -1,0 +1,182 @@
+"""The Online screen: signing in, the ranked queue, private rooms and the leaderboard."""
+
+import functools
+from collections.abc import Sequence
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.online.protocol import MAX_NAME, MAX_PASSWORD
+from kyuuri_env.app.window import page
+from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.controls import Action
+from kyuuri_env.app.window.karuta.menu import karuta_options
+from kyuuri_env.app.window.server_session import ServerSession
+from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.games import GAMES
+from kyuuri_env.match.base import Message
+from kyuuri_env.render import props
+from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.stage import actor, tag
+from kyuuri_env.render.theme import INDIGO, INK, MIDDLE, MIST, RED, SHADED_PAPER, SOFT_INK, Colour
+from kyuuri_env.render.words import catalogue
+
+_LEADERS_SHOWN = 13
+_LONGEST = {"url": 300, "name": MAX_NAME, "password": MAX_PASSWORD}
+
+
+class Online(Scene):
+    def __init__(
+        self, app: App, url: str = "", name: str = "", request: Message | None = None
+    ) -> None:
+        """With a `url` and a name it signs in at once, and then makes the `request`."""
+        super().__init__(app)
+        self.url, self.name = url or self.settings["server"], name or self.settings["name"]
+        self.password, self._game, self._players, self._fill = "", "karuta", 4, "champion"
+        self._request = request
+        self._session: ServerSession | None = None
+        if url and self.name:
+            self._connect()
+
+    def _connect(self) -> None:
+        self._session = ServerSession(self.app, self.url.strip(), self.name, self._request)
+
+    def enter(self) -> None:
+        if self._session:
+            self._session.refresh()
+
+    def close(self) -> None:
+        if self._session:
+            self._session.end()
+
+    def update(self, now: float) -> None:
+        if self._session:
+            self._session.update()
+            self._request = None if self._session.account else self._request
+
+    def draw(self) -> None:
+        session = self._session
+        page.page(
+            self, self.say("online.title"), note=self.url if session and session.account else ""
+        )
+        if session is None or session.account is None:
+            self._draw_sign_in(connecting=bool(session and not session.has_ended))
+            return
+        self._draw_ranked(session, session.account)
+        self._draw_private(session)
+        self._draw_leaders(session.leaders)
+        self._draw_problem(FRect(40, 730, 1200, 60), INK)
+        if session.waiting and session.waiting["type"] == "room":
+            self._draw_room(session, session.waiting)
+        elif session.waiting:
+            self._draw_waiting(session, session.waiting["type"])
+
+    def _draw_problem(self, rect: FRect, colour: Colour) -> bool:
+        if problem := self._session and self._session.problem:
+            key, text = f"refusal.{problem['code']}", problem["message"]
+            text = self.say(key, detail=text) if key in catalogue() else text
+            self.canvas.paragraph(text, rect, 19, colour)
+        return bool(problem)
+
+    def _text_field(self, name: str, rect: FRect, submit: Action | None) -> None:
+        label, text = self.say(f"online.{name}"), getattr(self, name)
+        self.canvas.text(label, (rect.left, rect.top - 16), 18, SOFT_INK, align="left")
+        self.ui.field(name, rect, text, self.setter(name), submit or (lambda: None), _LONGEST[name])
+
+    def _draw_sign_in(self, connecting: bool) -> None:
+        say, panel = self.say, rect_at((MIDDLE, 420), (760, 580))
+        self.ui.panel(panel, say("online.sign_in"))
+        is_filled_in = self.name.strip() and self.url.strip()
+        connect = self._connect if is_filled_in and not connecting else None
+        for name, y in (("url", 116), ("name", 216)):
+            self._text_field(name, FRect(panel.left + 50, panel.top + y, 660, 50), connect)
+        below, [foot] = FRect(panel.left + 50, panel.top + 290, 660, 190), foot_of(panel, 1)
+        if not self._draw_problem(below, RED):
+            note = say("online.connecting" if connecting else "online.sign_in_note")
+            self.canvas.paragraph(note, below, 19, SOFT_INK)
+        self.ui.button("connect", foot, say("online.connect"), connect, style="primary")
+
+    def _rank(self, account: Message) -> str:
+        return self.say(
+            "online.meijin" if account["rank"] == "Meijin" else "online.rank", **account
+        )
+
+    def _draw_ranked(self, session: ServerSession, account: Message) -> None:
+        say, canvas, panel = self.say, self.canvas, FRect(30, 78, 590, 270)
+        self.ui.panel(panel, say("online.ranked"))
+        standing = say("online.standing", **account | {"rank": self._rank(account)})
+        cost = say("online.cost" if account["next_cost"] else "online.free", **account)
+        canvas.text(account["name"], (panel.centerx, 164), 24, width=540)
+        canvas.text(standing, (panel.centerx, 200), 20, INDIGO, width=540)
+        canvas.text(cost, (panel.centerx, 234), 19, SOFT_INK, width=540)
+        ranked = functools.partial(session.send, {"type": "ranked"})
+        self.ui.button("ranked", foot_of(panel, 1)[0], say("online.find"), ranked, style="primary")
+
+    def _draw_private(self, session: ServerSession) -> None:
+        say, ui, panel = self.say, self.ui, FRect(30, 364, 590, 356)
+        ui.panel(panel, say("online.private"))
+        games = {game: say(f"game.{game}") for game in GAMES}
+        ui.tabs("game", FRect(54, 444, 542, 46), games, self._game, self.setter("_game"))
+        options, row = karuta_options(self.settings), FRect(185, 500, 280, 42)
+        if self._game == "karuta":
+            self.canvas.text(say("online.karuta_note"), row.center, 17, SOFT_INK, width=540)
+        else:
+            counts = get_game(self._game).options.PLAYERS
+            labels = {each: say("online.players", count=each) for each in counts}
+            options = {"num_players": min(self._players, counts[-1])}
+            ui.stepper("players", row, labels, options["num_players"], self.setter("_players"))
+        room = {"game": self._game, "password": self.password, "options": options}
+        ask = functools.partial(session.send, {"type": "private", **room})
+        enter = ask if self.password.strip() else None
+        self._text_field("password", FRect(54, 578, 542, 48), enter)
+        ui.button("enter", foot_of(panel, 1)[0], say("online.enter"), enter)
+
+    def _draw_leaders(self, leaders: Sequence[Message]) -> None:
+        say, canvas, panel = self.say, self.canvas, FRect(640, 78, 610, 642)
+        self.ui.panel(panel, say("online.leaders"))
+        if not leaders:
+            canvas.text(say("online.no_leaders"), panel.center, 20, SOFT_INK, width=560)
+        for index, leader in enumerate(leaders[:_LEADERS_SHOWN]):
+            y = 178 + 41 * index
+            if index % 2 == 0:
+                canvas.box(rect_at((panel.centerx, y), (574, 39)), SHADED_PAPER, 8)
+            canvas.text(f"{index + 1}", (696, y), 19, SOFT_INK, align="right")
+            canvas.text(leader["name"], (712, y), 20, align="left", width=220)
+            if leader["program"]:
+                tag(canvas, say("online.program"), (994, y), 104, MIST)
+            canvas.text(self._rank(leader), (1100, y), 19, INDIGO, width=90)
+            canvas.text(f"{leader['rating']}", (1218, y), 20, align="right")
+
+    def _cancel_button(self, session: ServerSession, rect: FRect) -> None:
+        leave = functools.partial(session.send, {"type": "leave"})
+        self.ui.button("cancel", rect, self.say("common.cancel"), leave, keys=[pygame.K_ESCAPE])
+
+    def _draw_waiting(self, session: ServerSession, state: str) -> None:
+        panel = self.ui.dialog((640, 250), self.say(f"online.{state}"))
+        note = self.say("online.searching" if state == "queued" else "common.compiling")
+        self.canvas.text(note, (MIDDLE, panel.top + 92), 18, SOFT_INK, width=600)
+        self.canvas.picture(props.CUCUMBER, (MIDDLE, panel.top + 138), 64, angle=-self.app.now / 5)
+        if state == "queued":
+            self._cancel_button(session, foot_of(panel, 1)[0])
+
+    def _draw_room(self, session: ServerSession, room: Message) -> None:
+        say, seats, names = self.say, room["options"]["num_players"], room["players"]
+        title = say("online.room", game=say(f"game.{room['game']}"))
+        panel = self.ui.dialog((720, 290 + 40 * seats), title)
+        for seat, name in enumerate([*names, *[say("online.empty_seat")] * (seats - len(names))]):
+            colour = INK if seat < len(names) else SOFT_INK
+            self.canvas.text(name, (MIDDLE, panel.top + 106 + 40 * seat), 22, colour, width=620)
+        cancel, fill = foot_of(panel, 2)
+        self._cancel_button(session, cancel)
+        below = rect_at((MIDDLE, panel.bottom - 134), (420, 46))
+        if not room["host"]:
+            self.canvas.text(say("online.guest"), below.center, 19, SOFT_INK, width=640)
+            return
+        policies = {
+            name: say("online.fill_with", name=actor(name, say).name) for name in room["policies"]
+        }
+        chosen = self._fill if self._fill in policies else room["policies"][0]
+        self.ui.stepper("policy", below, policies, chosen, self.setter("_fill"))
+        start = functools.partial(session.send, {"type": "fill", "policies": [chosen]})
+        self.ui.button("fill", fill, say("online.fill"), start, style="primary")

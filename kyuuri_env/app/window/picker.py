@@ -1,0 +1,91 @@
+"""The dialog in which a person names a checkpoint of their own."""
+
+import functools
+import itertools
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.window.app import Scene
+from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.render.theme import RED, SOFT_INK
+
+_OFFERED, _MOST_LOOKED_AT, _LONGEST_PATH = 6, 500, 1024
+
+
+def _runs(game: str) -> list[str]:
+    """The newest runs of that game in ./runs."""
+    configs = itertools.islice(Path("runs").glob("*/config.json"), _MOST_LOOKED_AT)
+    own = [each for each in configs if f'"{game}"'.encode() in each.read_bytes()[:4096]]
+    return [str(each.parent) for each in sorted(own, key=os.path.getmtime, reverse=True)]
+
+
+class Picker:
+    """`chosen` is given a policy's name once it is known to load."""
+
+    def __init__(self, scene: Scene, game: str, chosen: Callable[[str], object]) -> None:
+        self._scene, self._game, self._chosen = scene, game, chosen
+        self._setting = f"{game}_checkpoints"
+        self._text = self._problem = ""
+        self._found: list[str] = []
+        self._check: Channel | None = None
+
+    def open(self, dropped: str = "") -> None:
+        self._scene.app.later(lambda: _runs(self._game), functools.partial(setattr, self, "_found"))
+        self._scene.show(self._draw)
+        self._scene.app.controls.focus("path")
+        self._try(dropped)
+
+    def _try(self, name: str) -> None:
+        self._text, self._problem = name.strip().strip("\"'"), ""
+        request = {"type": "check", "policy": self._text, "game": self._game}
+        self._check = self._scene.app.local_process.ask(request) if self._text else None
+
+    def update(self) -> None:
+        if self._check is None or not self._check.inbox:
+            return
+        answer, self._check = self._check.inbox.popleft()[0], None
+        if answer["type"] == "error":
+            is_unknown = answer["code"] == "unknown"  # Its message lists locked animals.
+            self._problem = self._scene.say("seats.not_found") if is_unknown else answer["message"]
+            return
+        # So that it is found again from another working folder.
+        is_path = any(map(os.path.exists, (self._text, self._text.rpartition("@")[0])))
+        name = str(Path(self._text).absolute()) if is_path else self._text
+        settings = self._scene.settings
+        settings[self._setting] = list(dict.fromkeys([name, *settings[self._setting]]))[:_OFFERED]
+        self._scene.show(None)
+        self._chosen(name)
+
+    def _edit(self, text: str) -> None:
+        self._text, self._check = text, None
+
+    def _close(self) -> None:
+        self._check = None
+        self._scene.show(None)
+
+    def _draw(self) -> None:
+        scene, say, ui = self._scene, self._scene.say, self._scene.ui
+        panel = ui.dialog((900, 590), say("seats.checkpoint_title"))
+        left, top = panel.left + 40, panel.top
+        scene.canvas.paragraph(
+            say("seats.checkpoint_note"), FRect(left, top + 76, 820, 60), 19, SOFT_INK
+        )
+        submit = functools.partial(self._try, self._text)
+        ui.field(
+            "path", FRect(left, top + 146, 820, 50), self._text, self._edit, submit, _LONGEST_PATH
+        )
+        status = say("common.preparing") if self._check else self._problem
+        scene.canvas.paragraph(status, FRect(left, top + 204, 820, 84), 18, RED)
+        offered = list(dict.fromkeys([*self._found[:4], *scene.settings[self._setting]]))
+        for index, name in enumerate(offered[:_OFFERED]):
+            rect = FRect(left + index % 2 * 416, top + 300 + index // 2 * 58, 404, 48)
+            shown = name if len(name) < 36 else f"…{name[-34:]}"
+            ui.button(f"found {index}", rect, shown, functools.partial(self._try, name))
+        cancel, use = foot_of(panel, 2)
+        ui.button("cancel", cancel, say("common.cancel"), self._close, keys=[pygame.K_ESCAPE])
+        ui.button("use", use, say("seats.use"), submit if self._text else None, style="primary")

@@ -1,0 +1,100 @@
+"""The end of a match: its replay is kept, and only then is its result shown."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.controls import Action
+from kyuuri_env.app.window.review import Review
+from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.match.base import Message
+from kyuuri_env.match.replay import Replay
+from kyuuri_env.render import faces
+from kyuuri_env.render.stage import Actor, spread, tag
+from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, SOFT_INK
+from kyuuri_env.render.words import Words
+
+
+class Keeping:
+    """Writes an `end` message's replay to the profile. A failure can be tried again."""
+
+    def __init__(self, app: App, channel: Channel, ending: Message) -> None:
+        self._app, self._channel, self.ending = app, channel, ending
+        self.was_tried = False
+        self.path: Path | None = None
+        self.unlocked: str | None = None
+        self.save()
+
+    def save(self) -> None:
+        profile, replay = self._app.profile, self.ending["replay"]
+        self._app.later(lambda: profile.record(Replay.parse(replay)), self._saved, self._failed)
+
+    def _saved(self, result: tuple[Path, str | None]) -> None:
+        self.was_tried, (self.path, self.unlocked) = True, result
+        if not self._channel.is_local:  # Until it is told, a server sends the replay again.
+            self._channel.send({"type": "received", "id": self.ending["replay"]["id"]})
+
+    def _failed(self) -> None:
+        self.was_tried = True
+
+
+class Outcome(NamedTuple):
+    headline: str
+    cast: Sequence[Actor]
+    winners: Sequence[int]
+    # Under each seat, and under them all.
+    notes: Sequence[str]
+    line: str = ""
+
+
+def headline(say: Words, cast: Sequence[Actor], replay: Message, seat: int | None) -> str:
+    winners, last = replay["winners"], replay["log"][-1]
+    if last["type"] == "resign":
+        return say("common.resigned", name=cast[last["seat"]].name)
+    if seat in winners:
+        return say("common.you_win" if len(winners) == 1 else "common.you_share")
+    names = say("common.comma").join(cast[each].name for each in winners)
+    return say("common.won_by", names=names) if winners else say("common.no_winner")
+
+
+def draw_result(scene: Scene, outcome: Outcome, keeping: Keeping, again: Action | None) -> None:
+    say, ui, app, path = scene.say, scene.ui, scene.app, keeping.path
+    panel = ui.dialog((1000, 480), outcome.headline)
+    _draw_players(scene, outcome, panel)
+    scene.canvas.text(outcome.line, (MIDDLE, panel.top + 312), 21, INDIGO, width=900)
+    _draw_gains(scene, keeping, panel.top + 352)
+    first, middle, last = foot_of(panel, 3)
+    ui.button("again", first, say("common.again"), again, style="primary")
+    if path:
+        ui.button("review", middle, say("common.review"), lambda: app.push(Review(app, path)))
+    else:
+        ui.button("save", middle, say("common.save_again"), keeping.save)
+    ui.button("leave", last, say("common.leave"), app.pop, keys=[pygame.K_ESCAPE])
+
+
+def _draw_players(scene: Scene, outcome: Outcome, panel: FRect) -> None:
+    canvas, columns = scene.canvas, spread(len(outcome.cast), MIDDLE, 190, 950)
+    room = min(950 / len(columns), 190) - 8
+    for seat, (actor, x) in enumerate(zip(outcome.cast, columns, strict=True)):
+        canvas.picture(actor.face, (x, panel.top + 164), 100)
+        canvas.text(actor.name, (x, panel.top + 234), 20, width=room)
+        if outcome.notes:
+            canvas.text(outcome.notes[seat], (x, panel.top + 264), 19, SOFT_INK, width=room)
+        if seat in outcome.winners:
+            tag(canvas, scene.say("common.winner"), (x, panel.top + 96), 100)
+
+
+def _draw_gains(scene: Scene, keeping: Keeping, y: float) -> None:
+    say, canvas, ending = scene.say, scene.canvas, keeping.ending
+    if animal := keeping.unlocked:
+        news = say("kyuuri.unlocked", name=say(f"policy.{animal}"))
+        left = canvas.text(news, (MIDDLE + 40, y), 26, RED).left
+        canvas.picture(faces.ANIMAL_FACES[animal], (left - 50, y), 76)
+    elif ending["replay"]["mode"] == "ranked":
+        figures = {key: ending[key] for key in ("rating_change", "paid", "earned")}
+        canvas.text(say("online.outcome", **figures), (MIDDLE, y), 22, RED, width=900)

@@ -1,0 +1,162 @@
+"""Choosing opponents: they are dragged, or clicked, onto the places round a low table."""
+
+import functools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.profile.history import ANIMALS
+from kyuuri_env.app.window import page
+from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.picker import Picker
+from kyuuri_env.app.window.turn_scene import TurnScene
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.render import faces, props
+from kyuuri_env.render.canvas import Canvas, rect_at
+from kyuuri_env.render.stage import Actor, actor, tag, top_bar
+from kyuuri_env.render.theme import GOLD, INDIGO, PAPER, SHADED_PAPER, SOFT_INK, WHITE, Point
+
+ROSTERS = {
+    "kyuuri": ANIMALS,
+    "black_janken": (
+        *("random", "scripted:bluffer", "scripted:hunter", "scripted:counter"),
+        *("search", "champion"),
+    ),
+}
+_TABLE, _PLACE = (880.0, 372.0), (124, 124)
+
+
+def _room(canvas: Canvas) -> None:
+    props.tatami(canvas)
+    props.low_table(canvas, rect_at(_TABLE, (440, 270)), 135)
+
+
+class Seating(Scene):
+    def __init__(self, app: App, game: str, options: Mapping[str, Any] | None = None) -> None:
+        super().__init__(app)
+        self._game, self._options = game, options or {}
+        self._counts = get_game(game).options.PLAYERS
+        self.seated: list[str | None] = [None] * (self._counts[-1] - 1)
+        self._open: list[str] = [] if game == "kyuuri" else list(ROSTERS[game])
+        self._picker = Picker(self, game, self._seat_anyway)
+
+    def enter(self) -> None:
+        if self._game == "kyuuri":
+            self.app.later(self.app.profile.open_animals, self.setter("_open"))
+
+    def update(self, now: float) -> None:
+        self._picker.update()
+
+    def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
+        if event.type == pygame.DROPFILE:
+            self._picker.open(event.file)
+
+    def _place_rect(self, place: int) -> FRect:
+        """Clockwise from the person, who sits at the bottom."""
+        angle = 2 * math.pi * (place + 1) / (len(self.seated) + 1)
+        centre = (_TABLE[0] - 308 * math.sin(angle), _TABLE[1] + 226 * math.cos(angle))
+        return rect_at(centre, _PLACE)
+
+    def _place_at(self, point: Point) -> int | None:
+        reaches = [self._place_rect(place).inflate(30, 30) for place in range(len(self.seated))]
+        return next((place for place, each in enumerate(reaches) if each.collidepoint(point)), None)
+
+    def _seat(self, name: str) -> None:
+        if None in self.seated:
+            self._put(self.seated.index(None), name)
+
+    def _seat_anyway(self, name: str) -> None:
+        """At a full table it takes the last place."""
+        self._put(self.seated.index(None) if None in self.seated else -1, name)
+
+    def _put(self, place: int, name: str | None) -> None:
+        self.seated[place] = name
+        self.app.speaker.effect("card")
+
+    def _drop(self, name: str, origin: int | None, point: Point) -> None:
+        target = self._place_at(point)
+        if origin is not None:
+            self._put(origin, None if target is None else self.seated[target])
+        if target is not None:
+            self._put(target, name)
+
+    def _start(self, watching: bool) -> None:
+        names = [name for name in self.seated if name]
+        options = {key: value for key, value in self._options.items() if key != "num_players"}
+        self.app.push(TurnScene(self.app, self._game, Setup(self._game, names, options, watching)))
+
+    def _actor(self, name: str) -> Actor:
+        return actor(name, self.say)
+
+    def draw(self) -> None:
+        say, canvas, ui = self.say, self.canvas, self.ui
+        canvas.backdrop(_room)
+        top_bar(canvas, say(f"game.{self._game}"), say("seats.title"))
+        self._draw_roster()
+        ui.button("checkpoint", FRect(24, 728, 420, 52), say("seats.checkpoint"), self._picker.open)
+        self._draw_places()
+        page.setting_control(self, FRect(480, 728, 330, 52), "speed")
+        count = sum(name is not None for name in self.seated)
+        watch = functools.partial(self._start, True) if count in self._counts else None
+        ui.button("watch", FRect(838, 728, 170, 52), say("seats.watch"), watch)
+        start = functools.partial(self._start, False) if count + 1 in self._counts else None
+        ui.button("start", FRect(1024, 720, 232, 64), say("seats.start"), start, style="primary")
+        advice = say(
+            "seats.drag" if not start else "seats.ready" if None in self.seated else "seats.full"
+        )
+        canvas.paragraph(advice, rect_at(_TABLE, (320, 110)).move(0, 10), 21, PAPER, align="center")
+        page.bar_buttons(
+            self,
+            page.rules_button(self, self._game),
+            ("common.back", self.app.pop, pygame.K_ESCAPE),
+        )
+        self._draw_dragged()
+
+    def _draw_roster(self) -> None:
+        canvas, say = self.canvas, self.say
+        for index, name in enumerate(ROSTERS[self._game]):
+            rect, (shown, face) = FRect(24, 76 + 107 * index, 420, 99), self._actor(name)
+            if name in self._open:
+                seat = functools.partial(self._seat, name)
+                drop = functools.partial(self._drop, name, None)
+                hot = self.ui.spot(name, rect, seat, drop=drop, keys=(pygame.K_1 + index,))
+                fill, note = WHITE if hot else PAPER, say(f"character.{name}")
+            else:
+                shown, face = "? ? ?", faces.silhouette(face)
+                fill, note = SHADED_PAPER, say("seats.locked")
+                if index and index == len(self._open):
+                    note = say("seats.unlock", name=self._actor(self._open[-1]).name)
+            left = rect.left + 110
+            canvas.box(rect, fill, 14, SOFT_INK, 1.5)
+            canvas.picture(face, (rect.left + 54, rect.centery), 86)
+            canvas.text(shown, (left, rect.top + 25), 23, INDIGO, align="left", serif=True)
+            canvas.paragraph(note, FRect(left, rect.top + 42, 300, 52), 17, SOFT_INK)
+
+    def _draw_places(self) -> None:
+        canvas, controls, own = self.canvas, self.app.controls, self._place_rect(-1)
+        canvas.box(own, INDIGO, 30)
+        canvas.picture(faces.PERSON, own.center, 100)
+        tag(canvas, self.say("common.you"), own.midbottom, 140, WHITE)
+        target = self._place_at(controls.pointer) if controls.dragged else None
+        for place, name in enumerate(self.seated):
+            rect = self._place_rect(place)
+            fill = GOLD if place == target else PAPER if name else (255, 255, 255, 70)
+            canvas.box(rect, fill, 30, INDIGO if name else SOFT_INK, 3 if name else 1.5)
+            if name is None:
+                canvas.text("+", rect.center, 44, SOFT_INK)
+                continue
+            remove = functools.partial(self._put, place, None)
+            drop = functools.partial(self._drop, name, place)
+            self.ui.spot(f"place {place}", rect, remove, drop=drop)
+            canvas.picture(self._actor(name).face, rect.center, 100)
+            tag(canvas, self._actor(name).name, rect.midbottom, 140, WHITE)
+
+    def _draw_dragged(self) -> None:
+        controls = self.app.controls
+        if name := controls.dragged:
+            name = self.seated[int(name.split()[1])] if name.startswith("place ") else name
+            self.canvas.picture(self._actor(name or "").face, controls.pointer, 110)

@@ -1,0 +1,80 @@
+"""The mixer, and the effects, which are computed. Without a sound device all is silent."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import pygame
+
+from kyuuri_env.app.window.karuta.bank import RATE
+from kyuuri_env.render.screen import quietly
+
+_BUFFER = 128  # samples; this is how late a sound may start
+
+# Notes as (start in ms, hertz, ms to die away). At 0 Hz it is a burst of noise.
+_EFFECTS: dict[str, list[tuple[int, float, int]]] = {
+    "click": [(0, 880, 14)],
+    "card": [(0, 0, 14), (0, 170, 25)],
+    "deal": [(70 * card, 0, 9) for card in range(6)],
+    "trick": [(0, 660, 50), (70, 880, 60)],
+    "penalty": [(0, 392, 90), (150, 330, 90), (300, 247, 200)],
+    "out": [(0, 220, 120), (200, 185, 120), (400, 147, 300)],
+    "call": [(0, 440, 45), (0, 0, 6)],
+    "reveal": [(0, 660, 110), (0, 0, 16)],
+    "sweep": [(0, 0, 70)],
+    "foul": [(0, 155, 110), (0, 165, 110)],
+    "win": [(0, 523, 120), (130, 659, 120), (260, 784, 120), (390, 1047, 330)],
+    "lose": [(0, 440, 150), (220, 349, 280)],
+}
+
+
+@functools.cache
+def _effect(name: str) -> Any:
+    notes = _EFFECTS[name]
+    wave = np.zeros(max(start + 5 * decay for start, _, decay in notes) * RATE // 1000 + 2)
+    for start, hertz, decay in notes:
+        seconds = np.arange(5 * decay * RATE // 1000) / RATE
+        noise = np.random.default_rng(start).uniform(-1, 1, len(seconds))
+        tone = np.sin(2 * np.pi * hertz * seconds) if hertz else noise
+        wave[start * RATE // 1000 :][: len(tone)] += 0.2 * tone * np.exp(-1000 * seconds / decay)
+    return wave
+
+
+class Speaker:
+    def __init__(self) -> None:
+        self.volume = 1.0
+        try:
+            with quietly():
+                pygame.mixer.init(RATE, -16, 1, _BUFFER, allowedchanges=0)
+            pygame.mixer.set_num_channels(16)
+        except (pygame.error, NotImplementedError):
+            self.works = False
+        else:
+            self.works = True
+
+    def effect(self, name: str) -> None:
+        if self.works and self.volume:
+            self.play(_effect(name))
+
+    def play(self, samples: Any) -> None:
+        """Samples between -1 and 1."""
+        if self.works and self.volume and len(samples):
+            scaled = np.clip(samples * (self.volume * 32767), -32767, 32767).astype(np.int16)
+            pygame.mixer.Sound(buffer=scaled.tobytes()).play()
+
+    def pause(self, paused: bool) -> None:
+        if self.works:
+            (pygame.mixer.pause if paused else pygame.mixer.unpause)()
+
+    def hush(self) -> None:
+        if self.works:
+            pygame.mixer.stop()
+
+    def close(self) -> None:
+        if self.works:
+            pygame.mixer.quit()
+
+
+def decoded(path: Any) -> Any:
+    """A file's samples at the mixer's rate, as 16-bit numbers. The mixer must be running."""
+    return np.frombuffer(pygame.mixer.Sound(path).get_raw(), np.int16)

@@ -1,0 +1,145 @@
+"""A seat at a game that is played in turns: Kyuuri or Black Janken."""
+
+import functools
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.window import page
+from kyuuri_env.app.window.advice import draw_advice
+from kyuuri_env.app.window.animator import Animator
+from kyuuri_env.app.window.app import App
+from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.controls import Action
+from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.match_scene import MatchScene
+from kyuuri_env.core.types import View
+from kyuuri_env.match.coach import Advice
+from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.screen import DRAWINGS
+from kyuuri_env.render.stage import Choice, Shot
+from kyuuri_env.render.theme import GOLD, INDIGO, INK, MIDDLE
+
+HINT_AFTER_MS = 12_000
+_CORNER = FRect(1056, 640, 208, 144)
+
+
+class TurnScene(MatchScene):
+    def __init__(
+        self, app: App, game: str, source: Setup | Channel, *, essential: bool = False
+    ) -> None:
+        super().__init__(app, game, source, essential=essential)
+        self._drawing = DRAWINGS[game]
+        self._animator = Animator(self._drawing, self.settings, app.speaker)
+        self._answered: View | None = None
+        self._asked_at = 0.0
+        self._skipping = self._coaching = self._hinting = False
+        # The view that the coach was asked about, its channel, and its answer.
+        self._coached: tuple[View, Channel] | None = None
+        self._advice: Advice | None = None
+
+    @property
+    def has_caught_up(self) -> bool:
+        return self._animator.at_rest
+
+    def way_out(self) -> tuple[str, Action | None]:
+        if self.watching or not self._drawing.is_out(self.latest):
+            return super().way_out()
+        # The others play on, and the match is kept only once they have finished.
+        return "common.skip", self._skip if self.channel.is_local else None
+
+    @property
+    def on_turn(self) -> bool:
+        view = self._animator.view
+        asked = self.has_caught_up and view.get("legal_actions") and view is not self._answered
+        return bool(asked) and not self.watching
+
+    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+        (self._animator.jump if after_gap else self._animator.add)(view)
+
+    def refused(self) -> None:
+        self._answered = None
+
+    def advance(self, now: float) -> None:
+        if self._skipping:
+            self._animator.jump()
+        self._animator.advance(now)
+        if not self.on_turn:
+            self._asked_at, self._advice, self._hinting = self.app.now, None, False
+            return
+        self._hinting |= self.app.now - max(self._asked_at, self.app.last_input) > HINT_AFTER_MS
+        if self._coaching:
+            self._consult(self._animator.view)
+
+    def _consult(self, view: View) -> None:
+        if self._coached is None or self._coached[0] is not view:
+            self._coached = view, self.app.local_process.ask({"type": "advise", "view": view})
+        if inbox := self._coached[1].inbox:
+            self._advice = inbox.popleft()[0].get("advice")
+
+    def _toggle_coach(self) -> None:
+        self._coaching = not self._coaching
+
+    def _skip(self) -> None:
+        self._skipping = True
+        self.show(None)
+
+    def draw_table(self) -> None:
+        if not self._animator.view:
+            self._animator.advance(self.now)
+        shot = self._animator.shot(self.cast)
+        if not self.on_turn:
+            shot.view = dict(shot.view, legal_actions=[])
+        choices = self._drawing.choices(shot)
+        hot = [each for index, each in enumerate(choices) if self._declare(shot, each, index)]
+        shot.raised = hot[0].card if hot else None
+        self._drawing.draw(self.canvas, shot)
+        for index, choice in enumerate(choices):
+            if choice.label:
+                act, keys = functools.partial(self._choose, shot, choice), [pygame.K_1 + index]
+                name, label = f"action {choice.action}", self.say(choice.label)
+                self.ui.button(name, choice.rect, label, act, keys=keys, default=not index)
+            elif choice.card is None:
+                self.canvas.box(choice.rect, None, 14, INDIGO if choice in hot else GOLD, 5)
+        if self._coaching:
+            draw_advice(self.canvas, choices, self._advice)
+        if (self.watching or self._drawing.is_out(shot.view)) and not self.is_over:
+            self._offer_skip()
+        elif self._hinting:
+            self._hint()
+        coach = self._toggle_coach if self.channel.is_local and not self.watching else None
+        text = "common.coach_on" if self._coaching else "common.coach"
+        page.bar_buttons(
+            self, (text, coach, pygame.K_c), page.rules_button(self, self.game), self.menu_button()
+        )
+
+    def _declare(self, shot: Shot, choice: Choice, index: int) -> bool:
+        if choice.label:
+            return False
+        name = f"action {choice.action}" + ("" if choice.card is None else f" card {choice.card}")
+        number = index if choice.card is None else choice.card
+        keys = (pygame.K_1 + number,) if number < 9 else ()
+        act = functools.partial(self._choose, shot, choice)
+        return (
+            self.ui.spot(name, choice.rect, act, keys=keys, default=not index) and not self.dialog
+        )
+
+    def _choose(self, shot: Shot, choice: Choice) -> None:
+        if choice.card is not None:
+            self._drawing.note_choice(shot, choice.card)
+        self._answered = self._animator.view
+        self.move("action", action=choice.action)
+
+    def _offer_skip(self) -> None:
+        if not self.watching:
+            self.canvas.text(self.say("kyuuri.you_are_out"), (MIDDLE, 706), 26, INK, width=740)
+        if self.channel.is_local:
+            rect, label = rect_at(_CORNER.center, (208, 56)), self.say("common.skip")
+            self.ui.button("skip", rect, label, self._skip, style="primary", keys=[pygame.K_s])
+
+    def _hint(self) -> None:
+        self.ui.spot("hint", _CORNER, lambda: page.show_rules(self, self.game))
+        self.canvas.box(_CORNER, GOLD, 16, INK)
+        self.canvas.paragraph(
+            self.say("common.hint"), _CORNER.inflate(-24, -28), 20, align="center"
+        )

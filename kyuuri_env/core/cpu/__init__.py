@@ -1,0 +1,1 @@
+"""Runs the shared step on a CPU: loops, threads, prefetching and vector instructions."""

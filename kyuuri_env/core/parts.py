@@ -1,0 +1,101 @@
+"""The optional parts of a game. Each may be given itself, or named so that it loads when needed."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.options import Options
+from kyuuri_env.core.types import Bools, Floats, Mask
+
+Part = TypeVar("Part")
+# The part, or its name as "module:object".
+Lazy: TypeAlias = Part | str
+# The name of a preset body, or its traits.
+Body: TypeAlias = str | dict[str, float]
+
+
+def resolved(part: Lazy[Part]) -> Part:
+    if not isinstance(part, str):
+        return part
+    try:
+        return cast(Part, pkgutil.resolve_name(part))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot load {part}, which a game names as a part: {error}") from error
+
+
+class Places(NamedTuple):
+    """Says that actions point at places, so that a network can treat all places alike.
+
+    Attributes:
+        size: The number of places. After its summary, the observation has planes of this size.
+        first_action: From this action on, the actions come in groups with one for each place.
+    """
+
+    size: int
+    first_action: int
+
+
+class Figure(NamedTuple):
+    """A mean that evaluation reports beside the win share.
+
+    Attributes:
+        name: Its key in results.
+        label: Its heading in tables.
+        total: The field of the record that holds each seat's total.
+        per: The field that holds what to divide by. Without it, the mean is per game.
+    """
+
+    name: str
+    label: str
+    total: str
+    per: str | None = None
+
+
+class SearchPlan(NamedTuple):
+    """How the `search` policy values a move.
+
+    Attributes:
+        rollout_policy: The name of the baseline that plays on for every seat.
+        until_reward: Stop at the first dense reward, where the rest would mostly add noise.
+    """
+
+    rollout_policy: str = "random"
+    until_reward: bool = False
+
+
+class Bodies(NamedTuple):
+    """For a game in which a policy plays through a simulated body, named as `POLICY@body`.
+
+    Attributes:
+        names: The bodies that may follow the `@`.
+        of_seat: `(options, seat)` gives the body that these options give that seat.
+    """
+
+    names: tuple[str, ...]
+    of_seat: Callable[[Options, int], Body]
+
+
+@dataclass(frozen=True)
+class Habit:
+    """Something that a policy does more or less often. Tournaments measure it.
+
+    Attributes:
+        name: Its column in a tournament's table, and its name for `kyuuri train --habit`.
+        meaning: One line that explains it.
+        shown_by: Given observations `[N, D]`, it says which of the `[N, A]` actions would show it.
+    """
+
+    name: str
+    meaning: str
+    shown_by: Callable[[Floats], ArrayLike]
+
+    def chances(self, observation: Floats, action_mask: Mask) -> Bools:
+        """The legal actions that show it, but none where every legal action would."""
+        legal = action_mask != 0
+        showing = legal & np.asarray(self.shown_by(observation))
+        return np.asarray(showing & (legal & ~showing).any(axis=1, keepdims=True))

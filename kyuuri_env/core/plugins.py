@@ -1,0 +1,56 @@
+"""Imports the modules that register other people's games."""
+
+import importlib
+import os
+import sys
+import warnings
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+
+from kyuuri_env.core.errors import InputError
+
+GROUP = "kyuuri.plugins"
+_attempted: set[str] = set()
+
+
+def installed_plugins() -> list[EntryPoint]:
+    return list(entry_points(group=GROUP))
+
+
+def load_plugins() -> None:
+    """Imports each installed plugin once. One that is broken must not take the others down."""
+    for plugin in installed_plugins():
+        if plugin.module in _attempted:
+            continue
+        try:
+            importlib.import_module(plugin.module)
+        except Exception as error:
+            warnings.warn(f"the plugin {plugin.value} cannot be loaded: {error!r}", stacklevel=2)
+        _attempted.add(plugin.module)
+
+
+def import_module(name: str) -> None:
+    """Imports a module by its name, also from the current folder, or a `.py` file by its path."""
+    path = Path(name)
+    is_file = path.suffix.lower() == ".py"
+    if is_file and not path.is_file():
+        raise InputError(f"cannot import {name}: there is no such file")
+    folder, module = (path.resolve().parent, path.stem) if is_file else (Path.cwd(), name)
+    if not all(part.isidentifier() for part in module.replace("-", "_").split(".")):
+        raise InputError(f"cannot import {name!r}: name a module, such as my_game, or a .py file")
+    if os.fspath(folder) not in sys.path:
+        # Last, so that a stray file such as torch.py hides no installed package.
+        sys.path.append(os.fspath(folder))
+    try:
+        found = getattr(importlib.import_module(module), "__file__", None)
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):
+            raise
+        raise InputError(
+            f"cannot import {name}: it is neither installed nor in the current folder"
+        ) from None
+    local = folder / f"{module}.py"
+    if local.is_file() and not (found and local.samefile(found)):
+        raise InputError(
+            f"cannot import {local}: another module is named {module}; rename the file"
+        )

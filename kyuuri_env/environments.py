@@ -1,0 +1,157 @@
+"""Makes a game's environments, one function for each interface."""
+
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike
+
+from kyuuri_env.adapters import rendering
+from kyuuri_env.adapters.aec import TurnEnv
+from kyuuri_env.adapters.gym import SeatEnv, SeatVectorEnv
+from kyuuri_env.adapters.parallel import RoundEnv
+from kyuuri_env.adapters.single_seat import Opponents, SingleSeats
+from kyuuri_env.core.batch import Batch
+from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.table import Table
+from kyuuri_env.core.types import View
+
+
+def env(
+    game: GameOrName,
+    *,
+    on_illegal: str = "raise",
+    render_mode: str | None = None,
+    **options: object,
+) -> TurnEnv:
+    """A PettingZoo AEC environment, in which the agents act one at a time.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
+        render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        **options: The game's own, such as `num_players=5` or `reward="dense"`.
+    """
+    game = get_game(game)
+    return TurnEnv(Table(game, game.options.parse(options), on_illegal), render_mode)
+
+
+def parallel_env(
+    game: GameOrName,
+    *,
+    on_illegal: str = "raise",
+    render_mode: str | None = None,
+    **options: object,
+) -> RoundEnv:
+    """A PettingZoo Parallel environment, in which every agent is asked on every step.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
+        render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        **options: The game's own, such as `num_players=5` or `reward="dense"`.
+    """
+    game = get_game(game)
+    return RoundEnv(Table(game, game.options.parse(options), on_illegal), render_mode)
+
+
+def gym_env(
+    game: GameOrName,
+    opponents: Opponents = None,
+    *,
+    on_illegal: str = "forfeit",
+    render_mode: str | None = None,
+    **options: object,
+) -> SeatEnv:
+    """One seat as a Gymnasium environment, with the opponents played inside it.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        opponents: A policy, its name, or a list of those. For every episode, one is drawn for
+            each other seat. By default they play at random.
+        on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
+        render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        **options: The game's own, such as `num_players=5` or `reward="dense"`.
+    """
+    return SeatEnv(SingleSeats(get_game(game), 1, opponents, on_illegal, options), render_mode)
+
+
+# gymnasium.make reads the render modes from the entry point.
+vars(gym_env)["metadata"] = rendering.metadata()
+
+
+def vector_env(
+    game: GameOrName,
+    num_envs: int,
+    opponents: Opponents = None,
+    *,
+    on_illegal: str = "forfeit",
+    autoreset_mode: AutoresetMode | str = "NextStep",
+    render_mode: str | None = None,
+    **options: object,
+) -> SeatVectorEnv:
+    """One seat in each of many games, as a Gymnasium vector environment.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        num_envs: How many games run side by side.
+        opponents: A policy, its name, or a list of those. For every episode, one is drawn for
+            each other seat. By default they play at random.
+        on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
+        autoreset_mode: `"NextStep"` starts a new episode on the step after an end, and ignores
+            that step's action. `"SameStep"` starts it at once.
+        render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        **options: The game's own, such as `num_players=5` or `reward="dense"`.
+    """
+    seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
+    return SeatVectorEnv(seats, autoreset_mode, render_mode)
+
+
+def from_view(
+    game: GameOrName,
+    view: View,
+    seed: int | None = None,
+    *,
+    on_illegal: str = "raise",
+    render_mode: str | None = None,
+) -> TurnEnv:
+    """An AEC environment in the middle of an episode that agrees with one seat's view.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        view: From `env.view(agent)`, or from a match.
+        seed: Draws all that the view does not show, such as the other hands.
+        on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
+        render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+    """
+    return TurnEnv(Table.from_view(get_game(game), view, seed, on_illegal), render_mode)
+
+
+def batch(
+    game: GameOrName,
+    num_envs: int,
+    seed: ArrayLike | None = None,
+    *,
+    on_illegal: str = "raise",
+    threads: int = 1,
+    skip_forced: bool = False,
+    **options: object,
+) -> Batch:
+    """Every seat of many games, stepped by one call. This is the quickest interface.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        num_envs: How many games run side by side.
+        seed: One number, or one for each game. None draws a fresh one.
+        on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
+        threads: How many threads share each call. It changes no result.
+        skip_forced: A step also plays the moves after it that leave no choice.
+        **options: The game's own. `num_players` may be a list, which the games take in turn.
+    """
+    game = get_game(game)
+    return Batch(
+        game,
+        num_envs,
+        game.options.parse_variants(options),
+        seed,
+        on_illegal=on_illegal,
+        threads=threads,
+        skip_forced=skip_forced,
+    )

@@ -1,1 +1,0 @@
-"""Online play: the protocol, the server and its ledger, and the client."""

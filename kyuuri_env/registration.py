@@ -1,0 +1,53 @@
+"""Registers a game with this package, with Gymnasium and with PettingZoo."""
+
+import sys
+
+import gymnasium
+
+from kyuuri_env.adapters import zoo
+from kyuuri_env.core import registry
+from kyuuri_env.core.declaration import is_game_name
+from kyuuri_env.core.game import Game, game_id, split_id
+from kyuuri_env.core.plugins import installed_plugins
+
+
+def register(game: Game) -> Game:
+    """Makes a game work wherever a game is named, and returns it.
+
+    It also gets the Gymnasium and PettingZoo id `kyuuri/NAME-vVERSION`. Running a notebook's cell
+    again, or reloading a module, replaces the game that it registered before.
+
+    Args:
+        game: An `authoring.Game`. Its name and version must not be taken.
+
+    Raises:
+        ValueError: With the cause, if the game's declaration has a mistake.
+    """
+    registry.register(game, sys._getframe(1))
+    _add_ids(game.id)
+    return game
+
+
+def add_known_ids() -> None:
+    """Also for the games that plugins are named after, which are imported when first made."""
+    for name in (*registry.known_games(), *(each.name for each in installed_plugins())):
+        if is_game_name(name):
+            _add_ids(name)
+
+
+def _add_ids(game: str) -> None:
+    name, version = split_id(game)
+    env_id, given = f"kyuuri/{name}-v{version}", {"game": game_id(name, version)}
+    if env_id in gymnasium.registry:
+        return
+    zoo.register("aec", env_id, "kyuuri_env:env", kwargs=given)
+    zoo.register("parallel", env_id, "kyuuri_env:parallel_env", kwargs=given)
+    # Wrappers would hide action_masks(), and the environment makes their checks itself.
+    gymnasium.register(
+        env_id,
+        "kyuuri_env:gym_env",
+        vector_entry_point="kyuuri_env:vector_env",
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs=given,
+    )

@@ -1,0 +1,244 @@
+"""Whole games of Kyuuri and Black Janken, through pygame's events."""
+
+import shutil
+
+import pygame
+import pytest
+from support import ROOT
+from window_support import Window
+
+import kyuuri_agents
+import kyuuri_env
+from kyuuri_env.app.profile.analysis import analyse
+from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.turn_scene import HINT_AFTER_MS, TurnScene
+from kyuuri_env.match.replay import read_replay
+from kyuuri_env.render import kyuuri as drawing
+from kyuuri_env.render.stage import Shot
+
+HANDS = [[2, 5, 5, 9, 13, 14], [3, 4, 6, 7, 8, 10], [10, 10, 10, 11, 11, 11]]
+
+
+def sit(window, game="kyuuri", policies=("frog", "catfish"), seed=1, **more):
+    window.app.push(TurnScene(window.app, game, Setup(game, policies, seed=seed, **more)))
+    return window.scene
+
+
+def only_replay():
+    [path] = Profile().replays.iterdir()
+    return read_replay(path)
+
+
+def test_seating_by_drag_click_and_key(window):
+    window.click("kyuuri")
+    seating = window.scene
+    assert "dog" not in window.spots and "Win a game with the Catfish" in window.text
+    window.drag("catfish", seating._place_rect(3).center)
+    assert "start" not in window.spots
+    window.click("frog")
+    assert "start" in window.spots and "watch" not in window.spots
+    window.key(pygame.K_2)
+    assert seating.seated == ["frog", "catfish", None, "catfish", None, None]
+    window.drag("place 0", seating._place_rect(5).center)
+    window.drag("place 1", (20, 20))
+    assert seating.seated == [None, None, None, "catfish", None, "frog"]
+    window.click("speed fast")
+    window.click("start")
+    window.next_turn()
+    assert [each.name for each in window.scene.cast] == ["You", "Catfish", "Frog"]
+    assert Profile().settings()["speed"] == "fast"
+
+
+def test_a_win_is_kept_and_opens_the_dog(window):
+    window.click("kyuuri")
+    hands = [[2, 10, 11, 12, 13, 14], [5, 5, 6, 6, 7, 7], [5, 5, 6, 6, 7, 7]]
+    sit(window, fixed={"hands": hands, "scores": [0, 29, 29], "leader": 0})
+    window.play_out()
+    assert "You win!" in window.text and "The Dog will now play" in window.text
+    assert only_replay().winners == [0]
+    window.click("leave")
+    assert "dog" in window.spots and "tiger" not in window.spots
+
+
+@pytest.mark.parametrize(
+    ("game", "others"), [("kyuuri", 2), ("kyuuri", 6), ("black_janken", 2), ("black_janken", 4)]
+)
+def test_a_whole_game_by_keyboard_and_its_review(window, game, others):
+    scene = sit(window, game, ["champion"] * others)
+    while window.next_turn():
+        window.key(pygame.K_RETURN)
+    replay = only_replay()
+    assert replay.winners == scene.latest["winners"] != []
+    assert analyse(Profile())["matches"][0]["share"] == (0 in replay.winners)
+    window.key(pygame.K_RIGHT)
+    window.key(pygame.K_RETURN)
+    review = window.scene
+    window.until(lambda: review.marks)
+    window.key(pygame.K_m)
+    assert review.step == review.marks[0] and "Coach disagrees: 1 of" in window.text
+    window.key(pygame.K_LEFT)
+    window.key(pygame.K_p)
+    window.until(lambda: review.step > review.marks[0] + 3)
+    window.key(pygame.K_END)
+    assert "Winner" in window.text
+
+
+def test_grey_cards_cannot_be_picked_and_a_card_keeps_its_suit(window):
+    scene = sit(window, fixed={"hands": HANDS, "leader": 2})
+    window.next_turn()
+    assert window.actions() == ["action 0 card 0", "action 11 card 4", "action 12 card 5"]
+    window.click(drawing._hand_centres(scene.latest)[3])
+    window.key(pygame.K_4)
+    assert scene.on_turn
+    window.click("action 12 card 5")
+    window.next_turn()
+    hand, played = drawing._suits(scene._animator.shot([]))
+    window.click("action 3 card 2")
+    window.next_turn()
+    hand_after, played_after = drawing._suits(scene._animator.shot([]))
+    assert (hand_after[1], played_after[len(played)]) == (hand[1], hand[2])
+
+
+def test_no_card_is_shown_twice_in_a_deal():
+    env = kyuuri_env.env("kyuuri", num_players=7)
+    env.reset(seed=0)
+    while (view := env.view("player_2"))["to_act"] is not None:
+        ranks = view["hand"] + [rank for _, rank in view["plays"]]
+        hand, played = drawing._suits(Shot(view, []))
+        assert len(set(zip(ranks, hand + played, strict=True))) == len(ranks)
+        env.step(env.view(env.agent_selection)["legal_actions"][-1])
+
+
+def test_the_idle_hint_leads_to_the_rules(window):
+    sit(window)
+    window.next_turn()
+    window.wait(HINT_AFTER_MS - 1000, 500)
+    assert "hint" not in window.spots
+    window.wait(1500, 500)
+    window.click("hint")
+    assert "Nobody wants the last trick" in window.text and not window.actions()
+    window.key(pygame.K_ESCAPE)
+    assert window.actions()
+
+
+@pytest.mark.parametrize("game", ["kyuuri", "black_janken"])
+def test_the_coach_shows_the_champions_chances_from_the_view_alone(window, game):
+    scene = sit(window, game, ["random"] * 3)
+    window.key(pygame.K_c)
+    for _ in range(5):
+        window.next_turn()
+        window.click(window.actions()[0])
+    window.next_turn()
+    window.key(pygame.K_c)
+    window.wait(50)
+    seen = kyuuri_env.from_view(game, scene.latest, seed=99).observe("player_0")
+    champion = kyuuri_agents.load("champion", game)
+    [chances] = champion.probabilities(seen["observation"][None], seen["action_mask"][None])
+    assert f"★ {chances.max():.0%}" in window.text
+
+
+def test_whoever_is_out_may_skip_to_the_result(window):
+    hands = [[14] * 4 + [13] * 2, [2, 3, 4, 5, 6, 7], [2, 3, 4, 5, 6, 7], [2, 3, 4, 5, 6, 7]]
+    scene = sit(window, policies=["owl"] * 3, fixed={"hands": hands, "scores": [29, 0, 0, 0]})
+    for _ in range(6):
+        window.next_turn()
+        window.click(window.actions()[0])
+    window.until(lambda: "skip" in window.spots, 500)
+    assert "You are a cucumber" in window.text and not scene.dialog
+    window.click("skip")
+    window.wait(500, 5)
+    assert "Won by Owl" in window.text
+
+
+def test_a_tie_is_signed_and_a_black_card_can_be_pushed(window):
+    hands = [["black rock", "white paper", "white paper"], ["white scissors"] * 2, ["white paper"]]
+    scene = sit(window, "black_janken", ["random"] * 2, fixed={"hands": hands, "turn": 0})
+    for choice in ("action 9", "action 6 card 2"):
+        window.next_turn()
+        window.click(choice)
+    window.until(lambda: "Jan, ken, PON!" in window.text, 100)
+    window.next_turn()
+    window.click("action 13")
+    window.wait(50)
+    assert "black rock" in scene.latest["known"][1]
+    window.app.pop()
+    sit(window, "black_janken", ["random"] * 2, fixed={"hands": hands, "turn": 0})
+    for choice in ("action 10", "action 5 card 0"):
+        window.next_turn()
+        assert "A TIE WINS" not in window.text
+        window.click(choice)
+    window.until(lambda: "A TIE WINS" in window.text, 200)
+
+
+def test_resigning_asks_first_and_counts_as_a_loss(window):
+    sit(window)
+    window.next_turn()
+    window.key(pygame.K_ESCAPE)
+    window.click("common.resign")
+    window.click("resign")
+    assert not window.next_turn() and "You resigned" in window.text
+    assert only_replay().views(0)[-1][0]["winners"] == [1, 2]
+
+
+def test_watched_policies_are_saved_but_are_no_part_of_the_history(window):
+    sit(window, policies=["owl", "dog", "frog"], watching=True)
+    window.wait(3000, 100)
+    assert not window.actions()
+    window.click("skip")
+    assert not window.next_turn()
+    assert only_replay().players == ["owl", "dog", "frog"] and not analyse(Profile())["matches"]
+
+
+def test_a_checkpoint_is_seated_from_the_opponent_screen(window, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "tests/fixtures/run_v1", tmp_path / "runs/mine")
+    monkeypatch.chdir(tmp_path)
+    window.click("kyuuri")
+    window.click("checkpoint")
+    window.type("path", "runs/nowhere")
+    window.key(pygame.K_RETURN)
+    window.wait(50)
+    assert "There is no file" in window.text
+    window.click("found 0")
+    window.post(pygame.DROPFILE, file=str(tmp_path / "runs/mine/best.safetensors"))
+    window.wait(50)
+    assert window.scene.seated[0] == str(tmp_path / "runs/mine")
+    window.click("start")
+    assert window.next_turn() and "mine" in window.text
+
+
+def test_a_match_that_could_not_be_saved_can_be_saved_again(window, home):
+    sit(window, "black_janken", ["random"] * 2)
+    (home / "replays").rmdir()
+    (home / "replays").write_text("in the way")
+    while window.until(lambda: window.app.notices or window.scene.on_turn, 400) is True:
+        window.click(window.actions()[0])
+    window.click("ok")
+    assert not window.next_turn()
+    (home / "replays").unlink()
+    window.click("save")
+    assert "review" in window.spots and only_replay().winners
+
+
+class Faulty:
+    def act(self, observation, action_mask, rng):
+        raise RuntimeError("out of cheese")
+
+
+def test_a_policy_that_fails_ends_the_match_with_a_message(window, monkeypatch):
+    monkeypatch.setattr(window.app.local_process.service, "_load", lambda name, game: Faulty())
+    sit(window, fixed={"leader": 1})
+    window.wait(100)
+    assert "RuntimeError: out of cheese" in window.text
+    window.click("ok")
+    assert "kyuuri" in window.spots
+
+
+def test_without_a_sound_device_it_plays_on_in_silence(monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "no such driver")
+    window = Window()
+    assert not window.app.speaker.works
+    sit(window, "black_janken", ["random"] * 2)
+    window.play_out()
+    assert only_replay().winners
+    window.close()

@@ -1,0 +1,23 @@
+"""The policies that a run's settings name, each loaded once."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+from kyuuri_agents import load
+from kyuuri_env.core.policy import Policy
+from kyuuri_training.config import PAST, Config
+
+# Policies by the names that settings give them. So a run's config can name a user's own code,
+# although reading a config never imports anything.
+NamedPolicies = Mapping[str, Policy]
+
+
+class RunPolicies(NamedTuple):
+    baseline: Policy
+    opponents: list[Policy]
+
+    @classmethod
+    def of(cls, config: Config, given: NamedPolicies) -> Self:
+        names = [config.baseline, *(each for each in config.opponents if each != PAST)]
+        loaded = {name: load(given.get(name, name), config.game) for name in dict.fromkeys(names)}
+        return cls(loaded[config.baseline], [loaded[name] for name in names[1:]])
