@@ -10,8 +10,8 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.match import factory
-from kyuuri_env.match.host import Host
 from kyuuri_env.match.replay import Replay, write_replay
+from kyuuri_env.match.runner import MatchRunner
 
 
 def save_replays(
@@ -22,6 +22,6 @@ def save_replays(
     for deal in game_seeds(seed, count):
         match = factory.new_match(game, options, int(deal))
         players = {seat: factory.new_player(game, each, rng) for seat, each in enumerate(lineup)}
-        Host(match, players, lambda *_: None).play_out()
+        MatchRunner(match, players, lambda *_: None).play_out()
         replay = Replay.of(match, names, players, "policies")
         write_replay(folder / replay.file_name, replay)

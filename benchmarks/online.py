@@ -35,7 +35,7 @@ rng = np.random.default_rng(0)
 @contextlib.contextmanager
 def server():
     with tempfile.TemporaryDirectory() as folder:
-        flags = ["--port", "0", "--db", f"{folder}/club.db", "--tries", "10000"]
+        flags = ["--port", "0", "--db", f"{folder}/server.db", "--tries", "10000"]
         command = [sys.executable, "-m", "kyuuri_scripts", "serve", *flags]
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True

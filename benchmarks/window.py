@@ -19,8 +19,8 @@ from kyuuri_env.app.window.local_service import Setup
 from kyuuri_env.app.window.settings import SPEEDS
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.match import factory, stream
-from kyuuri_env.match.host import Host
 from kyuuri_env.match.karuta.reading import SyntheticReading
+from kyuuri_env.match.runner import MatchRunner
 from kyuuri_env.render import kyuuri
 from kyuuri_scripts.arguments import load_policy
 
@@ -99,13 +99,17 @@ def game_lengths():
             def tell(seat, message, views=views):
                 views.append(stream.merged(views[-1], message["changes"]))
 
-            host = Host(
+            runner = MatchRunner(
                 match, {seat: factory.new_player(game, owl, rng) for seat in match.seats}, tell
             )
-            host.follow(0)
-            host.play_out()
+            runner.follow(0)
+            runner.play_out()
             moving.append(
-                sum(beat.ms for each in map(kyuuri.beats, views, views[1:]) for beat in each)
+                sum(
+                    animation.ms
+                    for each in map(kyuuri.animations, views, views[1:])
+                    for animation in each
+                )
             )
             thinking.append(THINKING_MS * sum(bool(view["legal_actions"]) for view in views[1:]))
         minutes = {

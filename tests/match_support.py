@@ -6,27 +6,27 @@ import kyuuri_agents
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.games import karuta
 from kyuuri_env.match import factory
-from kyuuri_env.match.host import Host
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import Replay
+from kyuuri_env.match.runner import MatchRunner
 
 MURASAME, SUMINOE, MEGURI, AKINO, AKIKAZE, FUKU = 87, 18, 57, 1, 79, 22
 
 
-def hosted(game, names, seed=0, tell=lambda *_: None, **options):
+def runner_of(game, names, seed=0, tell=lambda *_: None, **options):
     rules, rng = get_game(game), np.random.default_rng(seed)
     policies = [kyuuri_agents.load(name, game) for name in names]
     table = rules.options.for_lineup({"num_players": len(names), **options}, policies)
     players = {seat: factory.new_player(rules, each, rng) for seat, each in enumerate(policies)}
-    return Host(factory.new_match(rules, table, seed), players, tell)
+    return MatchRunner(factory.new_match(rules, table, seed), players, tell)
 
 
 def replay_of(game, names, seed=0, seat=0, mode="local", **options):
     """As if a person had sat in `seat`."""
-    host = hosted(game, names, seed, **options)
-    host.play_out()
+    runner = runner_of(game, names, seed, **options)
+    runner.play_out()
     shown = ["" if each == seat else name for each, name in enumerate(names)]
-    return Replay.of(host.match, shown, set(range(len(names))) - {seat}, mode, seat)
+    return Replay.of(runner.match, shown, set(range(len(names))) - {seat}, mode, seat)
 
 
 class Duel:

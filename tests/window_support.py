@@ -160,7 +160,7 @@ class Window:
 
     def poem(self):
         """The one being read, which the window itself does not know."""
-        return self.app.local_process.service._host.match._board.poem
+        return self.app.local_process.service._runner.match._board.poem
 
     def stage(self, stage):
         self.until(lambda: self.scene.latest.get("stage") == stage)

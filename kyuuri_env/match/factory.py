@@ -13,11 +13,11 @@ from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.match import turns
 from kyuuri_env.match.base import Match, Message, Player
-from kyuuri_env.match.host import Host
 from kyuuri_env.match.karuta import playback
 from kyuuri_env.match.karuta.player import BodyPlayer
 from kyuuri_env.match.karuta.reading import Reading, SyntheticReading
 from kyuuri_env.match.karuta.timeline import KarutaMatch
+from kyuuri_env.match.runner import MatchRunner
 
 
 def new_match(
@@ -55,4 +55,4 @@ def warm_up(game: Game, policy: Policy | None = None) -> None:
     short: dict[str, Any] = {"cards_per_side": 2} if game.options is KarutaOptions else {}
     match, rng = new_match(game, game.options.parse(short), seed=0), np.random.default_rng(0)
     players = {seat: new_player(game, policy or RandomPolicy(), rng) for seat in match.seats}
-    Host(match, players, lambda *_: None).play_out()
+    MatchRunner(match, players, lambda *_: None).play_out()

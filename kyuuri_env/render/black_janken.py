@@ -7,24 +7,15 @@ from pygame import FRect
 from kyuuri_env.core.types import View
 from kyuuri_env.games.black_janken.rules import CARDS, LAY, NAME_FIRST, PUSH
 from kyuuri_env.match.stream import new_events
-from kyuuri_env.render import janken_cards, props
+from kyuuri_env.render import decor, janken_cards
 from kyuuri_env.render.canvas import Canvas, rect_at
-from kyuuri_env.render.stage import (
-    Beat,
-    Choice,
-    Drawing,
-    Shot,
-    between,
-    eased,
-    spread,
-    tag,
-    top_bar,
-    unasked,
-)
+from kyuuri_env.render.drawing import Animation, Choice, Drawing, Frame, unasked
+from kyuuri_env.render.labels import tag, top_bar
+from kyuuri_env.render.motion import between, eased, spread
 from kyuuri_env.render.theme import GOLD, MIDDLE, PAPER, RED, SOFT_INK, WHITE, Point
 from kyuuri_env.render.words import Words
 
-_BEAT_MS = {"name": 800, "duel": 2400, "lay": 550, "push": 1000}
+_EVENT_MS = {"name": 800, "duel": 2400, "lay": 550, "push": 1000}
 _HAND_CARD, _DUEL_CARD, _LAID_CARD = 104, 116, 36
 _HAND_Y, _DUEL_Y = 712, 456
 # Where in a duel each word of the call falls. The cards turn on the last.
@@ -32,26 +23,26 @@ CALLS = (0.0, 0.17, 0.34)
 _OWN_PLAQUE = FRect(24, 640, 190, 144)
 
 
-def beats(before: View, after: View) -> list[Beat]:
+def animations(before: View, after: View) -> list[Animation]:
     """A duel's cards are back in the hands in `after`, so it is drawn on `before`."""
-    found: list[Beat] = []
+    found: list[Animation] = []
     for event in new_events(before, after) if before else []:
-        if event["type"] in _BEAT_MS:
+        if event["type"] in _EVENT_MS:
             view = after if event["type"] == "name" else before
             if event["type"] in ("lay", "push"):
                 view = dict(view, hands=after["hands"], known=after["known"], black_card=None)
                 # It is drawn in flight, and so not yet in the hand that it goes to.
                 for key in ("hands", "known") if event["type"] == "push" else ():
                     view[key] = before[key]
-            found.append(Beat(unasked(view), event, _BEAT_MS[event["type"]]))
+            found.append(Animation(unasked(view), event, _EVENT_MS[event["type"]]))
     return found
 
 
-def _plaques(shot: Shot) -> dict[int, FRect]:
-    count = len(shot.rivals)
+def _plaques(frame: Frame) -> dict[int, FRect]:
+    count = len(frame.rivals)
     size = (min(1256 / count - 10, 420), 176)
     rects = [rect_at((x, 154), size) for x in spread(count, MIDDLE, 460, 1256)]
-    return dict(zip(shot.rivals, rects, strict=True)) | {shot.view["seat"]: _OWN_PLAQUE}
+    return dict(zip(frame.rivals, rects, strict=True)) | {frame.view["seat"]: _OWN_PLAQUE}
 
 
 def _hand_centres(view: View) -> list[Point]:
@@ -59,11 +50,11 @@ def _hand_centres(view: View) -> list[Point]:
     return [(x, _HAND_Y) for x in spread(count, MIDDLE, _HAND_CARD + 8, 820)]
 
 
-def choices(shot: Shot) -> list[Choice]:
-    view, plaques = shot.view, _plaques(shot)
+def choices(frame: Frame) -> list[Choice]:
+    view, plaques = frame.view, _plaques(frame)
     cards = zip(view["hands"][view["seat"]], _hand_centres(view), strict=True)
     found = [
-        *(Choice(NAME_FIRST + steps, plaques[seat]) for steps, seat in enumerate(shot.rivals)),
+        *(Choice(NAME_FIRST + steps, plaques[seat]) for steps, seat in enumerate(frame.rivals)),
         *(
             Choice(CARDS.index(name), rect_at(centre, (_HAND_CARD, _HAND_CARD * 1.4)), card)
             for card, (name, centre) in enumerate(cards)
@@ -75,18 +66,18 @@ def choices(shot: Shot) -> list[Choice]:
 
 
 def _room(canvas: Canvas) -> None:
-    props.tatami(canvas)
-    props.low_table(canvas, FRect(14, 254, 1252, 352), 46)
+    decor.tatami(canvas)
+    decor.low_table(canvas, FRect(14, 254, 1252, 352), 46)
 
 
-def draw(canvas: Canvas, shot: Shot) -> None:
-    view, say, plaques = shot.view, canvas.say, _plaques(shot)
-    canvas.backdrop(_room)
+def draw(canvas: Canvas, frame: Frame) -> None:
+    view, say, plaques = frame.view, canvas.say, _plaques(frame)
+    canvas.background(_room)
     top_bar(canvas, say("game.black_janken"), say("janken.turn", turn=view["turns"] + 1))
     piles = {seat: (rect.centerx, 292.0) for seat, rect in plaques.items()}
     piles[view["seat"]] = (170, 566)
     for seat, rect in plaques.items():
-        _plaque(canvas, shot, seat, rect)
+        _plaque(canvas, frame, seat, rect)
         laid = view["laid"][seat]
         canvas.box(rect_at(piles[seat], (264, 58)), (0, 0, 0, 40), 10)
         if not laid:
@@ -94,39 +85,39 @@ def draw(canvas: Canvas, shot: Shot) -> None:
         for name, x in zip(laid, spread(len(laid), piles[seat][0], 39, 256), strict=True):
             picture = janken_cards.card(name, say, labelled=False)
             canvas.picture(picture, (x, piles[seat][1]), _LAID_CARD)
-    _own_hand(canvas, shot)
+    _own_hand(canvas, frame)
     if view["tie_wins"] and not view["winners"]:
         sign = FRect(968, 506, 276, 80)
         canvas.box(sign, GOLD, 14, RED, 4)
         canvas.text(say("janken.tie_wins"), (sign.centerx, 532), 26, RED, width=250, serif=True)
-        owner = say("janken.tie_for", name=shot.cast[view["turn"]].name)
+        owner = say("janken.tie_for", name=frame.avatars[view["turn"]].name)
         canvas.text(owner, (sign.centerx, 564), 18, width=250)
-    if shot.during("lay") or shot.during("push"):
-        _moving_card(canvas, shot, plaques, piles)
+    if frame.during("lay") or frame.during("push"):
+        _moving_card(canvas, frame, plaques, piles)
     elif view["black_card"]:
         canvas.picture(janken_cards.card(view["black_card"], say), (MIDDLE, _DUEL_Y), _DUEL_CARD)
     elif view["phase"] == "show" and not view["winners"]:
-        _duel(canvas, shot)
-    if shot.asks:
+        _duel(canvas, frame)
+    if frame.asks:
         y = _DUEL_Y if view["phase"] == "name" else 350
         canvas.text(say(f"janken.ask_{view['phase']}"), (MIDDLE, y), 25, PAPER, width=640)
 
 
-def _plaque(canvas: Canvas, shot: Shot, seat: int, rect: FRect) -> None:
-    view, say, actor = shot.view, canvas.say, shot.cast[seat]
+def _plaque(canvas: Canvas, frame: Frame, seat: int, rect: FRect) -> None:
+    view, say, avatar = frame.view, canvas.say, frame.avatars[seat]
     duelling = seat in (view["turn"], view["target"]) and not view["winners"]
     canvas.box(rect, PAPER, 14, RED if duelling else SOFT_INK, 1.5 + 3 * duelling)
     hand = view["hands"][seat]
     count = say("janken.left", count=len(hand))
     if seat == view["seat"]:
-        canvas.picture(actor.face, (rect.centerx, rect.top + 50), 72)
-        canvas.text(actor.name, (rect.centerx, rect.top + 100), 20, width=170)
+        canvas.picture(avatar.face, (rect.centerx, rect.top + 50), 72)
+        canvas.text(avatar.name, (rect.centerx, rect.top + 100), 20, width=170)
         canvas.text(count, (rect.centerx, rect.top + 125), 17, SOFT_INK, width=170)
         badge = (rect.centerx, rect.top - 2)
     else:
-        canvas.picture(actor.face, (rect.left + 46, rect.top + 42), 68)
+        canvas.picture(avatar.face, (rect.left + 46, rect.top + 42), 68)
         left = rect.left + 90
-        canvas.text(actor.name, (left, rect.top + 28), 21, align="left", width=rect.width - 100)
+        canvas.text(avatar.name, (left, rect.top + 28), 21, align="left", width=rect.width - 100)
         canvas.text(count, (left, rect.top + 58), 17, SOFT_INK, align="left", width=100)
         badge = (rect.right - 58, rect.top + 58)
         _rivals_hand(canvas, hand, view["known"][seat], rect)
@@ -148,15 +139,15 @@ def _rivals_hand(canvas: Canvas, hand: list[str], known: list[str], rect: FRect)
         canvas.picture(picture, (x, rect.top + 126), width)
 
 
-def _own_hand(canvas: Canvas, shot: Shot) -> None:
-    view = shot.view
+def _own_hand(canvas: Canvas, frame: Frame) -> None:
+    view = frame.view
     hand, known = view["hands"][view["seat"]], view["known"][view["seat"]]
     for card, (name, (x, y)) in enumerate(zip(hand, _hand_centres(view), strict=True)):
         is_first = hand.index(name) == card
         picture = janken_cards.card(name, canvas.say, known=is_first and name in known)
         chosen = is_first and name == view["sealed"]
         canvas.picture(
-            picture, (x, y - 14 * (card == shot.raised)), _HAND_CARD, opacity=1 - 0.6 * chosen
+            picture, (x, y - 14 * (card == frame.raised)), _HAND_CARD, opacity=1 - 0.6 * chosen
         )
 
 
@@ -164,15 +155,15 @@ def _duel_spot(view: View, seat: int) -> Point:
     return MIDDLE + (-110 if seat == view["turn"] else 110), _DUEL_Y
 
 
-def _duel(canvas: Canvas, shot: Shot) -> None:
-    view, event, say = shot.view, shot.event, canvas.say
-    progress = shot.progress if shot.during("duel") else 0.0
+def _duel(canvas: Canvas, frame: Frame) -> None:
+    view, event, say = frame.view, frame.event, canvas.say
+    progress = frame.progress if frame.during("duel") else 0.0
     turned = eased(progress, CALLS[-1], CALLS[-1] + 0.12)
     for seat, key in ((view["turn"], "card"), (view["target"], "target_card")):
         x, y = _duel_spot(view, seat)
         canvas.box(rect_at((x, y), (_DUEL_CARD + 8, _DUEL_CARD * 1.4 + 8)), (0, 0, 0, 40), 12)
-        canvas.text(shot.cast[seat].name, (x, y + 104), 20, PAPER, width=190)
-        if shot.during("duel"):
+        canvas.text(frame.avatars[seat].name, (x, y + 104), 20, PAPER, width=190)
+        if frame.during("duel"):
             y -= 14 * abs(math.sin(math.pi * progress / CALLS[1])) * (progress < CALLS[-1])
             won = turned == 1 and event["winner"] == seat
             if won:
@@ -182,32 +173,32 @@ def _duel(canvas: Canvas, shot: Shot) -> None:
         elif seat == view["turn"] and view["to_act"] == view["target"]:
             canvas.picture(janken_cards.SEALED, (x, y), _DUEL_CARD)
     canvas.text(say("janken.versus"), (MIDDLE, _DUEL_Y), 28, GOLD, serif=True)
-    if shot.during("duel"):
-        canvas.text(_call(canvas, shot), (MIDDLE, 346), 32, GOLD, serif=True, width=700)
+    if frame.during("duel"):
+        canvas.text(_call(canvas, frame), (MIDDLE, 346), 32, GOLD, serif=True, width=700)
 
 
-def _call(canvas: Canvas, shot: Shot) -> str:
-    event, say = shot.event, canvas.say
-    if shot.progress < 0.58:
-        return say(f"janken.call_{sum(shot.progress >= each for each in CALLS)}")
+def _call(canvas: Canvas, frame: Frame) -> str:
+    event, say = frame.event, canvas.say
+    if frame.progress < 0.58:
+        return say(f"janken.call_{sum(frame.progress >= each for each in CALLS)}")
     if event["winner"] is None:
         return say("janken.tie")
     tied = event["card"].split()[1] == event["target_card"].split()[1]
-    return say("janken.won_tie" if tied else "janken.won", name=shot.cast[event["winner"]].name)
+    return say("janken.won_tie" if tied else "janken.won", name=frame.avatars[event["winner"]].name)
 
 
 def _moving_card(
-    canvas: Canvas, shot: Shot, plaques: dict[int, FRect], piles: dict[int, Point]
+    canvas: Canvas, frame: Frame, plaques: dict[int, FRect], piles: dict[int, Point]
 ) -> None:
-    event, flown = shot.event, eased(shot.progress)
-    deciding = shot.view["phase"] == "black"
-    start = (MIDDLE, _DUEL_Y) if deciding else _duel_spot(shot.view, event["seat"])
-    goal = plaques[event["to"]].center if shot.during("push") else piles[event["seat"]]
+    event, flown = frame.event, eased(frame.progress)
+    deciding = frame.view["phase"] == "black"
+    start = (MIDDLE, _DUEL_Y) if deciding else _duel_spot(frame.view, event["seat"])
+    goal = plaques[event["to"]].center if frame.during("push") else piles[event["seat"]]
     size = 1 - 0.65 * flown
     picture = janken_cards.card(event["card"], canvas.say)
     canvas.picture(picture, between(start, goal, flown), _DUEL_CARD, zoom=(size, size))
-    if shot.during("push"):
-        pushed = canvas.say("janken.pushed", name=shot.cast[event["to"]].name)
+    if frame.during("push"):
+        pushed = canvas.say("janken.pushed", name=frame.avatars[event["to"]].name)
         canvas.text(pushed, (MIDDLE, 346), 26, GOLD, width=700)
 
 
@@ -215,4 +206,4 @@ def _standings(view: View, say: Words) -> list[str]:
     return [say("janken.left", count=len(hand)) for hand in view["hands"]]
 
 
-DRAWING = Drawing(draw, beats, _standings, choices)
+DRAWING = Drawing(draw, animations, _standings, choices)

@@ -75,7 +75,7 @@ class Canvas:
             self._kept.popitem(last=False)
         return self._kept[key]
 
-    def backdrop(self, paint: Callable[["Canvas"], None]) -> None:
+    def background(self, paint: Callable[["Canvas"], None]) -> None:
         """Fills the whole surface with something that never changes."""
 
         def painted() -> Surface:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pygame import FRect
 
 from kyuuri_env.render.canvas import Canvas
-from kyuuri_env.render.stage import spread
+from kyuuri_env.render.motion import spread
 from kyuuri_env.render.theme import INDIGO, PALE_INDIGO, SHADED_PAPER, SOFT_INK
 
 Values = Sequence[float | None]

@@ -1,9 +1,9 @@
 """Black Janken's cards. Each colour also has a letter and a corner mark of its own."""
 
 from kyuuri_env.render.canvas import Picture
+from kyuuri_env.render.decor import draw_hand
 from kyuuri_env.render.pen import Pen
 from kyuuri_env.render.playing_cards import UNITS
-from kyuuri_env.render.props import draw_hand
 from kyuuri_env.render.theme import (
     GOLD,
     GREEN,

@@ -18,10 +18,12 @@ from kyuuri_env.games.karuta.geometry import (
     facing,
     turned,
 )
-from kyuuri_env.render import props
+from kyuuri_env.render import decor
 from kyuuri_env.render.canvas import Canvas, Picture, rect_at
+from kyuuri_env.render.drawing import Animation, Drawing, Frame
 from kyuuri_env.render.karuta_lines import kimariji_now, lines_for
-from kyuuri_env.render.stage import Beat, Drawing, Shot, eased, spread, top_bar
+from kyuuri_env.render.labels import top_bar
+from kyuuri_env.render.motion import eased, spread
 from kyuuri_env.render.theme import (
     GOLD,
     HEIGHT,
@@ -79,13 +81,13 @@ def own_cards(view: View) -> dict[int, Point]:
     return laid | dict(zip(held, spots, strict=True))
 
 
-def card_picture(shot: Shot, poem: int, far: bool = False) -> Picture:
-    hint = kimariji_now(poem, tuple(shot.view["read"])) if shot.notes.get("beginner") else ""
+def card_picture(frame: Frame, poem: int, far: bool = False) -> Picture:
+    hint = kimariji_now(poem, tuple(frame.view["read"])) if frame.notes.get("beginner") else ""
     return torifuda(poem, far, hint)
 
 
 def _room(canvas: Canvas) -> None:
-    props.tatami(canvas)
+    decor.tatami(canvas)
     depth = HALF_DEPTH - 12
     for side in (-1, 1):
         centre = to_page(0, side * (HALF_DEPTH - depth / 2 + 3), 0)
@@ -93,23 +95,23 @@ def _room(canvas: Canvas) -> None:
         canvas.box(rect_at(centre, size), (255, 255, 255, 34), 4, mix(STRAW, INDIGO, 0.3), 1.5)
 
 
-def draw(canvas: Canvas, shot: Shot) -> None:
+def draw(canvas: Canvas, frame: Frame) -> None:
     """The window adds `notes`: `beginner`, `covered`, `lifted` (a poem that it draws itself), its
     own `ms` and rival's `hand`, and the `lines` at the foot with the `room` that they have.
     """
-    view, notes, seat = shot.view, {"ms": shot.view["ms"], **shot.notes}, shot.view["seat"]
-    ms = shot.progress * shot.event["ms"] if shot.during("verse") else notes["ms"]
+    view, notes, seat = frame.view, {"ms": frame.view["ms"], **frame.notes}, frame.view["seat"]
+    ms = frame.progress * frame.event["ms"] if frame.during("verse") else notes["ms"]
     touches = [each for each in view["touches"] if each["ms"] <= ms]
-    canvas.backdrop(_room)
+    canvas.background(_room)
     if notes.get("covered"):
-        _bars(canvas, shot, [""])
+        _bars(canvas, frame, [""])
         return
     moved = _moved_cards(touches, ms, seat)
     for card in view["territories"][1 - seat]:
         if card["place"] is not None:
             # Memorizing begins for both at once.
             hidden = view.get("stage") == "layout"
-            picture = BACK if hidden else card_picture(shot, card["poem"], far=True)
+            picture = BACK if hidden else card_picture(frame, card["poem"], far=True)
             _card(canvas, picture, card["place"], seat, moved)
     places = {card["poem"]: card["place"] for card in view["territories"][seat]}
     if None in places.values() and view["phase"] == "layout":
@@ -119,14 +121,14 @@ def draw(canvas: Canvas, shot: Shot) -> None:
         if poem == notes.get("lifted"):
             continue
         if places[poem] is None:
-            canvas.picture(card_picture(shot, poem), centre, CARD[0])
+            canvas.picture(card_picture(frame, poem), centre, CARD[0])
         else:
-            _card(canvas, card_picture(shot, poem), places[poem], seat, moved)
+            _card(canvas, card_picture(frame, poem), places[poem], seat, moved)
     if verdict := view.get("verdict"):
         _aftermath(canvas, view, verdict)
     for touch in touches:
         _mark(canvas, touch, seat)
-    _bars(canvas, shot, notes.get("lines") or lines_for(canvas.say, shot, ms))
+    _bars(canvas, frame, notes.get("lines") or lines_for(canvas.say, frame, ms))
     if view["phase"] == "reading" and not view["options"]["solo"]:
         _rivals_hand(canvas, notes.get("hand") or view["hands"][1 - seat], seat)
 
@@ -189,28 +191,30 @@ def _mark(canvas: Canvas, touch: Mapping[str, Any], seat: int) -> None:
 def _rivals_hand(canvas: Canvas, hand: Sequence[float], seat: int) -> None:
     x, y = to_page(hand[0], hand[1], seat)
     # At rest it would lie under the top bar, so it is drawn over that.
-    canvas.picture(props.open_hand(RED), (x, max(y, 44)), 84, angle=180, opacity=0.92)
+    canvas.picture(decor.open_hand(RED), (x, max(y, 44)), 84, angle=180, opacity=0.92)
 
 
-def _bars(canvas: Canvas, shot: Shot, lines: Sequence[str]) -> None:
-    view, say, seat = shot.view, canvas.say, shot.view["seat"]
+def _bars(canvas: Canvas, frame: Frame, lines: Sequence[str]) -> None:
+    view, say, seat = frame.view, canvas.say, frame.view["seat"]
     counts = [len(each) for each in view["territories"]]
     if view["options"]["solo"]:
         note = say("karuta.left", count=sum(counts))
     else:
-        names = [each.name if len(each.name) < 13 else f"{each.name[:11]}…" for each in shot.cast]
+        names = [
+            each.name if len(each.name) < 13 else f"{each.name[:11]}…" for each in frame.avatars
+        ]
         sides = {"own": names[seat], "rival": names[1 - seat], "rival_count": counts[1 - seat]}
         note = say("karuta.score", count=counts[seat], **sides)
     top_bar(canvas, say("game.karuta"), note)
     canvas.band(FOOT, HEIGHT, INDIGO)
     first, *rest = lines
-    room = shot.notes.get("room", 1230)
+    room = frame.notes.get("room", 1230)
     canvas.text(first, (24, FOOT + (22 if rest else 36)), 23, GOLD, align="left", width=room)
     for line in rest:
         canvas.text(line, (24, FOOT + 52), 19, MIST, align="left", width=room)
 
 
-def beats(before: View, after: View) -> list[Beat]:
+def animations(before: View, after: View) -> list[Animation]:
     """In a replay: the poem that led to a verdict, on the field as it was."""
     verdict = after.get("verdict")
     if not before or not verdict or before["phase"] == "reading":
@@ -218,7 +222,10 @@ def beats(before: View, after: View) -> list[Beat]:
     ms = max([verdict["decided_ms"], *(each["end_ms"] for each in verdict["touches"])]) + 700
     heard = {key: after[key] for key in ("heard", "onsets")}
     shown = before | heard | {"phase": "reading", "touches": verdict["touches"], "verdict": None}
-    return [Beat(shown, {"type": "verse", "ms": ms}, ms), Beat(after, {"type": "verdict"}, 1500)]
+    return [
+        Animation(shown, {"type": "verse", "ms": ms}, ms),
+        Animation(after, {"type": "verdict"}, 1500),
+    ]
 
 
 def own_places(seat: int) -> range:
@@ -231,4 +238,4 @@ def _standings(view: View, say: Words) -> list[str]:
     return [say("karuta.left", count=each) for each in ([sum(counts)] if alone else counts)]
 
 
-DRAWING = Drawing(draw, beats, _standings)
+DRAWING = Drawing(draw, animations, _standings)

@@ -4,7 +4,7 @@ import functools
 
 from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.poems import POEMS, kimariji
-from kyuuri_env.render.stage import Shot
+from kyuuri_env.render.drawing import Frame
 from kyuuri_env.render.words import Words
 
 
@@ -13,14 +13,14 @@ def kimariji_now(poem: int, read: tuple[int, ...]) -> str:
     return kimariji(poem, set(POEMS).difference(read), written=True)
 
 
-def lines_for(say: Words, shot: Shot, ms: float) -> list[str]:
-    view = shot.view
+def lines_for(say: Words, frame: Frame, ms: float) -> list[str]:
+    view = frame.view
     if view.get("verdict"):
-        return _verdict_lines(say, shot)
+        return _verdict_lines(say, frame)
     if view["phase"] == "reading":
         return [caption(view, ms)]
     if view["winners"]:
-        return [say("common.won_by", names=shot.cast[view["winners"][0]].name)]
+        return [say("common.won_by", names=frame.avatars[view["winners"][0]].name)]
     return [say("karuta.poems_read", count=len(view["read"]))]
 
 
@@ -29,9 +29,9 @@ def caption(view: View, ms: float) -> str:
     return "".join(mora for mora, onset in heard if onset <= ms)
 
 
-def _verdict_lines(say: Words, shot: Shot) -> list[str]:
+def _verdict_lines(say: Words, frame: Frame) -> list[str]:
     """Who took the card and how quickly, then each foul with its reason."""
-    view, verdict = shot.view, shot.view["verdict"]
+    view, verdict = frame.view, frame.view["verdict"]
     poem, taker = verdict["poem"], verdict["taker"]
     opening = kimariji_now(poem, tuple(view["read"][:-1]))
     if taker is None:
@@ -41,13 +41,13 @@ def _verdict_lines(say: Words, shot: Shot) -> list[str]:
     else:
         delay = verdict["ms"] - verdict["decided_ms"]
         when = say("karuta.after" if delay >= 0 else "karuta.before", ms=abs(delay))
-        outcome = say(f"karuta.by_{verdict['way']}", name=shot.cast[taker].name, when=when)
+        outcome = say(f"karuta.by_{verdict['way']}", name=frame.avatars[taker].name, when=when)
         if verdict["margin_ms"] is not None:
             outcome += say("karuta.margin", ms=verdict["margin_ms"])
     fouls = []
     for seat in sorted({seat for seat, _ in verdict["fouls"]}):
         sides = [side for who, side in verdict["fouls"] if who == seat]
         reason = "double" if len(sides) > 1 else "dead" if taker is None else "side"
-        fouls.append(say(f"karuta.foul_{reason}", name=shot.cast[seat].name))
+        fouls.append(say(f"karuta.foul_{reason}", name=frame.avatars[seat].name))
     verse = f"{POEMS[poem].upper}　{POEMS[poem].lower}"
     return [f"「{opening}」 {outcome}", "　".join(fouls) or verse]

@@ -4,8 +4,8 @@ import pygame
 
 from kyuuri_env.games.kyuuri.rules import ACE, RANK_NAMES
 from kyuuri_env.render.canvas import Picture
+from kyuuri_env.render.decor import SKIN
 from kyuuri_env.render.pen import Pen, mirrored
-from kyuuri_env.render.props import SKIN
 from kyuuri_env.render.theme import (
     GOLD,
     GREEN,

@@ -11,10 +11,11 @@ import pygame
 
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
-from kyuuri_env.render import black_janken, faces, karuta, kyuuri, props
+from kyuuri_env.render import black_janken, decor, faces, karuta, kyuuri
+from kyuuri_env.render.avatars import Avatar
 from kyuuri_env.render.canvas import Canvas
+from kyuuri_env.render.drawing import Frame
 from kyuuri_env.render.pen import Pen
-from kyuuri_env.render.stage import Actor, Shot
 from kyuuri_env.render.theme import HEIGHT, WIDTH
 from kyuuri_env.render.words import Words
 
@@ -58,8 +59,8 @@ def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         width, height = pygame.display.get_desktop_sizes()[0]
         part = 1.0 if unseen else min(1, 0.95 * width / size[0], 0.9 * height / size[1])
-        icon = Pen(props.CUCUMBER.units, (64, 64))
-        props.CUCUMBER.paint(icon)
+        icon = Pen(decor.CUCUMBER.units, (64, 64))
+        decor.CUCUMBER.paint(icon)
         pygame.display.set_icon(icon.finished())
         pygame.display.set_caption("kyuuri")
         return pygame.display.set_mode([round(each * part) for each in size], pygame.RESIZABLE)
@@ -75,9 +76,9 @@ def _canvas(purpose: str) -> Canvas:
 
 def _draw(canvas: Canvas, surface: pygame.Surface, view: View) -> None:
     seats = range(view["options"]["num_players"])
-    cast = [Actor(f"player_{seat}", faces.program(seat)) for seat in seats]
+    avatars = [Avatar(f"player_{seat}", faces.program(seat)) for seat in seats]
     canvas.begin(surface)
-    DRAWINGS[view["game"]].draw(canvas, Shot(view, cast))
+    DRAWINGS[view["game"]].draw(canvas, Frame(view, avatars))
 
 
 def frame(view: View) -> Any:

@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE, Duel, hosted
+from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE, Duel, runner_of
 
 import kyuuri_agents
 from kyuuri_env.core.errors import IllegalAction, InputError
@@ -136,9 +136,9 @@ def test_a_bad_move_changes_nothing(move):
 def test_a_body_is_as_quick_in_a_live_match_as_in_the_environment():
     options, delays = {"cards_per_side": 8, "memorize_seconds": 30}, []
     for seed in range(25):
-        host = hosted("karuta", ["normal", "normal"], seed, **options)
-        host.play_out()
-        taken = [line for line in host.match.log if line.get("way") in ("touch", "sweep")]
+        runner = runner_of("karuta", ["normal", "normal"], seed, **options)
+        runner.play_out()
+        taken = [line for line in runner.match.log if line.get("way") in ("touch", "sweep")]
         delays += [line["ms"] - line["decided_ms"] for line in taken]
     trained = kyuuri_agents.evaluate("karuta", "normal", "normal", games=100, **options)
     assert np.mean(delays) == pytest.approx(trained.figures["take_ms"], abs=40)

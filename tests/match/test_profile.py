@@ -16,7 +16,7 @@ import pytest
 from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE, Duel, replay_of
 from support import ROOT
 
-from kyuuri_env.app.profile import database
+from kyuuri_env.app import sqlite as database
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.practice import Practice
 from kyuuri_env.app.profile.store import FILE, SCHEMA, Profile

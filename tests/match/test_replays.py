@@ -2,7 +2,7 @@ import dataclasses
 import json
 
 import pytest
-from match_support import hosted, replay_of
+from match_support import replay_of, runner_of
 from support import ROOT
 
 from kyuuri_env.core.errors import InputError
@@ -30,11 +30,11 @@ def test_a_replay_shows_each_seat_what_it_saw(game):
     def tell(seat, message):
         seen.append(stream.merged(seen[-1] if seen else {}, message["changes"]))
 
-    host = hosted(game, TABLES[game][0], seed=7, tell=tell)
-    host.follow(1)
-    host.play_out()
-    assert seen[-1] == host.match.view(1)
-    stored = json.dumps(Replay.of(host.match, TABLES[game][0], [], "policies").as_dict())
+    runner = runner_of(game, TABLES[game][0], seed=7, tell=tell)
+    runner.follow(1)
+    runner.play_out()
+    assert seen[-1] == runner.match.view(1)
+    stored = json.dumps(Replay.of(runner.match, TABLES[game][0], [], "policies").as_dict())
     assert "seed" not in stored
     assert [view for view, _ in Replay.parse(json.loads(stored)).views(1)] == seen
 
@@ -45,10 +45,10 @@ def test_karutas_views_travel_whole_as_json():
     def tell(seat, message):
         seen.append(stream.merged(seen[-1], json.loads(json.dumps(message))["changes"]))
 
-    host = hosted("karuta", ["hard", "normal"], tell=tell, cards_per_side=8)
-    host.follow(1)
-    host.play_out()
-    assert seen[-1] == host.match.view(1)
+    runner = runner_of("karuta", ["hard", "normal"], tell=tell, cards_per_side=8)
+    runner.follow(1)
+    runner.play_out()
+    assert seen[-1] == runner.match.view(1)
 
 
 def test_it_is_small_and_survives_a_file(replay, tmp_path):

@@ -7,5 +7,5 @@ def server(tmp_path_factory):
     """A real `kyuuri serve`, shared by the tests of one file."""
     quick = ["--cadence", "bare", "--tries", 10_000, "--grace-seconds", 3, "--idle-seconds", 30]
     ranked = ["--ranked-option", "cards_per_side=1", "--ranked-option", "dead_cards=0"]
-    with ServerProcess(tmp_path_factory.mktemp("server") / "club.db", *quick, *ranked) as running:
+    with ServerProcess(tmp_path_factory.mktemp("server") / "server.db", *quick, *ranked) as running:
         yield running

@@ -108,7 +108,7 @@ def test_a_web_page_cannot_connect(server):
 
 def test_guessing_idling_and_a_full_house(tmp_path):
     flags = ("--tries", 4, "--behind-proxy", "--idle-seconds", 0.3, "--max-connections", 3)
-    with ServerProcess(tmp_path / "club.db", *flags) as server:
+    with ServerProcess(tmp_path / "server.db", *flags) as server:
         guesser = Guest(server.url, headers={"X-Forwarded-For": "192.0.2.1"})
         for guess in "abcd":
             guesser.send("private", game="kyuuri", password=guess)
@@ -128,7 +128,7 @@ def test_guessing_idling_and_a_full_house(tmp_path):
 
 
 def test_coming_back_again_and_again_does_not_stall_a_match(tmp_path):
-    with ServerProcess(tmp_path / "club.db", "--idle-seconds", 1, "--grace-seconds", 1) as server:
+    with ServerProcess(tmp_path / "server.db", "--idle-seconds", 1, "--grace-seconds", 1) as server:
         guests = meet(server.url, "kyuuri", 3)
         staller = guests[guests[0].view["to_act"]]
         for _ in range(1000):
@@ -149,7 +149,7 @@ def test_tls(kyuuri, tmp_path, monkeypatch):
     subprocess.run(
         [*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True
     )
-    with ServerProcess(tmp_path / "club.db", "--cert", certificate, "--key", key) as server:
+    with ServerProcess(tmp_path / "server.db", "--cert", certificate, "--key", key) as server:
         assert server.url.startswith("wss://")
         assert Guest(server.url, ssl=ssl.create_default_context(cafile=certificate)).account
         joining = (

@@ -28,7 +28,7 @@ def decided(winner, loser):
 
 
 def test_points_ratings_and_a_kill(tmp_path):
-    flags = (tmp_path / "club.db", "--starting-points", 12, "--match-cost", 7, "--win-points", 3)
+    flags = (tmp_path / "server.db", "--starting-points", 12, "--match-cost", 7, "--win-points", 3)
     with ServerProcess(*flags) as server:
         hana, robo = Guest(server.url, "Hana"), Guest(server.url, "Robo", program=True)
         assert (hana.account["points"], hana.account["next_cost"], hana.account["rank"]) == (
@@ -55,39 +55,39 @@ def test_points_ratings_and_a_kill(tmp_path):
             for each in robo.expect("leaderboard")["rows"]
         ]
         assert rows == [("Hana", False, 2, "C"), ("Robo", True, 0, "E")]
-    assert hana.token.encode() not in (tmp_path / "club.db").read_bytes()
+    assert hana.token.encode() not in (tmp_path / "server.db").read_bytes()
 
 
 def test_a_program_learns_that_a_restarted_server_has_lost_its_match(tmp_path):
-    with ServerProcess(tmp_path / "club.db") as server:
+    with ServerProcess(tmp_path / "server.db") as server:
         command = [*KYUURI, "join", server.url, "karuta", "--ranked", "--as", "random"]
         program, rival = (
             subprocess.Popen(command, stderr=subprocess.PIPE, text=True),
             Guest(server.url),
         )
         ranked(rival)
-    with ServerProcess(tmp_path / "club.db", port=server.port):
+    with ServerProcess(tmp_path / "server.db", port=server.port):
         assert "lost the match; nobody has paid" in program.communicate(timeout=60)[1]
     assert program.returncode == 2
 
 
 @pytest.fixture
-def ledger(tmp_path):
-    opened = ServerDatabase(tmp_path / "club.db", ServerConfig())
+def accounts(tmp_path):
+    opened = ServerDatabase(tmp_path / "server.db", ServerConfig())
     for key in "ab":
         opened.register(key, key, key * 40)
     return opened
 
 
-def finish(ledger, day, keys="ab"):
+def finish(accounts, day, keys="ab"):
     replay = dataclasses.replace(MATCH, id=uuid.uuid4().hex, mode="ranked")
-    ledger.finish(replay, dict(enumerate(keys)), day)
-    return ledger.endings("b", replay.id)[0]["paid"]
+    accounts.finish(replay, dict(enumerate(keys)), day)
+    return accounts.endings("b", replay.id)[0]["paid"]
 
 
-def test_the_first_match_of_each_day_is_free(ledger):
+def test_the_first_match_of_each_day_is_free(accounts):
     first, second = date(2030, 1, 1), date(2030, 1, 2)
-    assert [finish(ledger, day) for day in (first, first, second, first, second)] == [
+    assert [finish(accounts, day) for day in (first, first, second, first, second)] == [
         0,
         10,
         0,
@@ -104,16 +104,16 @@ def test_the_day_is_that_of_the_servers_time_zone(zone, hours):
     assert today in {(each + timedelta(hours=hours)).date() for each in (before, datetime.now(UTC))}
 
 
-def test_a_result_its_ratings_and_its_points_are_one_transaction(ledger, tmp_path):
-    with contextlib.closing(sqlite3.connect(tmp_path / "club.db")) as database:
+def test_a_result_its_ratings_and_its_points_are_one_transaction(accounts, tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "server.db")) as database:
         database.execute(
             "CREATE TRIGGER fault BEFORE INSERT ON seats WHEN new.seat = 1"
             " BEGIN SELECT raise(ABORT, 'x'); END"
         )
-    before = (tmp_path / "club.db").read_bytes()
+    before = (tmp_path / "server.db").read_bytes()
     with pytest.raises(sqlite3.IntegrityError):
-        finish(ledger, date.today())
-    assert (tmp_path / "club.db").read_bytes() == before
+        finish(accounts, date.today())
+    assert (tmp_path / "server.db").read_bytes() == before
 
 
 def test_the_queue_pairs_the_nearest_and_widens_with_time():
@@ -133,13 +133,13 @@ def test_an_upset_moves_ratings_further():
 
 
 def test_version_1_opens_whole(tmp_path):
-    ledger = ServerDatabase(
+    accounts = ServerDatabase(
         shutil.copy(ROOT / "tests/fixtures/server_v1.sqlite3", tmp_path), ServerConfig()
     )
-    assert ledger.knows("a", "a" * 40) and not ledger.knows("a", "b" * 40)
-    assert [(each["name"], each["rating"]) for each in ledger.leaderboard()] == [
+    assert accounts.knows("a", "a" * 40) and not accounts.knows("a", "b" * 40)
+    assert [(each["name"], each["rating"]) for each in accounts.leaderboard()] == [
         ("a", 1605),
         ("b", 1395),
     ]
-    assert ledger.standing("a")["points"] == 45
-    assert ledger.endings("b")[0]["replay"]["log"] == MATCH.log
+    assert accounts.standing("a")["points"] == 45
+    assert accounts.endings("b")[0]["replay"]["log"] == MATCH.log

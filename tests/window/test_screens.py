@@ -229,7 +229,7 @@ def test_against_goes_straight_to_the_table_and_ignores_the_locks(kyuuri, quit_o
         "--option",
         "follow=previous",
     )
-    assert [each.name for each in seen[0].cast] == ["You", "run_v1", "Owl 1", "Owl 2"]
+    assert [each.name for each in seen[0].avatars] == ["You", "run_v1", "Owl 1", "Owl 2"]
     assert seen[0].latest["options"]["follow"] == "previous"
 
 

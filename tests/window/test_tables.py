@@ -15,7 +15,7 @@ from kyuuri_env.app.window.local_service import Setup
 from kyuuri_env.app.window.turn_scene import HINT_AFTER_MS, TurnScene
 from kyuuri_env.match.replay import read_replay
 from kyuuri_env.render import kyuuri as drawing
-from kyuuri_env.render.stage import Shot
+from kyuuri_env.render.drawing import Frame
 
 HANDS = [[2, 5, 5, 9, 13, 14], [3, 4, 6, 7, 8, 10], [10, 10, 10, 11, 11, 11]]
 
@@ -46,7 +46,7 @@ def test_seating_by_drag_click_and_key(window):
     window.click("speed fast")
     window.click("start")
     window.next_turn()
-    assert [each.name for each in window.scene.cast] == ["You", "Catfish", "Frog"]
+    assert [each.name for each in window.scene.avatars] == ["You", "Catfish", "Frog"]
     assert Profile().settings()["speed"] == "fast"
 
 
@@ -93,10 +93,10 @@ def test_grey_cards_cannot_be_picked_and_a_card_keeps_its_suit(window):
     assert scene.on_turn
     window.click("action 12 card 5")
     window.next_turn()
-    hand, played = drawing._suits(scene._animator.shot([]))
+    hand, played = drawing._suits(scene._animator.frame([]))
     window.click("action 3 card 2")
     window.next_turn()
-    hand_after, played_after = drawing._suits(scene._animator.shot([]))
+    hand_after, played_after = drawing._suits(scene._animator.frame([]))
     assert (hand_after[1], played_after[len(played)]) == (hand[1], hand[2])
 
 
@@ -105,7 +105,7 @@ def test_no_card_is_shown_twice_in_a_deal():
     env.reset(seed=0)
     while (view := env.view("player_2"))["to_act"] is not None:
         ranks = view["hand"] + [rank for _, rank in view["plays"]]
-        hand, played = drawing._suits(Shot(view, []))
+        hand, played = drawing._suits(Frame(view, []))
         assert len(set(zip(ranks, hand + played, strict=True))) == len(ranks)
         env.step(env.view(env.agent_selection)["legal_actions"][-1])
 

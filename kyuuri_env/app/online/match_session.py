@@ -11,8 +11,8 @@ from kyuuri_env.app.online.peer import Peer
 from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.match.base import NEVER, Match, Message, Player
-from kyuuri_env.match.host import Host
 from kyuuri_env.match.replay import Replay
+from kyuuri_env.match.runner import MatchRunner
 
 
 class MatchSession:
@@ -28,7 +28,7 @@ class MatchSession:
         ]
         self._peers = dict(enumerate(peers))
         self._dropped_at: dict[int, float] = {}
-        self._host: Host | None = None
+        self._runner: MatchRunner | None = None
         self._alarm = Alarm()
         # Nobody learns the result before it is safe in the database.
         self._last_views: list[tuple[int, Message]] = []
@@ -40,9 +40,9 @@ class MatchSession:
     async def play(
         self, match: Match, players: Mapping[int, Player], config: ServerConfig
     ) -> Replay:
-        self._host = host = Host(match, players, self._tell)
+        self._runner = runner = MatchRunner(match, players, self._tell)
         for seat in self._peers:
-            self._announce(host, seat)
+            self._announce(runner, seat)
         if self._dropped_at:
             self._presence_changed()
         asked, asked_at = -1, dict[int, float]()
@@ -50,16 +50,16 @@ class MatchSession:
             now, match.absent = now_ms(), set(self._dropped_at)
             for seat, peer in self._peers.items():
                 match.lags[seat] = peer.lag_ms
-            host.advance(now)
+            runner.advance(now)
             still = asked_at if match.asked == asked else {}
             awaited = (seat for seat in match.waiting_for if seat in self.keys)
             asked, asked_at = match.asked, {seat: still.get(seat, now) for seat in awaited}
             deadlines = ((self._deadline(seat, at, config), seat) for seat, at in asked_at.items())
             deadline, seat = min(deadlines, default=(NEVER, 0))
             if deadline <= now:
-                host.play(seat, {"type": "resign"}, now)
+                runner.play(seat, {"type": "resign"}, now)
             elif not match.over:
-                await self._alarm.sleep(min(host.wake_at, deadline))
+                await self._alarm.sleep(min(runner.wake_at, deadline))
         return replace(Replay.of(match, self._names, self._programs, self.mode), id=self.id)
 
     def _deadline(self, seat: int, asked_at: float, config: ServerConfig) -> float:
@@ -70,9 +70,9 @@ class MatchSession:
         return min(self._dropped_at[seat], idle_at) + 1000 * config.grace_seconds
 
     def move(self, peer: Peer, move: Any, arrived: float) -> None:
-        if self._host is None:
+        if self._runner is None:
             raise InputError("the match has not begun")
-        self._host.play(self._seats[peer.key], move, arrived)
+        self._runner.play(self._seats[peer.key], move, arrived)
         self._alarm.ring()
 
     def rejoin(self, peer: Peer) -> None:
@@ -80,10 +80,10 @@ class MatchSession:
         self._peers[seat] = peer
         self._dropped_at.pop(seat, None)
         # The result is being saved, and `end` is all that is still to come.
-        if self._host and self._host.match.over:
+        if self._runner and self._runner.match.over:
             self._last_views = [each for each in self._last_views if each[0] != seat]
-        elif self._host:
-            self._announce(self._host, seat)
+        elif self._runner:
+            self._announce(self._runner, seat)
         self._presence_changed()
 
     def drop(self, peer: Peer) -> None:
@@ -103,14 +103,14 @@ class MatchSession:
             peer.send({"type": "absent", "seats": sorted(self._dropped_at)})
         self._alarm.ring()
 
-    def _announce(self, host: Host, seat: int) -> None:
-        about = {"id": self.id, "game": host.match.game.name, "mode": self.mode, "seat": seat}
+    def _announce(self, runner: MatchRunner, seat: int) -> None:
+        about = {"id": self.id, "game": runner.match.game.name, "mode": self.mode, "seat": seat}
         table = {"players": self._names, "programs": self._programs}
         self._peers[seat].send({"type": "match", **about, **table})
-        host.follow(seat)
+        runner.follow(seat)
 
     def _tell(self, seat: int, message: Message) -> None:
-        if self._host and self._host.match.over:
+        if self._runner and self._runner.match.over:
             self._last_views.append((seat, message))
         elif seat in self._peers:
             self._peers[seat].send(message)

@@ -16,7 +16,7 @@ _PING_SECONDS = 2
 _MOST_UNREAD_BYTES = 8 * 2**20
 
 
-class Allowance:
+class TokenBucket:
     """A token bucket."""
 
     def __init__(self, most: float, per_second: float) -> None:
@@ -41,7 +41,7 @@ class Allowance:
 class Peer:
     def __init__(self, socket: ServerConnection, address: str) -> None:
         self.socket, self.address = socket, address
-        self.allowance = Allowance(MESSAGE_BURST, MESSAGES_PER_SECOND)
+        self.allowance = TokenBucket(MESSAGE_BURST, MESSAGES_PER_SECOND)
         # Known once it has said hello.
         self.key = self.name = ""
         self.program, self.audio_delay_ms = False, 0

@@ -16,7 +16,7 @@ from websockets.exceptions import ConnectionClosed
 from kyuuri_env.app.online import protocol
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
-from kyuuri_env.app.online.peer import MESSAGES_PER_SECOND, Allowance, Peer
+from kyuuri_env.app.online.peer import MESSAGES_PER_SECOND, Peer, TokenBucket
 from kyuuri_env.app.online.protocol import Refusal
 from kyuuri_env.app.online.service import Policies, Service
 from kyuuri_env.app.sqlite import Unusable
@@ -34,7 +34,7 @@ class ConnectionHandler:
     def __init__(self, service: Service, config: ServerConfig) -> None:
         self._service, self._config = service, config
         self._connections = 0
-        self._tries: dict[str, Allowance] = {}
+        self._tries: dict[str, TokenBucket] = {}
 
     async def admit(self, socket: ServerConnection) -> None:
         peer = Peer(socket, self._address(socket))
@@ -106,7 +106,7 @@ class ConnectionHandler:
                 address: left for address, left in self._tries.items() if not left.is_full
             }
         most = self._config.tries
-        left = self._tries.setdefault(peer.address, Allowance(most, most / TRIES_RETURN_SECONDS))
+        left = self._tries.setdefault(peer.address, TokenBucket(most, most / TRIES_RETURN_SECONDS))
         if not left.take():
             raise Refusal("too_many_tries", "too many passwords or names were tried; wait a minute")
 

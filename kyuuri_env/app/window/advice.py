@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from kyuuri_env.match.coach import Advice
 from kyuuri_env.render.canvas import Canvas
-from kyuuri_env.render.stage import Choice, tag
+from kyuuri_env.render.drawing import Choice
+from kyuuri_env.render.labels import tag
 from kyuuri_env.render.theme import GOLD, INDIGO, PAPER, WHITE
 
 

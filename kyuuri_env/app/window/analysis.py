@@ -16,8 +16,8 @@ from kyuuri_env.app.window.review import Review
 from kyuuri_env.app.window.widgets import row_of
 from kyuuri_env.games import GAMES
 from kyuuri_env.render import charts
+from kyuuri_env.render.avatars import avatar_of
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.stage import actor
 from kyuuri_env.render.theme import (
     GOLD,
     INDIGO,
@@ -131,7 +131,7 @@ class Analysis(Scene):
         yield say(f"analysis.{outcome}"), 250, 84, RED if share else INK
         yield say(f"analysis.{match['mode']}"), 344, 110, SOFT_INK
         if match["mode"] == "local":
-            names = [actor(name, say).name for name in names]
+            names = [avatar_of(name, say).name for name in names]
         yield say("common.comma").join(names), 466, 400 if match["read"] else 640, INK
         if match["read"]:
             ms = _figure(match["take_ms"], "{}")

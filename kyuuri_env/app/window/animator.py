@@ -7,8 +7,9 @@ from typing import Any
 from kyuuri_env.app.window.settings import SPEEDS, Settings
 from kyuuri_env.app.window.sound import Speaker
 from kyuuri_env.core.types import View
+from kyuuri_env.render.avatars import Avatar
 from kyuuri_env.render.black_janken import CALLS
-from kyuuri_env.render.stage import Actor, Beat, Drawing, Shot
+from kyuuri_env.render.drawing import Animation, Drawing, Frame
 
 # By event: the effects, each with the point of the animation at which it sounds.
 _EFFECTS = {
@@ -30,12 +31,12 @@ class Animator:
         self.view: View = {}  # the last one whose turn has come
         self.notes: dict[str, Any] = {}
         self._queue: deque[View] = deque()
-        self._beats: deque[Beat] = deque()
+        self._animations: deque[Animation] = deque()
         self._progress, self._now = -1e-9, 0.0
 
     @property
     def at_rest(self) -> bool:
-        return not self._queue and not self._beats
+        return not self._queue and not self._animations
 
     def add(self, view: View) -> None:
         self._queue.append(view)
@@ -44,26 +45,26 @@ class Animator:
         """To that view, or to the last that is waiting, without animation."""
         self.view = view or (self._queue[-1] if self._queue else self.view)
         self._queue.clear()
-        self._beats.clear()
+        self._animations.clear()
         self._progress = -1e-9
 
     def advance(self, now: float) -> None:
         passed, self._now = now - self._now, now
-        if self._beats:
-            beat, was = self._beats[0], self._progress
-            self._progress += passed / (beat.ms * SPEEDS[self._settings["speed"]])
-            for at, effect in _EFFECTS.get(beat.event["type"], ()):
+        if self._animations:
+            animation, was = self._animations[0], self._progress
+            self._progress += passed / (animation.ms * SPEEDS[self._settings["speed"]])
+            for at, effect in _EFFECTS.get(animation.event["type"], ()):
                 if was < at <= self._progress:
                     self._speaker.effect(effect)
             if self._progress >= 1:
-                self._beats.popleft()
+                self._animations.popleft()
                 self._progress = -1e-9
-        while self._queue and not self._beats:
+        while self._queue and not self._animations:
             before, self.view = self.view, self._queue.popleft()
-            self._beats.extend(self._drawing.beats(before, self.view))
+            self._animations.extend(self._drawing.animations(before, self.view))
 
-    def shot(self, cast: Sequence[Actor]) -> Shot:
-        if not self._beats:
-            return Shot(self.view, cast, ms=self._now, notes=self.notes)
-        view, event, _ = self._beats[0]
-        return Shot(view, cast, event, max(self._progress, 0), self._now, notes=self.notes)
+    def frame(self, avatars: Sequence[Avatar]) -> Frame:
+        if not self._animations:
+            return Frame(self.view, avatars, ms=self._now, notes=self.notes)
+        view, event, _ = self._animations[0]
+        return Frame(view, avatars, event, max(self._progress, 0), self._now, notes=self.notes)

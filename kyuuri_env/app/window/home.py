@@ -14,9 +14,10 @@ from kyuuri_env.app.window.online import Online
 from kyuuri_env.app.window.seating import Seating
 from kyuuri_env.app.window.widgets import row_of
 from kyuuri_env.games import GAMES
-from kyuuri_env.render import faces, janken_cards, playing_cards, props
+from kyuuri_env.render import decor, faces, janken_cards, playing_cards
 from kyuuri_env.render.canvas import Picture
-from kyuuri_env.render.stage import spread, top_bar
+from kyuuri_env.render.labels import top_bar
+from kyuuri_env.render.motion import spread
 from kyuuri_env.render.theme import INDIGO, MIDDLE, SOFT_INK, WOOD
 from kyuuri_env.render.torifuda import torifuda
 
@@ -33,7 +34,7 @@ class Home(Scene):
 
     def draw(self) -> None:
         say, canvas, app = self.say, self.canvas, self.app
-        canvas.backdrop(props.tatami)
+        canvas.background(decor.tatami)
         top_bar(canvas, "kyuuri")
         title = canvas.text(say("home.title"), (MIDDLE, 126), 46, INDIGO, serif=True, width=560)
         animals = [
@@ -66,7 +67,7 @@ class Home(Scene):
             centre = (rect.centerx + 104 * side, rect.top + 136 + 14 * abs(side))
             canvas.picture(picture, centre, 100)
         if game == "kyuuri":
-            canvas.picture(props.CUCUMBER, (rect.centerx, rect.top + 226), 150)
+            canvas.picture(decor.CUCUMBER, (rect.centerx, rect.top + 226), 150)
         name, room = self.say(f"game.{game}"), rect.width - 40
         canvas.text(name, (rect.centerx, rect.top + 308), 34, INDIGO, serif=True, width=room)
         about = FRect(rect.left + 24, rect.top + 342, rect.width - 48, 100)

@@ -21,10 +21,10 @@ from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
 from kyuuri_env.match import coach, factory, stream
 from kyuuri_env.match.base import NEVER, Message, Player
-from kyuuri_env.match.host import Host
 from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.reading import Reading
 from kyuuri_env.match.replay import Replay, read_replay
+from kyuuri_env.match.runner import MatchRunner
 
 # (name, game). It must be importable by its name, since another process calls it.
 Loader = Callable[[str, str], Policy]
@@ -72,14 +72,14 @@ class LocalService:
         self._load, self._answer = load, answer
         self._warm: set[str] = set()
         self._coaches: dict[str, Policy] = {}
-        self._host: Host | None = None
+        self._runner: MatchRunner | None = None
         self._ticket, self._watch = 0, Stopwatch()
         self._replay: Callable[[], Replay]
 
     @property
     def wake_at(self) -> float:
-        running = self._host and self._watch.paused_at is None
-        return self._host.wake_at + self._watch.lost if running and self._host else NEVER
+        running = self._runner and self._watch.paused_at is None
+        return self._runner.wake_at + self._watch.lost if running and self._runner else NEVER
 
     def handle(self, ticket: int, request: Message, now: float) -> None:
         self._guarded(ticket, lambda: self._handle(ticket, request, now))
@@ -96,7 +96,7 @@ class LocalService:
             if not expected:
                 traceback.print_exc()
             if ticket == self._ticket:
-                self._host = None
+                self._runner = None
             text = str(error) if expected else f"{type(error).__name__}: {error}"
             self._answer(ticket, error_message("failed", text))
 
@@ -110,17 +110,17 @@ class LocalService:
             self._answer(ticket, {"type": "advice", "advice": self._advice(request["view"])})
         elif kind == "play_back":
             self._play_back(ticket, request["path"], request["seat"])
-        elif ticket != self._ticket or self._host is None:
+        elif ticket != self._ticket or self._runner is None:
             return
         elif kind == "pause":
             self._watch.set(request["paused"], request["at"])
         elif kind == "lag":
-            self._host.match.lags[0] = request["ms"]
+            self._runner.match.lags[0] = request["ms"]
         elif kind == "close":
-            self._host = None
+            self._runner = None
         else:
             try:
-                self._host.play(0, request["move"], self._watch.read(now))
+                self._runner.play(0, request["move"], self._watch.read(now))
             except IllegalAction as error:
                 self._answer(ticket, error_message("illegal", str(error)))
             self._end_if_over()
@@ -157,17 +157,17 @@ class LocalService:
         self._answer(
             ticket, {"type": "match", **about, "players": names, "programs": list(players)}
         )
-        self._host = Host(match, players, lambda _, message: self._answer(ticket, message))
-        self._host.follow(0)
+        self._runner = MatchRunner(match, players, lambda _, message: self._answer(ticket, message))
+        self._runner.follow(0)
 
     def _advance(self, now: float) -> None:
-        if self._host:
-            self._host.advance(self._watch.read(now) + 1e-6)
+        if self._runner:
+            self._runner.advance(self._watch.read(now) + 1e-6)
         self._end_if_over()
 
     def _end_if_over(self) -> None:
-        if self._host and self._host.match.over:
-            self._host = None
+        if self._runner and self._runner.match.over:
+            self._runner = None
             self._answer(self._ticket, {"type": "end", "replay": self._replay().as_dict()})
 
     def _advice(self, view: View) -> coach.Advice:

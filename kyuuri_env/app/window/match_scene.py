@@ -10,14 +10,15 @@ from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.local_service import Setup, Stopwatch
-from kyuuri_env.app.window.result import Keeping, Outcome, draw_result, headline
+from kyuuri_env.app.window.result import Outcome, ReplaySaver, draw_result, headline
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.base import Message
-from kyuuri_env.render import karuta, props
+from kyuuri_env.render import decor, karuta
+from kyuuri_env.render.avatars import Avatar, avatars_of
+from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.screen import DRAWINGS
-from kyuuri_env.render.stage import Actor, cast_of, tag, top_bar
 from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, WHITE
 
 _SLOW_START_MS = 4000
@@ -42,7 +43,7 @@ class MatchScene(Scene):
         self.on_account: Callable[[Message], object] = lambda account: None
         self.is_over = False  # once the result is shown
         self._about: Message = {}
-        self._keeping: Keeping | None = None
+        self._saver: ReplaySaver | None = None
         self._absent: list[int] = []
         self._reconnecting = self._resigned = False
 
@@ -69,8 +70,8 @@ class MatchScene(Scene):
         return self.watch.read(self.app.now)
 
     @property
-    def cast(self) -> list[Actor]:
-        return cast_of(self._about["players"], self._about["programs"], self.say)
+    def avatars(self) -> list[Avatar]:
+        return avatars_of(self._about["players"], self._about["programs"], self.say)
 
     @property
     def is_ranked(self) -> bool:
@@ -104,14 +105,14 @@ class MatchScene(Scene):
     def update(self, now: float) -> None:
         self._pause_if_covered()
         # What follows an online match's end is for the lobby.
-        while self.channel.inbox and self._keeping is None and self in self.app.scenes:
+        while self.channel.inbox and self._saver is None and self in self.app.scenes:
             message, arrived = self.channel.inbox.popleft()
             self._receive(message, self.watch.read(arrived))
         if self.latest:
             self.advance(self.now)
-        keeping = self._keeping
-        if keeping and keeping.was_tried and (self._resigned or self.has_caught_up):
-            self._show_result(keeping)
+        saver = self._saver
+        if saver and saver.was_tried and (self._resigned or self.has_caught_up):
+            self._show_result(saver)
 
     def _receive(self, message: Message, arrived: float) -> None:
         kind = message["type"]
@@ -147,9 +148,9 @@ class MatchScene(Scene):
             self.app.pop()
 
     def finish(self, ending: Message) -> None:
-        keeping, match = Keeping(self.app, self.channel, ending), ending["replay"]["id"]
+        saver, match = ReplaySaver(self.app, self.channel, ending), ending["replay"]["id"]
         if match == self._about.get("id", match):  # A server may also owe an earlier one.
-            self._keeping, self._reconnecting, self._absent = keeping, False, []
+            self._saver, self._reconnecting, self._absent = saver, False, []
         if "account" in ending:
             self.on_account(ending["account"])
 
@@ -161,13 +162,13 @@ class MatchScene(Scene):
         if self._reconnecting:
             tag(self.canvas, self.say("online.reconnecting"), _BANNER, 560, RED, WHITE)
         elif self._absent:
-            away = self.say("online.absent", name=self.cast[self._absent[0]].name)
+            away = self.say("online.absent", name=self.avatars[self._absent[0]].name)
             tag(self.canvas, away, _BANNER, 560, RED, WHITE)
 
     def _draw_waiting(self) -> None:
-        self.canvas.backdrop(props.tatami)
+        self.canvas.background(decor.tatami)
         top_bar(self.canvas, self.say(f"game.{self.game}"))
-        self.canvas.picture(props.CUCUMBER, (MIDDLE, 340), 170, angle=-self.app.now / 5 % 360)
+        self.canvas.picture(decor.CUCUMBER, (MIDDLE, 340), 170, angle=-self.app.now / 5 % 360)
         self.canvas.text(self.say("common.preparing"), (MIDDLE, 480), 28, INDIGO)
         if self.app.now > self._opened + _SLOW_START_MS:
             self.canvas.text(self.say("common.compiling"), (MIDDLE, 528), 20)
@@ -185,7 +186,7 @@ class MatchScene(Scene):
         """The last entry of the menu."""
         if self._reconnecting:
             return "common.leave", self._give_up
-        if self.watching or self._keeping:
+        if self.watching or self._saver:
             return "common.leave", self.app.pop
         return "common.resign", lambda: match_menu.confirm_resigning(self, self._resign)
 
@@ -201,19 +202,19 @@ class MatchScene(Scene):
 
     def outcome(self, replay: Message) -> Outcome:
         seat = None if self.watching else self._about["seat"]
-        title, winners = headline(self.say, self.cast, replay, seat), replay["winners"]
+        title, winners = headline(self.say, self.avatars, replay, seat), replay["winners"]
         is_final = self.latest and self.latest["to_act"] is None
         notes = DRAWINGS[self.game].standings(self.latest, self.say) if is_final else []
-        return Outcome(title, self.cast, winners, notes)
+        return Outcome(title, self.avatars, winners, notes)
 
-    def _show_result(self, keeping: Keeping) -> None:
+    def _show_result(self, saver: ReplaySaver) -> None:
         if self.is_over:
             return
-        self.is_over, replay = True, keeping.ending["replay"]
+        self.is_over, replay = True, saver.ending["replay"]
         is_glad = self.watching or self._about["seat"] in replay["winners"]
         self.app.speaker.effect("win" if is_glad else "lose")
         again = self._again if self.setup else None
-        self.show(lambda: draw_result(self, self.outcome(replay), keeping, again))
+        self.show(lambda: draw_result(self, self.outcome(replay), saver, again))
 
     def _again(self) -> None:
         if self.setup:

@@ -16,9 +16,10 @@ from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.games import GAMES
 from kyuuri_env.match.base import Message
-from kyuuri_env.render import props
+from kyuuri_env.render import decor
+from kyuuri_env.render.avatars import avatar_of
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.stage import actor, tag
+from kyuuri_env.render.labels import tag
 from kyuuri_env.render.theme import INDIGO, INK, MIDDLE, MIST, RED, SHADED_PAPER, SOFT_INK, Colour
 from kyuuri_env.render.words import catalogue
 
@@ -156,7 +157,7 @@ class Online(Scene):
         panel = self.ui.dialog((640, 250), self.say(f"online.{state}"))
         note = self.say("online.searching" if state == "queued" else "common.compiling")
         self.canvas.text(note, (MIDDLE, panel.top + 92), 18, SOFT_INK, width=600)
-        self.canvas.picture(props.CUCUMBER, (MIDDLE, panel.top + 138), 64, angle=-self.app.now / 5)
+        self.canvas.picture(decor.CUCUMBER, (MIDDLE, panel.top + 138), 64, angle=-self.app.now / 5)
         if state == "queued":
             self._cancel_button(session, foot_of(panel, 1)[0])
 
@@ -174,7 +175,8 @@ class Online(Scene):
             self.canvas.text(say("online.guest"), below.center, 19, SOFT_INK, width=640)
             return
         policies = {
-            name: say("online.fill_with", name=actor(name, say).name) for name in room["policies"]
+            name: say("online.fill_with", name=avatar_of(name, say).name)
+            for name in room["policies"]
         }
         chosen = self._fill if self._fill in policies else room["policies"][0]
         self.ui.stepper("policy", below, policies, chosen, self.setter("_fill"))

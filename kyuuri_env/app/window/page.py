@@ -10,8 +10,8 @@ from pygame import FRect
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.render import props
-from kyuuri_env.render.stage import top_bar
+from kyuuri_env.render import decor
+from kyuuri_env.render.labels import top_bar
 from kyuuri_env.render.theme import WIDTH
 from kyuuri_env.render.words import catalogue
 
@@ -30,7 +30,7 @@ def bar_buttons(scene: Scene, *buttons: BarButton) -> None:
 
 
 def page(scene: Scene, title: str, *buttons: BarButton, note: str = "") -> None:
-    scene.canvas.backdrop(props.tatami)
+    scene.canvas.background(decor.tatami)
     top_bar(scene.canvas, title, note)
     bar_buttons(scene, *buttons, ("common.back", scene.app.pop, pygame.K_ESCAPE))
 

@@ -15,12 +15,14 @@ from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.match.base import Message
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.render import faces
-from kyuuri_env.render.stage import Actor, spread, tag
+from kyuuri_env.render.avatars import Avatar
+from kyuuri_env.render.labels import tag
+from kyuuri_env.render.motion import spread
 from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, SOFT_INK
 from kyuuri_env.render.words import Words
 
 
-class Keeping:
+class ReplaySaver:
     """Writes an `end` message's replay to the profile. A failure can be tried again."""
 
     def __init__(self, app: App, channel: Channel, ending: Message) -> None:
@@ -45,53 +47,53 @@ class Keeping:
 
 class Outcome(NamedTuple):
     headline: str
-    cast: Sequence[Actor]
+    avatars: Sequence[Avatar]
     winners: Sequence[int]
     # Under each seat, and under them all.
     notes: Sequence[str]
     line: str = ""
 
 
-def headline(say: Words, cast: Sequence[Actor], replay: Message, seat: int | None) -> str:
+def headline(say: Words, avatars: Sequence[Avatar], replay: Message, seat: int | None) -> str:
     winners, last = replay["winners"], replay["log"][-1]
     if last["type"] == "resign":
-        return say("common.resigned", name=cast[last["seat"]].name)
+        return say("common.resigned", name=avatars[last["seat"]].name)
     if seat in winners:
         return say("common.you_win" if len(winners) == 1 else "common.you_share")
-    names = say("common.comma").join(cast[each].name for each in winners)
+    names = say("common.comma").join(avatars[each].name for each in winners)
     return say("common.won_by", names=names) if winners else say("common.no_winner")
 
 
-def draw_result(scene: Scene, outcome: Outcome, keeping: Keeping, again: Action | None) -> None:
-    say, ui, app, path = scene.say, scene.ui, scene.app, keeping.path
+def draw_result(scene: Scene, outcome: Outcome, saver: ReplaySaver, again: Action | None) -> None:
+    say, ui, app, path = scene.say, scene.ui, scene.app, saver.path
     panel = ui.dialog((1000, 480), outcome.headline)
     _draw_players(scene, outcome, panel)
     scene.canvas.text(outcome.line, (MIDDLE, panel.top + 312), 21, INDIGO, width=900)
-    _draw_gains(scene, keeping, panel.top + 352)
+    _draw_gains(scene, saver, panel.top + 352)
     first, middle, last = foot_of(panel, 3)
     ui.button("again", first, say("common.again"), again, style="primary")
     if path:
         ui.button("review", middle, say("common.review"), lambda: app.push(Review(app, path)))
     else:
-        ui.button("save", middle, say("common.save_again"), keeping.save)
+        ui.button("save", middle, say("common.save_again"), saver.save)
     ui.button("leave", last, say("common.leave"), app.pop, keys=[pygame.K_ESCAPE])
 
 
 def _draw_players(scene: Scene, outcome: Outcome, panel: FRect) -> None:
-    canvas, columns = scene.canvas, spread(len(outcome.cast), MIDDLE, 190, 950)
+    canvas, columns = scene.canvas, spread(len(outcome.avatars), MIDDLE, 190, 950)
     room = min(950 / len(columns), 190) - 8
-    for seat, (actor, x) in enumerate(zip(outcome.cast, columns, strict=True)):
-        canvas.picture(actor.face, (x, panel.top + 164), 100)
-        canvas.text(actor.name, (x, panel.top + 234), 20, width=room)
+    for seat, (avatar, x) in enumerate(zip(outcome.avatars, columns, strict=True)):
+        canvas.picture(avatar.face, (x, panel.top + 164), 100)
+        canvas.text(avatar.name, (x, panel.top + 234), 20, width=room)
         if outcome.notes:
             canvas.text(outcome.notes[seat], (x, panel.top + 264), 19, SOFT_INK, width=room)
         if seat in outcome.winners:
             tag(canvas, scene.say("common.winner"), (x, panel.top + 96), 100)
 
 
-def _draw_gains(scene: Scene, keeping: Keeping, y: float) -> None:
-    say, canvas, ending = scene.say, scene.canvas, keeping.ending
-    if animal := keeping.unlocked:
+def _draw_gains(scene: Scene, saver: ReplaySaver, y: float) -> None:
+    say, canvas, ending = scene.say, scene.canvas, saver.ending
+    if animal := saver.unlocked:
         news = say("kyuuri.unlocked", name=say(f"policy.{animal}"))
         left = canvas.text(news, (MIDDLE + 40, y), 26, RED).left
         canvas.picture(faces.ANIMAL_FACES[animal], (left - 50, y), 76)

@@ -16,8 +16,9 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
 from kyuuri_env.match import coach, stream
 from kyuuri_env.match.replay import Replay, read_replay
+from kyuuri_env.render.avatars import avatars_of
+from kyuuri_env.render.labels import tag
 from kyuuri_env.render.screen import DRAWINGS
-from kyuuri_env.render.stage import cast_of, tag
 from kyuuri_env.render.theme import BAR, GOLD, INDIGO, MIDDLE, PALE_INDIGO, RED, WHITE, Point
 
 _TRACK = FRect(0, BAR - 2, 1280, 9)
@@ -113,11 +114,13 @@ class Review(Scene):
             page.page(self, self.say("common.review"))
             self.canvas.text(self.say("common.preparing"), (MIDDLE, 400), 28, INDIGO)
             return
-        shot = self._animator.shot(cast_of(self._replay.players, self._replay.programs, self.say))
-        shot.notes |= {"beginner": self.settings["beginner"], "past": True}
-        self._drawing.draw(self.canvas, shot)
+        frame = self._animator.frame(
+            avatars_of(self._replay.players, self._replay.programs, self.say)
+        )
+        frame.notes |= {"beginner": self.settings["beginner"], "past": True}
+        self._drawing.draw(self.canvas, frame)
         if self._animator.at_rest:
-            choices = self._drawing.choices(shot)
+            choices = self._drawing.choices(frame)
             for choice in (each for each in choices if each.label):
                 self.ui.button("", choice.rect, self.say(choice.label), None)
             draw_advice(self.canvas, choices, *self._moves[self.step])

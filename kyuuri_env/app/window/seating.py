@@ -15,9 +15,10 @@ from kyuuri_env.app.window.local_service import Setup
 from kyuuri_env.app.window.picker import Picker
 from kyuuri_env.app.window.turn_scene import TurnScene
 from kyuuri_env.core.registry import get_game
-from kyuuri_env.render import faces, props
+from kyuuri_env.render import decor, faces
+from kyuuri_env.render.avatars import Avatar, avatar_of
 from kyuuri_env.render.canvas import Canvas, rect_at
-from kyuuri_env.render.stage import Actor, actor, tag, top_bar
+from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.theme import GOLD, INDIGO, PAPER, SHADED_PAPER, SOFT_INK, WHITE, Point
 
 ROSTERS = {
@@ -31,8 +32,8 @@ _TABLE, _PLACE = (880.0, 372.0), (124, 124)
 
 
 def _room(canvas: Canvas) -> None:
-    props.tatami(canvas)
-    props.low_table(canvas, rect_at(_TABLE, (440, 270)), 135)
+    decor.tatami(canvas)
+    decor.low_table(canvas, rect_at(_TABLE, (440, 270)), 135)
 
 
 class Seating(Scene):
@@ -89,12 +90,12 @@ class Seating(Scene):
         options = {key: value for key, value in self._options.items() if key != "num_players"}
         self.app.push(TurnScene(self.app, self._game, Setup(self._game, names, options, watching)))
 
-    def _actor(self, name: str) -> Actor:
-        return actor(name, self.say)
+    def _avatar(self, name: str) -> Avatar:
+        return avatar_of(name, self.say)
 
     def draw(self) -> None:
         say, canvas, ui = self.say, self.canvas, self.ui
-        canvas.backdrop(_room)
+        canvas.background(_room)
         top_bar(canvas, say(f"game.{self._game}"), say("seats.title"))
         self._draw_roster()
         ui.button("checkpoint", FRect(24, 728, 420, 52), say("seats.checkpoint"), self._picker.open)
@@ -119,7 +120,7 @@ class Seating(Scene):
     def _draw_roster(self) -> None:
         canvas, say = self.canvas, self.say
         for index, name in enumerate(ROSTERS[self._game]):
-            rect, (shown, face) = FRect(24, 76 + 107 * index, 420, 99), self._actor(name)
+            rect, (shown, face) = FRect(24, 76 + 107 * index, 420, 99), self._avatar(name)
             if name in self._open:
                 seat = functools.partial(self._seat, name)
                 drop = functools.partial(self._drop, name, None)
@@ -129,7 +130,7 @@ class Seating(Scene):
                 shown, face = "? ? ?", faces.silhouette(face)
                 fill, note = SHADED_PAPER, say("seats.locked")
                 if index and index == len(self._open):
-                    note = say("seats.unlock", name=self._actor(self._open[-1]).name)
+                    note = say("seats.unlock", name=self._avatar(self._open[-1]).name)
             left = rect.left + 110
             canvas.box(rect, fill, 14, SOFT_INK, 1.5)
             canvas.picture(face, (rect.left + 54, rect.centery), 86)
@@ -152,11 +153,11 @@ class Seating(Scene):
             remove = functools.partial(self._put, place, None)
             drop = functools.partial(self._drop, name, place)
             self.ui.spot(f"place {place}", rect, remove, drop=drop)
-            canvas.picture(self._actor(name).face, rect.center, 100)
-            tag(canvas, self._actor(name).name, rect.midbottom, 140, WHITE)
+            canvas.picture(self._avatar(name).face, rect.center, 100)
+            tag(canvas, self._avatar(name).name, rect.midbottom, 140, WHITE)
 
     def _draw_dragged(self) -> None:
         controls = self.app.controls
         if name := controls.dragged:
             name = self.seated[int(name.split()[1])] if name.startswith("place ") else name
-            self.canvas.picture(self._actor(name or "").face, controls.pointer, 110)
+            self.canvas.picture(self._avatar(name or "").face, controls.pointer, 110)

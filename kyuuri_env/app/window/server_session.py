@@ -6,7 +6,7 @@ from kyuuri_env.app.online.client import login_for
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import RemoteChannel
 from kyuuri_env.app.window.match_scenes import match_scene_for
-from kyuuri_env.app.window.result import Keeping
+from kyuuri_env.app.window.result import ReplaySaver
 from kyuuri_env.match.base import Message
 
 
@@ -61,7 +61,7 @@ class ServerSession:
             self.waiting = message
         elif kind == "end":
             self.waiting = None
-            Keeping(self._app, self._channel, message)
+            ReplaySaver(self._app, self._channel, message)
         elif kind in ("error", "offline") and message["code"] != "no_match":
             self.problem, self.waiting = message, None
             if kind == "offline":

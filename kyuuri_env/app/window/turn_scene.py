@@ -16,8 +16,8 @@ from kyuuri_env.app.window.match_scene import MatchScene
 from kyuuri_env.core.types import View
 from kyuuri_env.match.coach import Advice
 from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.drawing import Choice, Frame
 from kyuuri_env.render.screen import DRAWINGS
-from kyuuri_env.render.stage import Choice, Shot
 from kyuuri_env.render.theme import GOLD, INDIGO, INK, MIDDLE
 
 HINT_AFTER_MS = 12_000
@@ -87,23 +87,23 @@ class TurnScene(MatchScene):
     def draw_table(self) -> None:
         if not self._animator.view:
             self._animator.advance(self.now)
-        shot = self._animator.shot(self.cast)
+        frame = self._animator.frame(self.avatars)
         if not self.on_turn:
-            shot.view = dict(shot.view, legal_actions=[])
-        choices = self._drawing.choices(shot)
-        hot = [each for index, each in enumerate(choices) if self._declare(shot, each, index)]
-        shot.raised = hot[0].card if hot else None
-        self._drawing.draw(self.canvas, shot)
+            frame.view = dict(frame.view, legal_actions=[])
+        choices = self._drawing.choices(frame)
+        hot = [each for index, each in enumerate(choices) if self._declare(frame, each, index)]
+        frame.raised = hot[0].card if hot else None
+        self._drawing.draw(self.canvas, frame)
         for index, choice in enumerate(choices):
             if choice.label:
-                act, keys = functools.partial(self._choose, shot, choice), [pygame.K_1 + index]
+                act, keys = functools.partial(self._choose, frame, choice), [pygame.K_1 + index]
                 name, label = f"action {choice.action}", self.say(choice.label)
                 self.ui.button(name, choice.rect, label, act, keys=keys, default=not index)
             elif choice.card is None:
                 self.canvas.box(choice.rect, None, 14, INDIGO if choice in hot else GOLD, 5)
         if self._coaching:
             draw_advice(self.canvas, choices, self._advice)
-        if (self.watching or self._drawing.is_out(shot.view)) and not self.is_over:
+        if (self.watching or self._drawing.is_out(frame.view)) and not self.is_over:
             self._offer_skip()
         elif self._hinting:
             self._hint()
@@ -113,20 +113,20 @@ class TurnScene(MatchScene):
             self, (text, coach, pygame.K_c), page.rules_button(self, self.game), self.menu_button()
         )
 
-    def _declare(self, shot: Shot, choice: Choice, index: int) -> bool:
+    def _declare(self, frame: Frame, choice: Choice, index: int) -> bool:
         if choice.label:
             return False
         name = f"action {choice.action}" + ("" if choice.card is None else f" card {choice.card}")
         number = index if choice.card is None else choice.card
         keys = (pygame.K_1 + number,) if number < 9 else ()
-        act = functools.partial(self._choose, shot, choice)
+        act = functools.partial(self._choose, frame, choice)
         return (
             self.ui.spot(name, choice.rect, act, keys=keys, default=not index) and not self.dialog
         )
 
-    def _choose(self, shot: Shot, choice: Choice) -> None:
+    def _choose(self, frame: Frame, choice: Choice) -> None:
         if choice.card is not None:
-            self._drawing.note_choice(shot, choice.card)
+            self._drawing.note_choice(frame, choice.card)
         self._answered = self._animator.view
         self.move("action", action=choice.action)
 

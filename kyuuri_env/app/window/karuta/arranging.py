@@ -10,7 +10,7 @@ from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.geometry import COLUMNS, SIDE
 from kyuuri_env.render import karuta
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.stage import Shot
+from kyuuri_env.render.drawing import Frame
 from kyuuri_env.render.theme import GOLD, INDIGO, RED, Point
 
 Button = tuple[str, Action | None]
@@ -84,8 +84,8 @@ class Arranging:
         dragged = self._scene.app.controls.dragged or ""
         return int(dragged.split()[1]) if dragged.startswith(("card ", "send ")) else None
 
-    def draw(self, shot: Shot) -> None:
-        scene, view, seat = self._scene, shot.view, shot.view["seat"]
+    def draw(self, frame: Frame) -> None:
+        scene, view, seat = self._scene, frame.view, frame.view["seat"]
         cards = karuta.own_cards(view)
         places = {card["poem"]: card["place"] for card in view["territories"][seat]}
         if view["sender"] == seat:
@@ -96,7 +96,7 @@ class Arranging:
                 hot = scene.ui.spot(f"send {poem}", rect, send, drop=across)
                 scene.canvas.box(rect, None, 5, RED if hot else GOLD, 3 + 2 * hot)
         if view["sender"] is not None:
-            self._draw_lifted(shot, cards)
+            self._draw_lifted(frame, cards)
             return
         held = [poem for poem in cards if places[poem] is None]
         # With nothing picked, a click on a free place lays the next card there.
@@ -112,13 +112,13 @@ class Arranging:
             put = functools.partial(self._put, moving, place)
             hot = scene.ui.spot(f"place {place}", rect, put)
             scene.canvas.box(rect.inflate(-4, -2), (255, 255, 255, 170 if hot else 60), 5)
-        self._draw_lifted(shot, cards)
+        self._draw_lifted(frame, cards)
         if moving and not self.lifted:
             scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
 
-    def _draw_lifted(self, shot: Shot, cards: Container[int]) -> None:
+    def _draw_lifted(self, frame: Frame, cards: Container[int]) -> None:
         if self.lifted and self.lifted in cards:
-            scene, picture = self._scene, karuta.card_picture(shot, self.lifted)
+            scene, picture = self._scene, karuta.card_picture(frame, self.lifted)
             scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
 
     def _send_if_across(self, poem: int, point: Point) -> None:

@@ -23,7 +23,9 @@ from kyuuri_env.match.karuta.clock import VerseClock
 from kyuuri_env.match.karuta.reading import VOICES
 from kyuuri_env.render import karuta
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.stage import Shot, between, tag
+from kyuuri_env.render.drawing import Frame
+from kyuuri_env.render.labels import tag
+from kyuuri_env.render.motion import between
 from kyuuri_env.render.theme import BAR, MIDDLE, WIDTH, Point
 
 _HAND_CATCHES_UP_MS = 35
@@ -158,10 +160,10 @@ class KarutaScene(MatchScene):
             # Or a pause would be time to study the field.
             "covered": paused and view["stage"] != "layout",
         }
-        shot = Shot(view, self.cast, notes=notes)
-        karuta.draw(self.canvas, shot)
+        frame = Frame(view, self.avatars, notes=notes)
+        karuta.draw(self.canvas, frame)
         if may_act and not paused and view["stage"] != "over":
-            self._offer_cards(shot)
+            self._offer_cards(frame)
         for index, (text, action) in enumerate(buttons, -len(buttons)):
             rect = FRect(WIDTH - 6 + index * (_BUTTON + 10), karuta.FOOT + 12, _BUTTON, 48)
             style = "primary" if index == -1 else "plain"
@@ -172,10 +174,10 @@ class KarutaScene(MatchScene):
         rules = page.rules_button(self, self.game)
         page.bar_buttons(self, ("karuta.rearrange", wait, pygame.K_r), rules, menu)
 
-    def _offer_cards(self, shot: Shot) -> None:
-        view, seat = shot.view, shot.view["seat"]
+    def _offer_cards(self, frame: Frame) -> None:
+        view, seat = frame.view, frame.view["seat"]
         if view["stage"] != "reading":
-            self.arranging.draw(shot)
+            self.arranging.draw(frame)
             if prompt := commentary.prompt(self.say, view, self.may_rearrange):
                 tag(self.canvas, prompt, (MIDDLE, karuta.CENTRE[1]), 760)
             return

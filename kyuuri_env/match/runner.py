@@ -8,7 +8,7 @@ from kyuuri_env.match import stream
 from kyuuri_env.match.base import NEVER, Match, Message, Player
 
 
-class Host:
+class MatchRunner:
     """It reads no clock and does no I/O, so a window, a server and a test can all drive it."""
 
     def __init__(

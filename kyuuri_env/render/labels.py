@@ -1,0 +1,17 @@
+"""The bar at the top of every screen, and small labels."""
+
+from kyuuri_env.render.canvas import Canvas, rect_at
+from kyuuri_env.render.theme import BAR, GOLD, INDIGO, INK, PAPER, Colour, Point
+
+
+def top_bar(canvas: Canvas, title: str, note: str = "") -> None:
+    canvas.band(0, BAR, INDIGO)
+    end = canvas.text(title, (24, BAR / 2), 26, PAPER, align="left", serif=True, width=420).right
+    canvas.text(note, (end + 24, BAR / 2 + 1), 20, GOLD, align="left", width=690 - end)
+
+
+def tag(
+    canvas: Canvas, text: str, centre: Point, width: float, fill: Colour = GOLD, ink: Colour = INK
+) -> None:
+    canvas.box(rect_at(centre, (width, 28)), fill, 14, INK, 1.5)
+    canvas.text(text, centre, 17, ink, width=width - 14)
