@@ -22,6 +22,6 @@ def save_replays(
     for deal in game_seeds(seed, count):
         match = factory.new_match(game, options, int(deal))
         players = {seat: factory.new_player(game, each, rng) for seat, each in enumerate(lineup)}
-        MatchRunner(match, players, lambda *_: None).play_out()
+        MatchRunner(match, players).play_out()
         replay = Replay.of(match, names, players, "policies")
         write_replay(folder / replay.file_name, replay)

@@ -15,10 +15,11 @@ import pygame
 import kyuuri_agents
 from kyuuri_env.app.window import launch
 from kyuuri_env.app.window.app import App
-from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.settings import SPEEDS
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.match import factory, stream
+from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.runner import MatchRunner
 from kyuuri_env.render import kyuuri
@@ -38,7 +39,10 @@ TABLES = {
         "black_janken", ["search:20000", "champion"] * 2
     ),
     "Karuta, 25 cards, hard": Setup(
-        "karuta", ["hard"], {"cards_per_side": 25}, reading=SyntheticReading(cadence="short")
+        "karuta",
+        ["hard"],
+        {"cards_per_side": 25},
+        match_format=KarutaFormat(SyntheticReading(cadence="short")),
     ),
 }
 
@@ -76,7 +80,7 @@ def frames(title, setup):
         times.append(1000 * (time.perf_counter() - pumped))
 
     App.pump, pygame.display.flip = timed_pump, timed_flip
-    launch.play(load_policy, setup.game, setup.options, setup)
+    launch.play(load_policy, get_game(setup.game_id), setup.options, setup)
     App.pump, pygame.display.flip = pump, flip
     middle, high = np.percentile(times, [50, 99])
     late = sum(each > 16 for each in times)
@@ -94,7 +98,10 @@ def game_lengths():
     for players in (3, 4, 7):
         moving, thinking, views = [], [], []
         for seed in range(20):
-            match, views[:] = factory.new_match(game, game.options(num_players=players), seed), [{}]
+            match, views[:] = (
+                factory.new_match(game, game.options(num_players=players), seed),
+                [None],
+            )
 
             def tell(seat, message, views=views):
                 views.append(stream.merged(views[-1], message["changes"]))

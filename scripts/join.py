@@ -1,7 +1,7 @@
 """`kyuuri join`."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,11 +17,13 @@ from kyuuri_scripts.terminal import open_profile
 
 if TYPE_CHECKING:
     from kyuuri_env.app.online.bot_client import Filling, MatchResult
+    from kyuuri_env.app.online.messages import Reconnecting, SeatRequest, ServerMessage
+    from kyuuri_env.core.game import Game
 
 
 @click.command()
 @click.argument("url")
-@click.argument("game")
+@click.argument("game_id", metavar="GAME")
 @click.option("--password", help="Meet those who give the same game and password.")
 @click.option("--ranked", is_flag=True, help="Queue for a ranked match of karuta.")
 @click.option("--name", help="Your account on that server. [the last one; with --as, a new one]")
@@ -45,7 +47,7 @@ if TYPE_CHECKING:
 @as_json
 def join(
     url: str,
-    game: str,
+    game_id: str,
     password: str | None,
     ranked: bool,
     name: str | None,
@@ -66,13 +68,15 @@ def join(
     from kyuuri_env.app.online.client import server_key
     from kyuuri_env.core.registry import get_game
 
-    options = parse_options(pairs, players)
-    get_game(game).options.parse(options)
+    game, options = get_game(game_id), parse_options(pairs, players)
+    game.options.parse(options)
     server_key(url)
     if name is not None:
         protocol.display_name(name)
-    if ranked and (password is not None or game != "karuta" or fill):
-        raise click.UsageError("--ranked is for karuta, and takes neither --password nor --fill")
+    if ranked and (password is not None or game.id != protocol.RANKED_GAME or fill):
+        raise click.UsageError(
+            f"--ranked is for {protocol.RANKED_GAME}, and takes neither --password nor --fill"
+        )
     if ranked and set(options) - {"num_players"}:
         raise click.UsageError("the server sets a ranked match's options; POLICY@club names a body")
     if policy is None and (as_json or fill):
@@ -81,10 +85,10 @@ def join(
         raise click.UsageError("--wait needs --fill")
     if policy is not None and password is None and not ranked:
         raise click.UsageError("--as needs --password or --ranked")
-    request: dict[str, Any] | None = {"type": "ranked"} if ranked else None
+    request: SeatRequest | None = {"type": "ranked"} if ranked else None
     if password is not None:
         protocol.password_key(password)
-        request = {"type": "private", "game": game, "password": password, "options": options}
+        request = {"type": "private", "game": game.id, "password": password, "options": options}
     if moved_from is not None:
         if name is None:
             raise click.UsageError("--moved-from needs --name")
@@ -102,10 +106,10 @@ def join(
 
 def _play_as(
     name_of_policy: str,
-    game: str,
+    game: "Game",
     url: str,
     name: str | None,
-    request: dict[str, Any],
+    request: "SeatRequest",
     filling: "Filling | None",
 ) -> "MatchResult":
     import asyncio
@@ -116,43 +120,45 @@ def _play_as(
 
     from kyuuri_env.app.online.bot_client import BotClient
     from kyuuri_env.app.online.client import login_for
-    from kyuuri_env.core.registry import get_game
     from kyuuri_env.match import factory
+    from kyuuri_env.match.format import format_of
 
-    definition, policy, profile = get_game(game), load_policy(name_of_policy, game), open_profile()
+    policy, profile = load_policy(name_of_policy, game.id), open_profile()
+    given = request["options"] if request["type"] == "private" else {}
     name = name or f"{PurePath(name_of_policy).name[-24:]}-{secrets.token_hex(3)}"
     login = login_for(profile, url, name, program=True)
-    factory.warm_up(definition, policy if definition.simultaneous else None)
-    seated = definition.options.for_lineup(request.get("options", {}), [policy])
-    body = definition.bodies.of_seat(seated, 0) if definition.bodies else None
+    factory.warm_up(game, policy if format_of(game).REAL_TIME else None)
+    seated = game.options.for_lineup(given, [policy])
+    body = game.bodies.of_seat(seated, 0) if game.bodies else None
     bot = BotClient(
         login,
         request,
-        lambda: factory.new_player(definition, policy, np.random.default_rng(), body),
+        lambda: factory.new_player(game, policy, np.random.default_rng(), body),
         profile.keep_for_program,
         filling,
         _report,
     )
     outcome = asyncio.run(bot.play())
-    asked = definition.options.parse(request.get("options", {})).as_dict()
+    asked = game.options.parse(given).as_dict()
     played = outcome.view["options"]
-    if overruled := [key for key in request.get("options", {}) if asked[key] != played[key]]:
+    if overruled := [key for key in given if asked[key] != played[key]]:
         held = ", ".join(f"{key}={played[key]}" for key in overruled)
         click.echo(f"The host's options held: {held}", err=True)
     return outcome
 
 
-def _report(message: dict[str, Any]) -> None:
-    kind = message["type"]
-    if kind == "room":
+def _report(message: "ServerMessage | Reconnecting") -> None:
+    if message["type"] == "room":
         seats = f"{len(message['players'])} of {message['options']['num_players']}"
         click.echo(f"Waiting in the room for {message['game']}: {seats} seats are taken", err=True)
-    elif kind == "match":
+    elif message["type"] == "match":
         click.echo(
             f"Playing in seat {message['seat']} among {_names(message['players'])}", err=True
         )
-    elif kind in ("queued", "reconnecting"):
-        click.echo("Waiting for a rival" if kind == "queued" else "Reconnecting", err=True)
+    elif message["type"] in ("queued", "reconnecting"):
+        click.echo(
+            "Waiting for a rival" if message["type"] == "queued" else "Reconnecting", err=True
+        )
 
 
 def _names(names: list[str]) -> str:

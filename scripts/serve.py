@@ -69,9 +69,9 @@ def serve(
     database, port = db or home() / "server.sqlite3", protocol.PORT if port is None else port
     server.allow_open_files(config.max_connections)
 
-    def offered(game: str) -> list[str]:
+    def offered(game_id: str) -> list[str]:
         """Not `search`, whose thinking would delay every other match."""
-        return [name for name in kyuuri_agents.names(game) if name != "search"]
+        return [name for name in kyuuri_agents.names(game_id) if name != "search"]
 
     policies = Policies(offered, kyuuri_agents.load)
     logging.basicConfig(format="%(asctime)s %(message)s")

@@ -3,12 +3,15 @@
 import csv
 import io
 import json
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from kyuuri_scripts.arguments import as_json
 from kyuuri_scripts.terminal import open_profile, print_table
+
+if TYPE_CHECKING:
+    from kyuuri_env.app.profile.analysis import Row
 
 _TITLES = {
     "summary": "All matches",
@@ -41,7 +44,7 @@ def stats(as_json: bool, as_csv: bool) -> None:
         _print(tables)
 
 
-def _csv(tables: dict[str, list[dict[str, Any]]]) -> str:
+def _csv(tables: dict[str, list["Row"]]) -> str:
     rows = [{"table": name, **row} for name, table in tables.items() for row in table]
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
@@ -50,10 +53,10 @@ def _csv(tables: dict[str, list[dict[str, Any]]]) -> str:
     return text.getvalue()
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     """A spreadsheet would run text that begins like a formula, so that gets an apostrophe."""
     if isinstance(value, list):
-        return " / ".join(map(_cell, value))
+        return " / ".join(f"{_cell(each)}" for each in value)
     if not isinstance(value, str):
         return value
     # Where the separator is a semicolon, a spreadsheet begins a new cell after one.
@@ -67,12 +70,12 @@ def _plain(text: str) -> str:
     return "".join(each if each.isprintable() or each in "　\u200d" else " " for each in text)
 
 
-def _print(tables: dict[str, list[dict[str, Any]]]) -> None:
+def _print(tables: dict[str, list["Row"]]) -> None:
     from datetime import datetime
 
-    def text(key: str, value: Any) -> str:
+    def text(key: str, value: object) -> str:
         if key == "played_at":
-            return f"{datetime.fromisoformat(value).astimezone():%Y-%m-%d %H:%M}"
+            return f"{datetime.fromisoformat(str(value)).astimezone():%Y-%m-%d %H:%M}"
         if isinstance(value, list):
             return _plain(", ".join(value))
         return (

@@ -1,29 +1,62 @@
 """Matches between policies, and Karuta matches that a test plays by hand."""
 
+import dataclasses
+import functools
+import importlib.util
+import sys
+
 import numpy as np
+import pytest
+from support import ROOT
 
 import kyuuri_agents
+from kyuuri_env import GAMES
+from kyuuri_env.core import registry
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.games import karuta
 from kyuuri_env.match import factory
+from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
 
 MURASAME, SUMINOE, MEGURI, AKINO, AKIKAZE, FUKU = 87, 18, 57, 1, 79, 22
+KUHN_FILE = ROOT / "examples" / "kuhn_poker.py"
 
 
-def runner_of(game, names, seed=0, tell=lambda *_: None, **options):
-    rules, rng = get_game(game), np.random.default_rng(seed)
+def forget_other_games(monkeypatch):
+    """Until the test ends, only our three games are registered, and what it registers itself."""
+    ours = {name: get_game(name) for name in GAMES}
+    monkeypatch.setattr(registry, "_games", ours)
+    monkeypatch.setattr(registry, "_origins", {name: registry._origins[name] for name in ours})
+
+
+@functools.cache
+def _kuhn():
+    spec = importlib.util.spec_from_file_location("kuhn_for_matches", KUHN_FILE)
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    with pytest.MonkeyPatch.context() as patch:
+        forget_other_games(patch)
+        spec.loader.exec_module(module)
+    return module.KUHN
+
+
+def register_kuhn(**changes):
+    """Kuhn poker, or a game made from it. Call `forget_other_games` first."""
+    return registry.register(dataclasses.replace(_kuhn(), **changes))
+
+
+def runner_of(game_id, names, seed=0, tell=lambda *_: None, **options):
+    game, rng = get_game(game_id), np.random.default_rng(seed)
     policies = [kyuuri_agents.load(name, game) for name in names]
-    table = rules.options.for_lineup({"num_players": len(names), **options}, policies)
-    players = {seat: factory.new_player(rules, each, rng) for seat, each in enumerate(policies)}
-    return MatchRunner(factory.new_match(rules, table, seed), players, tell)
+    parsed = game.options.for_lineup({"num_players": len(names), **options}, policies)
+    players = {seat: factory.new_player(game, each, rng) for seat, each in enumerate(policies)}
+    return MatchRunner(factory.new_match(game, parsed, seed), players, tell)
 
 
-def replay_of(game, names, seed=0, seat=0, mode="local", **options):
+def replay_of(game_id, names, seed=0, seat=0, mode="local", **options):
     """As if a person had sat in `seat`."""
-    runner = runner_of(game, names, seed, **options)
+    runner = runner_of(game_id, names, seed, **options)
     runner.play_out()
     shown = ["" if each == seat else name for each, name in enumerate(names)]
     return Replay.of(runner.match, shown, set(range(len(names))) - {seat}, mode, seat)
@@ -33,10 +66,10 @@ class Duel:
     """A match at the start of its first upper verse, which is at time 0."""
 
     def __init__(self, territories, reading, lags=(0, 0), **options):
-        table = karuta.GAME.options.parse({"auto_layout": True, "memorize_seconds": 0, **options})
+        parsed = karuta.GAME.options.parse({"auto_layout": True, "memorize_seconds": 0, **options})
         fixed = {"territories": territories, "reading": reading}
-        self.match = factory.new_match(
-            karuta.GAME, table, 0, fixed, SyntheticReading(cadence="bare")
+        self.match = KarutaFormat(SyntheticReading(cadence="bare")).new_match(
+            karuta.GAME, parsed, 0, fixed
         )
         self.match.lags[:] = lags
         self.now = -1000

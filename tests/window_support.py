@@ -146,7 +146,7 @@ class Window:
     def next_turn(self):
         """Waits until the person may act at a table, or the result is up. True for a turn."""
         scene = self.scene
-        self.until(lambda: scene.dialog or (scene.latest and scene.on_turn), step=400)
+        self.until(lambda: scene.dialog or (scene.has_begun and scene.on_turn), step=400)
         return not scene.dialog
 
     def play_out(self, choose=lambda actions: actions[-1]):
@@ -163,7 +163,7 @@ class Window:
         return self.app.local_process.service._runner.match._board.poem
 
     def stage(self, stage):
-        self.until(lambda: self.scene.latest.get("stage") == stage)
+        self.until(lambda: self.scene.has_begun and self.scene.latest["stage"] == stage)
 
     def hear(self, ms):
         """Waits until exactly `ms` into the next upper verse."""

@@ -7,9 +7,9 @@ from pathlib import Path
 import pygame
 from window_support import Window
 
-from kyuuri_env.app.profile.history import ANIMALS
-from kyuuri_env.app.window.local_service import Setup
 from kyuuri_env.app.window.match_scenes import match_scene_for
+from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.core.registry import get_game
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 LARGE, SMALL, GAP = (960, 600), (475, 297), 6
@@ -17,7 +17,7 @@ LARGE, SMALL, GAP = (960, 600), (475, 297), 6
 
 def sit(window, game, policies, **more):
     window.app.push(match_scene_for(window.app, game, Setup(game, policies, **more)))
-    window.until(lambda: window.scene.latest)
+    window.until(lambda: window.scene.has_begun)
 
 
 def seats(window):
@@ -25,7 +25,13 @@ def seats(window):
 
 
 def kyuuri(window):
-    sit(window, "kyuuri", ANIMALS, seed=18, fixed={"scores": [7, 24, 12, 0, 18, 9, 4]})
+    sit(
+        window,
+        "kyuuri",
+        get_game("kyuuri").ladder,
+        seed=18,
+        fixed={"scores": [7, 24, 12, 0, 18, 9, 4]},
+    )
     window.key(pygame.K_c)
     for _ in range(2):
         window.next_turn()

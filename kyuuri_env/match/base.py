@@ -2,17 +2,20 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Protocol
+
+from typing_extensions import TypeVar
 
 from kyuuri_env.core.errors import IllegalAction, InputError, one_of, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.types import View
+from kyuuri_env.match.types import LogLine, Move, ResignLine, Unchecked
 
 NEVER = math.inf
 
-# A move, a line of a log and a message are all JSON-ready, and say what they are in `type`.
-Message = dict[str, Any]
+_SeenView = TypeVar("_SeenView", bound=View, contravariant=True, default=Any)
 
 
 class Match(ABC):
@@ -20,7 +23,7 @@ class Match(ABC):
 
     MOVES: tuple[str, ...]
 
-    def __init__(self, game: Game, options: Options, log: list[Message]) -> None:
+    def __init__(self, game: Game, options: Options, log: list[LogLine]) -> None:
         self.game, self.options, self.log = game, options, log
         self.seats = range(options.num_players)
         # The seats whose view has changed. Whoever passes the views on empties it.
@@ -31,7 +34,7 @@ class Match(ABC):
         self.lags = [0.0 for _ in self.seats]
         self.absent: set[int] = set()
 
-    def play(self, seat: int, move: Any, now: float) -> None:
+    def play(self, seat: int, move: object, now: float) -> None:
         """Raises InputError, and changes nothing, if `seat` may not make this move now."""
         if not isinstance(move, dict):
             raise InputError(f"a move is an object with a type, not {shown(move)}")
@@ -40,7 +43,7 @@ class Match(ABC):
             raise IllegalAction("the match is over")
         if kind == "resign":
             self._resign(seat)
-            self.log.append({"type": "resign", "seat": seat})
+            self.log.append(ResignLine(type="resign", seat=seat))
             self.changed.update(self.seats)
         else:
             self._play(seat, move, now)
@@ -66,18 +69,21 @@ class Match(ABC):
     def view(self, seat: int) -> View: ...
 
     @abstractmethod
-    def _play(self, seat: int, move: Message, now: float) -> None: ...
+    def _play(self, seat: int, move: Unchecked, now: float) -> None: ...
 
     @abstractmethod
     def _resign(self, seat: int) -> None: ...
 
 
-class Player(Protocol):
-    """A program in a seat. Like a person, it is shown views and answers with moves."""
+class Player(Protocol[_SeenView]):
+    """A program in a seat. Like a person, it is shown views and answers with moves.
+
+    Its type argument is the view of the matches that it can play.
+    """
 
     @property
     def wake_at(self) -> float: ...
 
-    def see(self, view: View, now: float) -> None: ...
+    def see(self, view: _SeenView, now: float) -> None: ...
 
-    def moves(self, now: float) -> list[Message]: ...
+    def moves(self, now: float) -> Sequence[Move]: ...

@@ -1,19 +1,25 @@
 """What a policy would play in a person's place, from that seat's view alone."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.parts import resolved
+from kyuuri_env.core.policy import WithProbabilities
 from kyuuri_env.core.types import View
 from kyuuri_env.match.turns import perceived
 
+COACH = "champion"
 # The chance of each legal action.
 Advice = dict[int, float]
 
 _MOST_MARKS, _LEAST_MARKED_GAP = 5, 0.25
 
 
-def advise(coach: Any, game: Game, view: View) -> Advice:
+def has_coach(game: Game) -> bool:
+    return COACH in resolved(game.checkpoints)
+
+
+def advise(coach: WithProbabilities, game: Game, view: View) -> Advice:
     [chances] = coach.probabilities(*perceived(game, view))
     return {action: float(chances[action]) for action in view["legal_actions"]}
 

@@ -1,4 +1,4 @@
-"""Replays: a log of deals, moves and results, which needs no random stream and no policy."""
+"""Replays: a log of deals, moves and results, which plays back without any policy."""
 
 import json
 import re
@@ -7,18 +7,38 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Literal, Self, TypedDict, cast
 
 from kyuuri_env.core.errors import InputError, listed, one_of, shown, whole
 from kyuuri_env.core.files import write_atomically
-from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.types import View
-from kyuuri_env.match import factory
-from kyuuri_env.match.base import Match, Message
+from kyuuri_env.core.game import Game, game_id, split_id
+from kyuuri_env.core.registry import get_game, registered
+from kyuuri_env.core.types import OptionValues, View
+from kyuuri_env.match.base import Match
+from kyuuri_env.match.format import format_of
+from kyuuri_env.match.types import Unchecked
 
 FORMAT_VERSION = 1
 MAX_BYTES, MAX_LINES, MAX_NAME = 4 * 2**20, 20_000, 4096
 MODES = ("local", "private", "ranked", "policies")
+
+
+class ReplayData(TypedDict):
+    """A `Replay` as JSON, in a file or in a message."""
+
+    format: Literal["replay"]
+    format_version: int
+    id: str
+    played_at: str
+    mode: str
+    game: str
+    game_version: int
+    options: OptionValues
+    players: list[str]
+    programs: list[int]
+    seat: int | None
+    winners: list[int]
+    log: Sequence[Unchecked]
 
 
 @dataclass(frozen=True)
@@ -26,14 +46,14 @@ class Replay:
     id: str
     played_at: str  # ISO 8601, in UTC
     mode: str
-    game: str
+    game: str  # without its version
     game_version: int
-    options: dict[str, Any]
+    options: OptionValues
     players: list[str]
     programs: list[int]  # the seats that policies played
     seat: int | None  # of the person who keeps it
     winners: list[int]
-    log: list[Message]
+    log: Sequence[Unchecked]
 
     @classmethod
     def of(
@@ -50,7 +70,7 @@ class Replay:
         return cls(uuid.uuid4().hex, now, mode, *about, match.log)
 
     @classmethod
-    def parse(cls, data: Any) -> Self:
+    def parse(cls, data: object) -> Self:
         """Checks all but the log, which `views` checks against the rules."""
         if not isinstance(data, dict) or data.get("format") != "replay":
             raise InputError("it is not a kyuuri replay")
@@ -64,9 +84,7 @@ class Replay:
         return replay
 
     def _check(self) -> None:
-        game = get_game(self.game)
-        if self.game_version != game.version:
-            raise InputError(f"it is of {game.name}-v{shown(self.game_version)}; upgrade kyuuri")
+        game = self._registered_game()
         if not isinstance(self.id, str) or not re.fullmatch("[0-9a-f]{32}", self.id):
             raise InputError("its id is not 32 hexadecimal digits")
         if not isinstance(self.options, dict):
@@ -88,6 +106,22 @@ class Replay:
         if not all(isinstance(line, dict) for line in listed("log", self.log, 1, MAX_LINES)):
             raise InputError("a line of its log is not an object")
 
+    def _registered_game(self) -> Game:
+        if not isinstance(self.game, str) or split_id(self.game)[0] != self.game:
+            raise InputError(f"game must be a name without a version, not {shown(self.game)}")
+        whole("game_version", self.game_version, 0, 999_999)
+        try:
+            return get_game(self.game_id)
+        except InputError as error:
+            if self.game not in (split_id(each)[0] for each in registered()):
+                raise
+            advice = "upgrade kyuuri, or import the module that registers that version"
+            raise InputError(f"it is of {self.game}-v{self.game_version}; {advice}") from error
+
+    @property
+    def game_id(self) -> str:
+        return game_id(self.game, self.game_version)
+
     @property
     def time(self) -> datetime:
         return datetime.fromisoformat(self.played_at).astimezone(UTC)
@@ -95,16 +129,18 @@ class Replay:
     @property
     def file_name(self) -> str:
         """Sorts by time."""
-        return f"{self.time:%Y%m%d-%H%M%S}-{self.game}-{self.id[:8]}.json"
+        return f"{self.time:%Y%m%d-%H%M%S}-{self.game_id}-{self.id[:8]}.json"
 
-    def as_dict(self) -> dict[str, Any]:
-        return {"format": "replay", "format_version": FORMAT_VERSION, **vars(self)}
+    def as_dict(self) -> ReplayData:
+        heading = {"format": "replay", "format_version": FORMAT_VERSION}
+        return cast(ReplayData, heading | vars(self))
 
     def views(self, seat: int) -> list[tuple[View, int | None]]:
         """What `seat` saw at each step, with the action that it chose there."""
-        game = get_game(self.game)
+        game = get_game(self.game_id)
+        options, play_back = game.options.parse(self.options), format_of(game).play_back
         try:
-            steps = list(factory.play_back(game, game.options.parse(self.options), self.log, seat))
+            steps = list(play_back(game, options, self.log, seat))
         except (KeyError, TypeError, InputError) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise InputError(f"the replay's log is damaged: {cause}") from error

@@ -1,21 +1,24 @@
 """Runs a match: asks the policies in it, and writes the messages for the other seats."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
-from kyuuri_env.match.base import NEVER, Match, Message, Player
+from kyuuri_env.match.base import NEVER, Match, Player
+from kyuuri_env.match.types import ViewMessage
 
 
 class MatchRunner:
     """It reads no clock and does no I/O, so a window, a server and a test can all drive it."""
 
     def __init__(
-        self, match: Match, players: Mapping[int, Player], tell: Callable[[int, Message], None]
+        self,
+        match: Match,
+        players: Mapping[int, Player],
+        tell: Callable[[int, ViewMessage], None] = lambda *_: None,
     ) -> None:
         self.match, self._players, self._tell = match, players, tell
-        self._told: dict[int, View] = {}
+        self._told: dict[int, View | None] = {}
 
     @property
     def wake_at(self) -> float:
@@ -27,10 +30,10 @@ class MatchRunner:
 
     def follow(self, seat: int) -> None:
         """From now on `tell` is called with this seat's views, beginning with a whole one."""
-        self._told[seat] = {}
+        self._told[seat] = None
         self.match.changed.add(seat)
 
-    def play(self, seat: int, move: Any, now: float) -> None:
+    def play(self, seat: int, move: object, now: float) -> None:
         self.match.play(seat, move, now)
         self._publish(now)
 
@@ -58,5 +61,6 @@ class MatchRunner:
                 self._players[seat].see(view, now)
             if seat in self._told:
                 changed, self._told[seat] = stream.changes(self._told[seat], view), view
-                if changed:
+                # A seat may be asked twice running with nothing new to see.
+                if changed or view["legal_actions"]:
                     self._tell(seat, {"type": "view", "changes": changed})

@@ -1,30 +1,41 @@
 """A match of a game that is played in turns, a policy in one of its seats, and its playback."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
 from kyuuri_env.core.asking import ask
+from kyuuri_env.core.chance import MAX_SEED, as_seed
 from kyuuri_env.core.errors import IllegalAction, InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.table import Table
-from kyuuri_env.core.types import Floats, Mask, View
-from kyuuri_env.match.base import NEVER, Match, Message
+from kyuuri_env.core.types import Floats, Mask, ResetOptions, View
+from kyuuri_env.match.base import NEVER, Match
+from kyuuri_env.match.types import ActionLine, ActionMove, LogLine, SeedLine, TurnView, Unchecked
 
 
 class TurnMatch(Match):
     MOVES = ("action",)
 
     def __init__(
-        self, game: Game, options: Options, seed: Any = None, fixed: Mapping[str, Any] | None = None
+        self,
+        game: Game,
+        options: Options,
+        seed: int | None = None,
+        fixed: ResetOptions | None = None,
     ) -> None:
         super().__init__(game, options, [])
-        self._table = Table(game, options)
+        self._table, seed = Table(game, options), as_seed(seed)
         self._table.reset(seed, fixed)
+        if game.dealt is None:
+            line = SeedLine(type="deal", seed=seed)
+            if fixed:
+                line["reset_options"] = fixed
+            self.log.append(line)
         self._log_deal()
 
     @property
@@ -35,14 +46,15 @@ class TurnMatch(Match):
     def waiting_for(self) -> list[int]:
         return [] if self.over else [self._table.to_act]
 
-    def view(self, seat: int) -> View:
-        return self._table.view(seat)
+    def view(self, seat: int) -> TurnView:
+        return _view(self._table, seat)
 
-    def _play(self, seat: int, move: Message, now: float) -> None:
+    def _play(self, seat: int, move: Unchecked, now: float) -> None:
         if seat != self._table.to_act:
             raise IllegalAction("it is not your turn")
-        self._table.step(move.get("action"))
-        self.log.append({"type": "action", "seat": seat, "action": int(move["action"])})
+        action = self._table.checked(move.get("action"), seat, self._table.mask(seat))
+        self._table.step(action)
+        self.log.append(ActionLine(type="action", seat=seat, action=action))
         self._log_deal()
         self.asked += 1
         self.changed.update(self.seats)
@@ -53,12 +65,28 @@ class TurnMatch(Match):
         self._table.forfeit(seat)
 
     def _log_deal(self) -> None:
-        if not self.over and (deal := self.game.dealt and self.game.dealt(self._table.record)):
-            self.log.append({"type": "deal", **deal})
+        if deal := _fresh_deal(self._table):
+            self.log.append(cast(LogLine, {"type": "deal", **deal}))
+
+
+def _fresh_deal(table: Table) -> ResetOptions | None:
+    dealt = table.game.dealt
+    return dealt(table.record) if dealt and table.to_act != NOBODY else None
+
+
+def _view(table: Table, seat: int) -> TurnView:
+    view = cast(TurnView, table.view(seat))
+    if table.game.restore is None:
+        view["observation"] = table.observe(seat).tolist()
+    return view
 
 
 def perceived(game: Game, view: View) -> tuple[Floats, Mask]:
     """The observation and mask of the seat to act, as batches of one, from its view alone."""
+    if game.restore is None:
+        mask = np.zeros((1, len(game.actions)), np.int8)
+        mask[0, view["legal_actions"]] = 1
+        return np.array([cast(TurnView, view)["observation"]], np.float32), mask
     table = Table.from_view(game, view, seed=0)
     return table.observe(view["seat"])[None], table.mask(view["seat"])[None]
 
@@ -66,16 +94,16 @@ def perceived(game: Game, view: View) -> tuple[Floats, Mask]:
 class TurnPlayer:
     def __init__(self, game: Game, policy: Policy, rng: np.random.Generator) -> None:
         self._game, self._policy, self._rng = game, policy, rng
-        self._asked: View | None = None
+        self._asked: TurnView | None = None
 
     @property
     def wake_at(self) -> float:
         return -NEVER if self._asked else NEVER
 
-    def see(self, view: View, now: float) -> None:
+    def see(self, view: TurnView, now: float) -> None:
         self._asked = view if view["legal_actions"] else None
 
-    def moves(self, now: float) -> list[Message]:
+    def moves(self, now: float) -> list[ActionMove]:
         view, self._asked = self._asked, None
         if view is None:
             return []
@@ -85,13 +113,18 @@ class TurnPlayer:
 
 
 def play_back(
-    game: Game, options: Options, log: Sequence[Message], seat: int
-) -> Iterator[tuple[View, int | None]]:
+    game: Game, options: Options, log: Sequence[Unchecked], seat: int
+) -> Iterator[tuple[TurnView, int | None]]:
     """Each of `seat`'s views in turn, with the action that it chose there."""
     table, dealt = Table(game, options), False
-    table.reset(0)
+    if game.dealt:
+        table.reset(0)
+    else:
+        first, *log = log
+        fixed = cast(ResetOptions | None, first.get("reset_options"))  # `reset` checks them.
+        table.reset(whole("seed", first["seed"], 0, MAX_SEED), fixed)
     for line in log:
-        fresh = table.to_act != NOBODY and game.dealt(table.record)
+        fresh = _fresh_deal(table)
         if line["type"] == "deal" and fresh and not dealt:
             table.fix({key: line[key] for key in fresh})
             dealt = True
@@ -100,11 +133,12 @@ def play_back(
             raise InputError("a deal is missing, or a move comes after the end")
         mover, dealt = whole("seat", line["seat"], 0, options.num_players - 1), False
         if line["type"] == "resign":
-            yield table.view(seat), None
+            yield _view(table, seat), None
             table.forfeit(mover)
         elif mover == table.to_act:
-            yield table.view(seat), line["action"] if mover == seat else None
-            table.step(line["action"])
+            action = table.checked(line["action"], mover, table.mask(mover))
+            yield _view(table, seat), action if mover == seat else None
+            table.step(action)
         else:
             raise InputError(f"seat {mover} moves out of turn")
-    yield table.view(seat), None
+    yield _view(table, seat), None

@@ -4,12 +4,12 @@ import math
 
 from pygame import FRect
 
-from kyuuri_env.core.types import View
 from kyuuri_env.games.black_janken.rules import CARDS, LAY, NAME_FIRST, PUSH
+from kyuuri_env.games.black_janken.view import JankenEvent, JankenView
 from kyuuri_env.match.stream import new_events
 from kyuuri_env.render import decor, janken_cards
 from kyuuri_env.render.canvas import Canvas, rect_at
-from kyuuri_env.render.drawing import Animation, Choice, Drawing, Frame, unasked
+from kyuuri_env.render.drawing import Animation, Choice, Drawing, Frame, changed, unasked
 from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.motion import between, eased, spread
 from kyuuri_env.render.theme import GOLD, MIDDLE, PAPER, RED, SOFT_INK, WHITE, Point
@@ -19,38 +19,49 @@ _EVENT_MS = {"name": 800, "duel": 2400, "lay": 550, "push": 1000}
 _HAND_CARD, _DUEL_CARD, _LAID_CARD = 104, 116, 36
 _HAND_Y, _DUEL_Y = 712, 456
 # Where in a duel each word of the call falls. The cards turn on the last.
-CALLS = (0.0, 0.17, 0.34)
+_CALLS = (0.0, 0.17, 0.34)
+_SOUNDS = {
+    "name": [(0.0, "click")],
+    "duel": list(zip(_CALLS, ("call", "call", "reveal"), strict=True)),
+    "lay": [(0.6, "card")],
+    "push": [(0.0, "penalty")],
+}
 _OWN_PLAQUE = FRect(24, 640, 190, 144)
 
+JankenFrame = Frame[JankenView, JankenEvent]
 
-def animations(before: View, after: View) -> list[Animation]:
+
+def animations(
+    before: JankenView | None, after: JankenView
+) -> list[Animation[JankenView, JankenEvent]]:
     """A duel's cards are back in the hands in `after`, so it is drawn on `before`."""
-    found: list[Animation] = []
-    for event in new_events(before, after) if before else []:
-        if event["type"] in _EVENT_MS:
-            view = after if event["type"] == "name" else before
-            if event["type"] in ("lay", "push"):
-                view = dict(view, hands=after["hands"], known=after["known"], black_card=None)
-                # It is drawn in flight, and so not yet in the hand that it goes to.
-                for key in ("hands", "known") if event["type"] == "push" else ():
-                    view[key] = before[key]
-            found.append(Animation(unasked(view), event, _EVENT_MS[event["type"]]))
+    if before is None:
+        return []
+    found = []
+    for event in new_events(before["events"], after["events"]):
+        if (kind := event["type"]) in _EVENT_MS:
+            view = after if kind == "name" else before
+            if kind in ("lay", "push"):
+                # A pushed card is drawn in flight, and so not yet in the hand that it goes to.
+                held = after if kind == "lay" else before
+                view = changed(view, hands=held["hands"], known=held["known"], black_card=None)
+            found.append(Animation(unasked(view), event, _EVENT_MS[kind], _SOUNDS[kind]))
     return found
 
 
-def _plaques(frame: Frame) -> dict[int, FRect]:
+def _plaques(frame: JankenFrame) -> dict[int, FRect]:
     count = len(frame.rivals)
     size = (min(1256 / count - 10, 420), 176)
     rects = [rect_at((x, 154), size) for x in spread(count, MIDDLE, 460, 1256)]
     return dict(zip(frame.rivals, rects, strict=True)) | {frame.view["seat"]: _OWN_PLAQUE}
 
 
-def _hand_centres(view: View) -> list[Point]:
+def _hand_centres(view: JankenView) -> list[Point]:
     count = len(view["hands"][view["seat"]])
     return [(x, _HAND_Y) for x in spread(count, MIDDLE, _HAND_CARD + 8, 820)]
 
 
-def choices(frame: Frame) -> list[Choice]:
+def choices(frame: JankenFrame, say: Words) -> list[Choice]:
     view, plaques = frame.view, _plaques(frame)
     cards = zip(view["hands"][view["seat"]], _hand_centres(view), strict=True)
     found = [
@@ -59,8 +70,8 @@ def choices(frame: Frame) -> list[Choice]:
             Choice(CARDS.index(name), rect_at(centre, (_HAND_CARD, _HAND_CARD * 1.4)), card)
             for card, (name, centre) in enumerate(cards)
         ),
-        Choice(PUSH, rect_at((MIDDLE - 250, _DUEL_Y), (300, 60)), label="janken.push"),
-        Choice(LAY, rect_at((MIDDLE + 250, _DUEL_Y), (300, 60)), label="janken.lay"),
+        Choice(PUSH, rect_at((MIDDLE - 250, _DUEL_Y), (300, 60)), label=say("janken.push")),
+        Choice(LAY, rect_at((MIDDLE + 250, _DUEL_Y), (300, 60)), label=say("janken.lay")),
     ]
     return [each for each in found if each.action in view["legal_actions"]]
 
@@ -70,7 +81,7 @@ def _room(canvas: Canvas) -> None:
     decor.low_table(canvas, FRect(14, 254, 1252, 352), 46)
 
 
-def draw(canvas: Canvas, frame: Frame) -> None:
+def draw(canvas: Canvas, frame: JankenFrame) -> None:
     view, say, plaques = frame.view, canvas.say, _plaques(frame)
     canvas.background(_room)
     top_bar(canvas, say("game.black_janken"), say("janken.turn", turn=view["turns"] + 1))
@@ -92,8 +103,8 @@ def draw(canvas: Canvas, frame: Frame) -> None:
         canvas.text(say("janken.tie_wins"), (sign.centerx, 532), 26, RED, width=250, serif=True)
         owner = say("janken.tie_for", name=frame.avatars[view["turn"]].name)
         canvas.text(owner, (sign.centerx, 564), 18, width=250)
-    if frame.during("lay") or frame.during("push"):
-        _moving_card(canvas, frame, plaques, piles)
+    if moving := frame.during("lay") or frame.during("push"):
+        _moving_card(canvas, frame, moving, plaques, piles)
     elif view["black_card"]:
         canvas.picture(janken_cards.card(view["black_card"], say), (MIDDLE, _DUEL_Y), _DUEL_CARD)
     elif view["phase"] == "show" and not view["winners"]:
@@ -103,7 +114,7 @@ def draw(canvas: Canvas, frame: Frame) -> None:
         canvas.text(say(f"janken.ask_{view['phase']}"), (MIDDLE, y), 25, PAPER, width=640)
 
 
-def _plaque(canvas: Canvas, frame: Frame, seat: int, rect: FRect) -> None:
+def _plaque(canvas: Canvas, frame: JankenFrame, seat: int, rect: FRect) -> None:
     view, say, avatar = frame.view, canvas.say, frame.avatars[seat]
     duelling = seat in (view["turn"], view["target"]) and not view["winners"]
     canvas.box(rect, PAPER, 14, RED if duelling else SOFT_INK, 1.5 + 3 * duelling)
@@ -139,7 +150,7 @@ def _rivals_hand(canvas: Canvas, hand: list[str], known: list[str], rect: FRect)
         canvas.picture(picture, (x, rect.top + 126), width)
 
 
-def _own_hand(canvas: Canvas, frame: Frame) -> None:
+def _own_hand(canvas: Canvas, frame: JankenFrame) -> None:
     view = frame.view
     hand, known = view["hands"][view["seat"]], view["known"][view["seat"]]
     for card, (name, (x, y)) in enumerate(zip(hand, _hand_centres(view), strict=True)):
@@ -151,36 +162,36 @@ def _own_hand(canvas: Canvas, frame: Frame) -> None:
         )
 
 
-def _duel_spot(view: View, seat: int) -> Point:
+def _duel_spot(view: JankenView, seat: int) -> Point:
     return MIDDLE + (-110 if seat == view["turn"] else 110), _DUEL_Y
 
 
-def _duel(canvas: Canvas, frame: Frame) -> None:
-    view, event, say = frame.view, frame.event, canvas.say
-    progress = frame.progress if frame.during("duel") else 0.0
-    turned = eased(progress, CALLS[-1], CALLS[-1] + 0.12)
-    for seat, key in ((view["turn"], "card"), (view["target"], "target_card")):
+def _duel(canvas: Canvas, frame: JankenFrame) -> None:
+    view, duel, say = frame.view, frame.during("duel"), canvas.say
+    progress = frame.progress if duel else 0.0
+    turned = eased(progress, _CALLS[-1], _CALLS[-1] + 0.12)
+    for seat in (each for each in (view["turn"], view["target"]) if each is not None):
         x, y = _duel_spot(view, seat)
         canvas.box(rect_at((x, y), (_DUEL_CARD + 8, _DUEL_CARD * 1.4 + 8)), (0, 0, 0, 40), 12)
         canvas.text(frame.avatars[seat].name, (x, y + 104), 20, PAPER, width=190)
-        if frame.during("duel"):
-            y -= 14 * abs(math.sin(math.pi * progress / CALLS[1])) * (progress < CALLS[-1])
-            won = turned == 1 and event["winner"] == seat
+        if duel:
+            y -= 14 * abs(math.sin(math.pi * progress / _CALLS[1])) * (progress < _CALLS[-1])
+            won = turned == 1 and duel["winner"] == seat
             if won:
                 canvas.box(rect_at((x, y), (_DUEL_CARD + 16, _DUEL_CARD * 1.4 + 16)), GOLD, 16)
-            picture = janken_cards.card(event[key], say) if turned > 0.5 else janken_cards.SEALED
+            card = duel["card"] if seat == view["turn"] else duel["target_card"]
+            picture = janken_cards.card(card, say) if turned > 0.5 else janken_cards.SEALED
             canvas.picture(picture, (x, y), _DUEL_CARD, zoom=(abs(2 * turned - 1), 1))
         elif seat == view["turn"] and view["to_act"] == view["target"]:
             canvas.picture(janken_cards.SEALED, (x, y), _DUEL_CARD)
     canvas.text(say("janken.versus"), (MIDDLE, _DUEL_Y), 28, GOLD, serif=True)
-    if frame.during("duel"):
-        canvas.text(_call(canvas, frame), (MIDDLE, 346), 32, GOLD, serif=True, width=700)
+    if duel:
+        canvas.text(_call(frame, duel, say), (MIDDLE, 346), 32, GOLD, serif=True, width=700)
 
 
-def _call(canvas: Canvas, frame: Frame) -> str:
-    event, say = frame.event, canvas.say
+def _call(frame: JankenFrame, event: JankenEvent, say: Words) -> str:
     if frame.progress < 0.58:
-        return say(f"janken.call_{sum(frame.progress >= each for each in CALLS)}")
+        return say(f"janken.call_{sum(frame.progress >= each for each in _CALLS)}")
     if event["winner"] is None:
         return say("janken.tie")
     tied = event["card"].split()[1] == event["target_card"].split()[1]
@@ -188,9 +199,13 @@ def _call(canvas: Canvas, frame: Frame) -> str:
 
 
 def _moving_card(
-    canvas: Canvas, frame: Frame, plaques: dict[int, FRect], piles: dict[int, Point]
+    canvas: Canvas,
+    frame: JankenFrame,
+    event: JankenEvent,
+    plaques: dict[int, FRect],
+    piles: dict[int, Point],
 ) -> None:
-    event, flown = frame.event, eased(frame.progress)
+    flown = eased(frame.progress)
     deciding = frame.view["phase"] == "black"
     start = (MIDDLE, _DUEL_Y) if deciding else _duel_spot(frame.view, event["seat"])
     goal = plaques[event["to"]].center if frame.during("push") else piles[event["seat"]]
@@ -202,7 +217,7 @@ def _moving_card(
         canvas.text(pushed, (MIDDLE, 346), 26, GOLD, width=700)
 
 
-def _standings(view: View, say: Words) -> list[str]:
+def _standings(view: JankenView, say: Words) -> list[str]:
     return [say("janken.left", count=len(hand)) for hand in view["hands"]]
 
 

@@ -5,7 +5,7 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import pygame
 from pygame import FRect, Surface
@@ -18,6 +18,7 @@ from kyuuri_env.render.words import Words
 _MOST_KEPT = 1500
 _MOST_SHRUNK = 0.72
 LINE_SPACING = 1.45
+_Kept = TypeVar("_Kept")
 
 
 class Picture(NamedTuple):
@@ -35,7 +36,7 @@ def rect_at(centre: Point, size: Point) -> FRect:
 class Canvas:
     def __init__(self, surface: Surface, say: Words) -> None:
         self.say = say
-        self._kept: OrderedDict[Hashable, Any] = OrderedDict()  # the last used at the end
+        self._kept: OrderedDict[Hashable, object] = OrderedDict()  # the last used at the end
         self._painting_left = math.inf
         # All the text in the top layer of this frame with where it stands, and what did not fit.
         self.texts: list[tuple[str, FRect]] = []
@@ -65,7 +66,7 @@ class Canvas:
     def _pixels(self, size: Point) -> tuple[int, int]:
         return max(round(size[0] * self.scale), 1), max(round(size[1] * self.scale), 1)
 
-    def _keep(self, key: Hashable, make: Callable[[], Any]) -> Any:
+    def _keep(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
         if key not in self._kept:
             started = time.perf_counter()
             self._kept[key] = make()
@@ -73,7 +74,7 @@ class Canvas:
         self._kept.move_to_end(key)
         if len(self._kept) > _MOST_KEPT:
             self._kept.popitem(last=False)
-        return self._kept[key]
+        return cast(_Kept, self._kept[key])
 
     def background(self, paint: Callable[["Canvas"], None]) -> None:
         """Fills the whole surface with something that never changes."""
@@ -171,6 +172,13 @@ class Canvas:
             self.cut.append(text)
         return rect
 
+    def fixed_text(self, text: str, at: Point, size: float, colour: Colour = INK) -> None:
+        """One line that begins at `at`, with its characters in columns as in a terminal."""
+        look = (text, size * self.scale, colour)
+        image = self._keep(("fixed", look), lambda: _in_columns(*look))
+        self.surface.blit(image, image.get_rect(midleft=self.to_pixels(at)))
+        self.texts.append((text, FRect(at[0], at[1] - size / 2, image.width / self.scale, size)))
+
     def paragraph(
         self, text: str, rect: FRect, size: float, colour: Colour = INK, *, align: str = "left"
     ) -> None:
@@ -209,6 +217,19 @@ def _lettered(
     text = fonts.shortened(text, face, width)
     # A string of only zero-width marks cannot be rendered.
     return face.render(text if face.size(text)[0] else "", True, colour), text
+
+
+def _in_columns(text: str, pixels: float, colour: Colour) -> Surface:
+    face = fonts.font(round(pixels))
+    edges = [0, *map(round, itertools.accumulate(pixels * fonts.pitch(each) for each in text))]
+    image = Surface((max(edges[-1], 1), face.size(" ")[1]), pygame.SRCALPHA)
+    for character, (left, right) in zip(text, itertools.pairwise(edges), strict=True):
+        if face.size(character)[0]:
+            glyph = face.render(character, True, colour)
+            if glyph.width > right - left:
+                glyph = pygame.transform.smoothscale(glyph, (right - left, glyph.height))
+            image.blit(glyph, ((left + right - glyph.width) // 2, 0))
+    return image
 
 
 def _rounded(

@@ -1,53 +1,84 @@
-"""What the drawings of all games share: the moment being shown, and where actions are clicked."""
+"""How a game is drawn: its `Drawing`, and what that is given and gives."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, cast
 
 from pygame import FRect
+from typing_extensions import TypeVar
 
-from kyuuri_env.core.types import View
+from kyuuri_env.core.types import Event, View
 from kyuuri_env.render.avatars import Avatar
 from kyuuri_env.render.canvas import Canvas
 from kyuuri_env.render.words import Words
 
+GameView = TypeVar("GameView", bound=View, default=View)
+GameEvent = TypeVar("GameEvent", bound=Event, default=Event)
 
-class Animation(NamedTuple):
-    """One step of an animation: an event, with the view to draw while it plays."""
 
-    view: View
-    event: dict[str, Any]
+@dataclass(frozen=True)
+class Animation(Generic[GameView, GameEvent]):
+    """One event, as it is shown.
+
+    Attributes:
+        view: What to draw while it plays.
+        event: What it shows.
+        ms: How long it takes at the usual speed.
+        sounds: The names of effects, each after the part of the animation at which it sounds.
+    """
+
+    view: GameView
+    event: GameEvent
     ms: float
+    sounds: Sequence[tuple[float, str]] = ()
 
 
 @dataclass
-class Frame:
-    """All that goes into one frame of a table."""
+class Frame(Generic[GameView, GameEvent]):
+    """All that goes into one picture of a game.
 
-    view: View
+    Attributes:
+        view: What one seat may know.
+        avatars: The name and face of each seat.
+        event: The one that is being animated, if any.
+        progress: Of that animation, from 0 to 1.
+        ms: A clock, for what never stops moving.
+        raised: The index of the card in the hand that the person points at.
+        past: It is a step of a replay, so nobody is being asked.
+        beginner: The person has asked for the help that a beginner needs.
+        notable: An action that should be in sight, if not all can be.
+        pages: The page that the person has turned to, by the name of a `Pager`.
+        notes: Whatever the drawing itself keeps from one frame to the next.
+    """
+
+    view: GameView
     avatars: Sequence[Avatar]
-    event: dict[str, Any] = field(default_factory=dict)
-    progress: float = 1.0  # of that event
-    ms: float = 0.0  # for what never stops moving
-    # The index of the card in the hand that the person points at.
+    event: GameEvent | None = None
+    progress: float = 1.0
+    ms: float = 0.0
     raised: int | None = None
-    # What one game's drawing remembers or is told besides.
+    past: bool = False
+    beginner: bool = False
+    notable: int | None = None
+    pages: dict[str, int] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
 
-    def during(self, kind: str, seat: int | None = None) -> bool:
-        return self.event.get("type") == kind and seat in (None, self.event.get("seat"))
+    def during(self, kind: str, seat: int | None = None) -> GameEvent | None:
+        """The event being animated, if it is of that kind and, where one is given, that seat's."""
+        event = self.event
+        fits = event and event["type"] == kind and seat in (None, event.get("seat"))
+        return event if fits else None
 
     @property
     def asks(self) -> bool:
-        """Whether someone is to choose now. In a replay, the choice is `past`."""
-        return bool(self.view["legal_actions"]) and not self.notes.get("past")
+        """Whether someone is to choose now."""
+        return bool(self.view["legal_actions"]) and not self.past
 
     @property
     def rivals(self) -> list[int]:
         """The other seats, in the order of play."""
-        return [
-            (self.view["seat"] + steps) % len(self.avatars) for steps in range(1, len(self.avatars))
-        ]
+        seats = len(self.avatars)
+        return [(self.view["seat"] + steps) % seats for steps in range(1, seats)]
 
 
 class Choice(NamedTuple):
@@ -60,18 +91,46 @@ class Choice(NamedTuple):
     label: str = ""
 
 
-class Drawing(NamedTuple):
-    draw: Callable[[Canvas, Frame], None]
-    # From one view to the next. The first of a match comes after {}.
-    animations: Callable[[View, View], list[Animation]]
-    # What the result says of each seat.
-    standings: Callable[[View, Words], list[str]]
-    choices: Callable[[Frame], list[Choice]] = lambda frame: []
-    # Is told which card of the hand was clicked, where several stand for one action.
-    note_choice: Callable[[Frame, int], None] = lambda frame, card: None
-    is_out: Callable[[View], bool] = lambda view: False
+class Pager(NamedTuple):
+    """Buttons that turn the pages of something too long to show at once."""
+
+    name: str
+    rect: FRect
+    page: int
+    pages: int
+    keys: tuple[int, int]  # back and forth
 
 
-def unasked(view: View) -> View:
+@dataclass(frozen=True)
+class Drawing(Generic[GameView, GameEvent]):
+    """How the window and `render_mode` show a game. Its registration gives one as `drawing=`.
+
+    Attributes:
+        draw: `(canvas, frame)` draws the table, apart from the buttons of `choices`.
+        animations: `(before, after)` leads from one view to the next. The first comes after None.
+        standings: `(view, say)` gives what the result says of each seat.
+        choices: `(frame, say)` gives the places at which the legal actions are clicked.
+        note_choice: `(frame, card)` is told the card clicked, where several stand for one action.
+        out_notice: `(view, say)` gives a line for a seat that is out while the others play on.
+        pagers: `(frame)` gives the buttons that turn its pages.
+    """
+
+    draw: Callable[[Canvas, Frame[GameView, GameEvent]], None]
+    animations: Callable[[GameView | None, GameView], Sequence[Animation[GameView, GameEvent]]] = (
+        lambda before, after: ()
+    )
+    standings: Callable[[GameView, Words], Sequence[str]] = lambda view, say: ()
+    choices: Callable[[Frame[GameView, GameEvent], Words], Sequence[Choice]] = lambda frame, say: ()
+    note_choice: Callable[[Frame[GameView, GameEvent], int], None] = lambda frame, card: None
+    out_notice: Callable[[GameView, Words], str] = lambda view, say: ""
+    pagers: Callable[[Frame[GameView, GameEvent]], Sequence[Pager]] = lambda frame: ()
+
+
+def changed(view: GameView, **values: object) -> GameView:
+    """A copy of a view with other values, to draw a moment that no view holds."""
+    return cast(GameView, {**view, **values})
+
+
+def unasked(view: GameView) -> GameView:
     """The view with nobody to act, as it is drawn while something moves."""
-    return view | {"legal_actions": [], "to_act": None}
+    return changed(view, legal_actions=[], to_act=None)

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from pathlib import Path
 
 import pygame
@@ -25,6 +26,11 @@ def font(pixels: int, serif: bool = False) -> pygame.font.Font:
 def printable(text: str, keeping: str = "") -> str:
     kept = f"\u3000{keeping}"
     return "".join(each if each.isprintable() or each in kept else " " for each in text)
+
+
+def pitch(character: str) -> float:
+    """The width of its cell in a terminal, as a part of the font's size."""
+    return 1.2 if unicodedata.east_asian_width(character) in "WF" else 0.6
 
 
 def shortened(text: str, face: pygame.font.Font, width: float) -> str:

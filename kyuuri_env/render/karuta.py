@@ -1,12 +1,11 @@
 """Karuta's field, in true proportions, as one seat sees it."""
 
 import functools
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from pygame import FRect
 
-from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.geometry import (
     CARD_HEIGHT,
     CARD_WIDTH,
@@ -18,10 +17,12 @@ from kyuuri_env.games.karuta.geometry import (
     facing,
     turned,
 )
+from kyuuri_env.games.karuta.view import KarutaEvent, Stroke
+from kyuuri_env.match.karuta.types import LiveVerdict, LiveView
 from kyuuri_env.render import decor
 from kyuuri_env.render.canvas import Canvas, Picture, rect_at
-from kyuuri_env.render.drawing import Animation, Drawing, Frame
-from kyuuri_env.render.karuta_lines import kimariji_now, lines_for
+from kyuuri_env.render.drawing import Animation, Drawing
+from kyuuri_env.render.karuta_lines import KarutaFrame, kimariji_now, lines_for
 from kyuuri_env.render.labels import top_bar
 from kyuuri_env.render.motion import eased, spread
 from kyuuri_env.render.theme import (
@@ -49,6 +50,21 @@ TRAY = FRect(72, 60, 1136, 318)
 _FLIGHT_MS = 450
 
 
+class Overlay(NamedTuple):
+    """What the window knows in a live match, beyond the view."""
+
+    ms: float | None = None  # into the verse, by its own clock
+    hand: Point | None = None  # the rival's, smoothed
+    lifted: int | None = None  # a poem whose card the window draws itself
+    covered: bool = False
+    # At the foot, and the width that they have.
+    lines: Sequence[str] = ()
+    room: float = 1230
+
+
+_NO_OVERLAY = Overlay()
+
+
 def to_page(x: float, y: float, seat: int) -> Point:
     return CENTRE[0] + facing(seat) * x * PER_MM, CENTRE[1] - facing(seat) * y * PER_MM
 
@@ -64,7 +80,7 @@ def place_centre(place: int, seat: int) -> Point:
     return to_page(float(PLACE_X[seen]), float(PLACE_Y[seen]), 0)
 
 
-def own_cards(view: View) -> dict[int, Point]:
+def own_cards(view: LiveView) -> dict[int, Point]:
     """Where each of the seat's cards is. Those without a place wait in a tray or at the side."""
     seat = view["seat"]
     cards = view["territories"][seat]
@@ -81,8 +97,8 @@ def own_cards(view: View) -> dict[int, Point]:
     return laid | dict(zip(held, spots, strict=True))
 
 
-def card_picture(frame: Frame, poem: int, far: bool = False) -> Picture:
-    hint = kimariji_now(poem, tuple(frame.view["read"])) if frame.notes.get("beginner") else ""
+def card_picture(frame: KarutaFrame, poem: int, far: bool = False) -> Picture:
+    hint = kimariji_now(poem, tuple(frame.view["read"])) if frame.beginner else ""
     return torifuda(poem, far, hint)
 
 
@@ -95,16 +111,15 @@ def _room(canvas: Canvas) -> None:
         canvas.box(rect_at(centre, size), (255, 255, 255, 34), 4, mix(STRAW, INDIGO, 0.3), 1.5)
 
 
-def draw(canvas: Canvas, frame: Frame) -> None:
-    """The window adds `notes`: `beginner`, `covered`, `lifted` (a poem that it draws itself), its
-    own `ms` and rival's `hand`, and the `lines` at the foot with the `room` that they have.
-    """
-    view, notes, seat = frame.view, {"ms": frame.view["ms"], **frame.notes}, frame.view["seat"]
-    ms = frame.progress * frame.event["ms"] if frame.during("verse") else notes["ms"]
+def draw(canvas: Canvas, frame: KarutaFrame, overlay: Overlay = _NO_OVERLAY) -> None:
+    view, seat = frame.view, frame.view["seat"]
+    ms = view["ms"] if overlay.ms is None else overlay.ms
+    if verse := frame.during("verse"):
+        ms = frame.progress * verse["ms"]
     touches = [each for each in view["touches"] if each["ms"] <= ms]
     canvas.background(_room)
-    if notes.get("covered"):
-        _bars(canvas, frame, [""])
+    if overlay.covered:
+        _bars(canvas, frame, [""], overlay.room)
         return
     moved = _moved_cards(touches, ms, seat)
     for card in view["territories"][1 - seat]:
@@ -118,24 +133,22 @@ def draw(canvas: Canvas, frame: Frame) -> None:
         canvas.box(TRAY, PAPER, 14, PALE_INDIGO)
         canvas.text(canvas.say("karuta.tray"), (MIDDLE, TRAY.top + 38), 21, width=1080)
     for poem, centre in own_cards(view).items():
-        if poem == notes.get("lifted"):
+        if poem == overlay.lifted:
             continue
-        if places[poem] is None:
+        if (place := places[poem]) is None:
             canvas.picture(card_picture(frame, poem), centre, CARD[0])
         else:
-            _card(canvas, card_picture(frame, poem), places[poem], seat, moved)
+            _card(canvas, card_picture(frame, poem), place, seat, moved)
     if verdict := view.get("verdict"):
         _aftermath(canvas, view, verdict)
     for touch in touches:
         _mark(canvas, touch, seat)
-    _bars(canvas, frame, notes.get("lines") or lines_for(canvas.say, frame, ms))
+    _bars(canvas, frame, overlay.lines or lines_for(canvas.say, frame, ms), overlay.room)
     if view["phase"] == "reading" and not view["options"]["solo"]:
-        _rivals_hand(canvas, notes.get("hand") or view["hands"][1 - seat], seat)
+        _rivals_hand(canvas, overlay.hand or view["hands"][1 - seat], seat)
 
 
-def _moved_cards(
-    touches: Sequence[Mapping[str, Any]], ms: float, seat: int
-) -> dict[int, tuple[float, float]]:
+def _moved_cards(touches: Sequence[Stroke], ms: float, seat: int) -> dict[int, tuple[float, float]]:
     """For each card that a hand has met: which way it flies on the page, and how long ago."""
     moved: dict[int, tuple[float, float]] = {}
     for touch in touches:
@@ -161,7 +174,7 @@ def _card(
         canvas.picture(picture, (x, y), CARD[0], angle=9 * (1 - eased(age / 300)))
 
 
-def _aftermath(canvas: Canvas, view: View, verdict: Mapping[str, Any]) -> None:
+def _aftermath(canvas: Canvas, view: LiveView, verdict: LiveVerdict) -> None:
     """The card rests at the side of whoever took it. The marks stay until a card has moved."""
     seat, place = view["seat"], verdict["place"]
     if place is not None:
@@ -175,7 +188,7 @@ def _aftermath(canvas: Canvas, view: View, verdict: Mapping[str, Any]) -> None:
         _mark(canvas, touch, seat)
 
 
-def _mark(canvas: Canvas, touch: Mapping[str, Any], seat: int) -> None:
+def _mark(canvas: Canvas, touch: Stroke, seat: int) -> None:
     """The seat's own touches are round, and its rival's square."""
     start, end = (
         to_page(touch["x"], touch["y"], seat),
@@ -194,7 +207,7 @@ def _rivals_hand(canvas: Canvas, hand: Sequence[float], seat: int) -> None:
     canvas.picture(decor.open_hand(RED), (x, max(y, 44)), 84, angle=180, opacity=0.92)
 
 
-def _bars(canvas: Canvas, frame: Frame, lines: Sequence[str]) -> None:
+def _bars(canvas: Canvas, frame: KarutaFrame, lines: Sequence[str], room: float) -> None:
     view, say, seat = frame.view, canvas.say, frame.view["seat"]
     counts = [len(each) for each in view["territories"]]
     if view["options"]["solo"]:
@@ -208,23 +221,27 @@ def _bars(canvas: Canvas, frame: Frame, lines: Sequence[str]) -> None:
     top_bar(canvas, say("game.karuta"), note)
     canvas.band(FOOT, HEIGHT, INDIGO)
     first, *rest = lines
-    room = frame.notes.get("room", 1230)
     canvas.text(first, (24, FOOT + (22 if rest else 36)), 23, GOLD, align="left", width=room)
     for line in rest:
         canvas.text(line, (24, FOOT + 52), 19, MIST, align="left", width=room)
 
 
-def animations(before: View, after: View) -> list[Animation]:
+def animations(before: LiveView | None, after: LiveView) -> list[Animation[LiveView, KarutaEvent]]:
     """In a replay: the poem that led to a verdict, on the field as it was."""
     verdict = after.get("verdict")
     if not before or not verdict or before["phase"] == "reading":
         return []
     ms = max([verdict["decided_ms"], *(each["end_ms"] for each in verdict["touches"])]) + 700
-    heard = {key: after[key] for key in ("heard", "onsets")}
-    shown = before | heard | {"phase": "reading", "touches": verdict["touches"], "verdict": None}
+    shown = before | {
+        "phase": "reading",
+        "heard": after["heard"],
+        "onsets": after["onsets"],
+        "touches": verdict["touches"],
+        "verdict": None,
+    }
     return [
-        Animation(shown, {"type": "verse", "ms": ms}, ms),
-        Animation(after, {"type": "verdict"}, 1500),
+        Animation(shown, KarutaEvent(number=0, type="verse", ms=ms), ms),
+        Animation(after, KarutaEvent(number=0, type="verdict"), 1500),
     ]
 
 
@@ -232,7 +249,7 @@ def own_places(seat: int) -> range:
     return range(seat * SIDE, (seat + 1) * SIDE)
 
 
-def _standings(view: View, say: Words) -> list[str]:
+def _standings(view: LiveView, say: Words) -> list[str]:
     counts = [len(each) for each in view["territories"]]
     alone = view["options"]["solo"]
     return [say("karuta.left", count=each) for each in ([sum(counts)] if alone else counts)]

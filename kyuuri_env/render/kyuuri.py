@@ -4,12 +4,12 @@ import math
 
 from pygame import FRect
 
-from kyuuri_env.core.types import View
 from kyuuri_env.games.kyuuri.rules import LIMIT, RANK_NAMES, SUITS, TRICKS, TWO
+from kyuuri_env.games.kyuuri.view import KyuuriEvent, KyuuriView
 from kyuuri_env.match.stream import new_events
 from kyuuri_env.render import decor, playing_cards
 from kyuuri_env.render.canvas import Canvas, rect_at
-from kyuuri_env.render.drawing import Animation, Choice, Drawing, Frame, unasked
+from kyuuri_env.render.drawing import Animation, Choice, Drawing, Frame, changed, unasked
 from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.motion import between, eased, spread
 from kyuuri_env.render.theme import (
@@ -28,43 +28,55 @@ from kyuuri_env.render.theme import (
 from kyuuri_env.render.words import Words
 
 _EVENT_MS = {"deal": 700, "play": 420, "trick": 600, "penalty": 2000, "out": 1400}
+_SOUNDS = {
+    "deal": (0.0, "deal"),
+    "play": (0.4, "card"),
+    "trick": (0.0, "trick"),
+    "penalty": (0.0, "penalty"),
+    "out": (0.0, "out"),
+}
 _SMOKING = LIMIT - 8
 _HAND_CARD, _LARGE_CARD, _SMALL_CARD = 116, 92, 34
 _HAND_Y = 706
 
+KyuuriFrame = Frame[KyuuriView, KyuuriEvent]
 
-def animations(before: View, after: View) -> list[Animation]:
+
+def animations(
+    before: KyuuriView | None, after: KyuuriView
+) -> list[Animation[KyuuriView, KyuuriEvent]]:
     """The sixth trick and its penalty are over in `after`, so they are drawn on `before`."""
     shown, found = unasked(before or after), []
-    for event in new_events(before, after) if before else after["events"][-1:]:
-        kind, seat = event["type"], event.get("seat")
+    for event in new_events(before["events"], after["events"]) if before else after["events"][-1:]:
+        kind = event["type"]
         if kind == "deal":
             shown = unasked(after)
         elif not before or kind not in _EVENT_MS:
             continue
         elif kind == "play":
-            hand = list(shown["hand"])
+            seat, hand = event["seat"], list(shown["hand"])
             if seat == shown["seat"]:
                 hand.remove(event["rank"])
-            shown = dict(shown, hand=hand, plays=[*shown["plays"], [seat, event["rank"]]])
-        elif kind in ("penalty", "out"):
-            key = "scores" if kind == "penalty" else "out"
-            values = [
-                (after if each == seat else shown)[key][each] for each in range(len(shown[key]))
-            ]
-            shown = shown | {key: values}
-        found.append(Animation(shown, event, _EVENT_MS[kind]))
+            shown = changed(shown, hand=hand, plays=[*shown["plays"], [seat, event["rank"]]])
+        elif kind == "penalty":
+            scores = list(shown["scores"])
+            scores[event["seat"]] = after["scores"][event["seat"]]
+            shown = changed(shown, scores=scores)
+        elif kind == "out":
+            out = [was or seat == event["seat"] for seat, was in enumerate(shown["out"])]
+            shown = changed(shown, out=out)
+        found.append(Animation(shown, event, _EVENT_MS[kind], [_SOUNDS[kind]]))
     return found
 
 
-def _suit_order(frame: Frame, rank: int) -> list[int]:
+def _suit_order(frame: KyuuriFrame, rank: int) -> list[int]:
     """A view has no suits. A rank's go first to the seat's own cards, then to the others' plays."""
     deal = frame.view["deal"]
     usual = [(rank * 3 + deal + step * (1 + deal % 2 * 2)) % SUITS for step in range(SUITS)]
     return list(frame.notes.get(f"suits {deal} {rank}", usual))
 
 
-def _suits(frame: Frame) -> tuple[list[int], list[int]]:
+def _suits(frame: KyuuriFrame) -> tuple[list[int], list[int]]:
     """Of the cards in the hand, and of those played."""
     view = frame.view
     left = {rank: _suit_order(frame, rank) for rank in RANK_NAMES}
@@ -72,7 +84,7 @@ def _suits(frame: Frame) -> tuple[list[int], list[int]]:
     return [left[rank].pop(0) for rank in view["hand"]], played
 
 
-def note_choice(frame: Frame, card: int) -> None:
+def note_choice(frame: KyuuriFrame, card: int) -> None:
     """Of equal ranks in the hand, makes the one that was clicked the one that is played."""
     hand, suits = frame.view["hand"], _suits(frame)[0]
     order = _suit_order(frame, hand[card])
@@ -81,11 +93,11 @@ def note_choice(frame: Frame, card: int) -> None:
     frame.notes[f"suits {frame.view['deal']} {hand[card]}"] = order
 
 
-def _hand_centres(view: View) -> list[Point]:
+def _hand_centres(view: KyuuriView) -> list[Point]:
     return [(x, _HAND_Y) for x in spread(len(view["hand"]), MIDDLE, _HAND_CARD + 8, 760)]
 
 
-def choices(frame: Frame) -> list[Choice]:
+def choices(frame: KyuuriFrame, say: Words) -> list[Choice]:
     return [
         Choice(rank - TWO, rect_at(centre, (_HAND_CARD, _HAND_CARD * 1.4)), card)
         for card, (rank, centre) in enumerate(
@@ -100,7 +112,7 @@ def _room(canvas: Canvas) -> None:
     decor.low_table(canvas, FRect(14, 208, 1252, 376), 46)
 
 
-def draw(canvas: Canvas, frame: Frame) -> None:
+def draw(canvas: Canvas, frame: KyuuriFrame) -> None:
     view, say = frame.view, canvas.say
     canvas.background(_room)
     where = say("kyuuri.where", deal=view["deal"] + 1, trick=view["trick"] + 1, tricks=TRICKS)
@@ -121,14 +133,15 @@ def draw(canvas: Canvas, frame: Frame) -> None:
         ]
         _played(canvas, frame, seat, cards, spot, plaques[seat])
     _guide(canvas, frame)
-    if frame.during("penalty"):
-        _cucumber(canvas, frame, spots[frame.event["seat"]], plaques[frame.event["seat"]])
+    if penalty := frame.during("penalty"):
+        seat = penalty["seat"]
+        _cucumber(canvas, frame, penalty["points"], spots[seat], plaques[seat])
 
 
-def _plaque(canvas: Canvas, frame: Frame, seat: int, centre: Point) -> None:
+def _plaque(canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point) -> None:
     view, (x, y), say = frame.view, centre, canvas.say
     score, out, on_turn = view["scores"][seat], view["out"][seat], view["to_act"] == seat
-    on_turn |= frame.during("play", seat)
+    on_turn |= bool(frame.during("play", seat))
     edge = RED if on_turn else SOFT_INK
     canvas.box(
         rect_at(centre, (194, 128)), SHADED_PAPER if out else PAPER, 14, edge, 1.5 + 3 * on_turn
@@ -157,7 +170,7 @@ def _plaque(canvas: Canvas, frame: Frame, seat: int, centre: Point) -> None:
         tag(canvas, say("common.winner"), (x, y + 72), 110)
 
 
-def _hand(canvas: Canvas, frame: Frame, suits: list[int]) -> None:
+def _hand(canvas: Canvas, frame: KyuuriFrame, suits: list[int]) -> None:
     view = frame.view
     for card, (rank, (x, y)) in enumerate(zip(view["hand"], _hand_centres(view), strict=True)):
         greyed = bool(view["legal_actions"]) and rank - TWO not in view["legal_actions"]
@@ -170,7 +183,7 @@ def _hand(canvas: Canvas, frame: Frame, suits: list[int]) -> None:
 
 def _played(
     canvas: Canvas,
-    frame: Frame,
+    frame: KyuuriFrame,
     seat: int,
     cards: list[tuple[int, int]],
     spot: Point,
@@ -193,31 +206,31 @@ def _played(
         tag(canvas, canvas.say("kyuuri.takes"), (spot[0], spot[1] + 64), 118)
 
 
-def _guide(canvas: Canvas, frame: Frame) -> None:
+def _guide(canvas: Canvas, frame: KyuuriFrame) -> None:
     view, say = frame.view, canvas.say
     if view["trick"] == TRICKS - 1 and not view["winners"]:
         tag(canvas, say("kyuuri.last_trick"), (300, 470), 330, RED, WHITE)
     if frame.asks:
-        rank = RANK_NAMES.get(view["to_match"])
+        rank = RANK_NAMES.get(view["to_match"] or 0)
         advice = say("kyuuri.match", rank=rank) if rank else say("kyuuri.lead")
         canvas.text(advice, (300, 520), 23, PAPER, width=520)
 
 
-def _cucumber(canvas: Canvas, frame: Frame, spot: Point, plaque: Point) -> None:
+def _cucumber(canvas: Canvas, frame: KyuuriFrame, points: int, spot: Point, plaque: Point) -> None:
     grown, flown = eased(frame.progress, 0, 0.25), eased(frame.progress, 0.6, 0.9)
     size = grown * (1 - 0.55 * flown)
     at = between(spot, (plaque[0] - 30, plaque[1] - 14), flown)
     wobble, fading = 14 * math.sin(frame.progress * 22), 1 - eased(frame.progress, 0.9, 1)
     canvas.picture(decor.CUCUMBER, at, 230, zoom=(size, size), angle=20 + wobble, opacity=fading)
-    tag(canvas, f"+{frame.event['points']}", (spot[0], spot[1] + 64), 76, RED, WHITE)
+    tag(canvas, f"+{points}", (spot[0], spot[1] + 64), 76, RED, WHITE)
 
 
-def _standings(view: View, say: Words) -> list[str]:
+def _standings(view: KyuuriView, say: Words) -> list[str]:
     return [say("kyuuri.points", count=score) for score in view["scores"]]
 
 
-def _is_out(view: View) -> bool:
-    return bool(view["out"][view["seat"]])
+def _out_notice(view: KyuuriView, say: Words) -> str:
+    return say("kyuuri.you_are_out") if view["out"][view["seat"]] else ""
 
 
-DRAWING = Drawing(draw, animations, _standings, choices, note_choice, _is_out)
+DRAWING = Drawing(draw, animations, _standings, choices, note_choice, _out_notice)

@@ -1,29 +1,27 @@
-"""Each game's drawing, the window that it goes into, and frames for `render_mode`."""
+"""Opens the window, and draws the pictures of `render_mode`."""
 
 import contextlib
 import functools
 import os
 import warnings
 from collections.abc import Iterator
-from typing import Any
 
+import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
-from kyuuri_env.render import black_janken, decor, faces, karuta, kyuuri
+from kyuuri_env.render import decor, faces
 from kyuuri_env.render.avatars import Avatar
 from kyuuri_env.render.canvas import Canvas
 from kyuuri_env.render.drawing import Frame
+from kyuuri_env.render.lookup import drawing_of
 from kyuuri_env.render.pen import Pen
-from kyuuri_env.render.theme import HEIGHT, WIDTH
+from kyuuri_env.render.theme import HEIGHT, SOFT_INK, WHITE, WIDTH
 from kyuuri_env.render.words import Words
 
-DRAWINGS = {
-    "kyuuri": kyuuri.DRAWING,
-    "black_janken": black_janken.DRAWING,
-    "karuta": karuta.DRAWING,
-}
 FRAME_SIZE = (960, 600)
 # SDL falls back on these when there is no display, and would run with nothing to see.
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
@@ -78,10 +76,14 @@ def _draw(canvas: Canvas, surface: pygame.Surface, view: View) -> None:
     seats = range(view["options"]["num_players"])
     avatars = [Avatar(f"player_{seat}", faces.program(seat)) for seat in seats]
     canvas.begin(surface)
-    DRAWINGS[view["game"]].draw(canvas, Frame(view, avatars))
+    drawing, shown = drawing_of(get_game(view["game"])), Frame(view, avatars)
+    drawing.draw(canvas, shown)
+    for choice in (each for each in drawing.choices(shown, canvas.say) if each.label):
+        canvas.box(choice.rect, WHITE, 10, SOFT_INK, 1.5)
+        canvas.text(choice.label, choice.rect.center, 19, width=choice.rect.width - 16)
 
 
-def frame(view: View) -> Any:
+def frame(view: View) -> NDArray[np.uint8]:
     """[height, width, 3] bytes."""
     canvas = _canvas("frames")
     _draw(canvas, canvas.surface, view)

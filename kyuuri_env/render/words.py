@@ -5,7 +5,6 @@ import locale
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
 
 LANGUAGES = ("en", "ja")
 
@@ -31,5 +30,9 @@ class Words:
     def __init__(self, language: str | None = None) -> None:
         self.language = language or locale_language()
 
-    def __call__(self, key: str, /, **values: Any) -> str:
+    def __call__(self, key: str, /, **values: object) -> str:
         return catalogue()[key][LANGUAGES.index(self.language)].format(**values)
+
+    def get(self, key: str) -> str:
+        """Empty if there is no such text."""
+        return self(key) if key in catalogue() else ""

@@ -16,11 +16,12 @@ import pytest
 from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE, Duel, replay_of
 from support import ROOT
 
-from kyuuri_env.app import sqlite as database
+from kyuuri_env.app import sqlite
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.practice import Practice
 from kyuuri_env.app.profile.store import FILE, SCHEMA, Profile
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.games.kyuuri import GAME as KYUURI
 from kyuuri_env.match.replay import Replay, write_replay
 
 
@@ -57,9 +58,9 @@ def test_winning_with_the_strongest_open_animal_opens_the_next(result):
         (result(["owl", "frog"], [0]), "elephant"),
         (result(["elephant", "frog"], [0]), None),
     ]
-    assert profile.open_animals() == ["frog", "catfish"]
+    assert profile.open_opponents(KYUURI) == ["frog", "catfish"]
     assert [profile.record(game)[1] for game, _ in games] == [opened for _, opened in games]
-    assert len(Profile().open_animals()) == 6
+    assert len(Profile().open_opponents(KYUURI)) == 6
 
 
 def test_a_match_is_kept_once_and_a_kill_after_its_replay_loses_nothing(result):
@@ -68,7 +69,7 @@ def test_a_match_is_kept_once_and_a_kill_after_its_replay_loses_nothing(result):
     write_replay(profile.replays / cut_short.file_name, cut_short)
     (profile.replays / "notes.json").write_text("not a replay")
     assert analyse(Profile())["summary"][0]["matches"] == 2
-    assert profile.open_animals()[-1] == "dog"
+    assert profile.open_opponents(KYUURI)[-1] == "dog"
 
 
 def test_killing_the_writer_loses_no_match_that_it_had_reported(result, tmp_path):
@@ -104,7 +105,7 @@ def test_two_windows_start_together(result):
         assert len(set(windows.map(window, range(8)))) == 1
     profile = Profile()
     assert (len(profile.settings()), analyse(profile)["summary"][0]["wins"]) == (8, 8)
-    assert profile.open_animals()[-1] == "dog"
+    assert profile.open_opponents(KYUURI)[-1] == "dog"
 
 
 def foreign(path):
@@ -132,7 +133,7 @@ def test_a_damaged_store_is_set_aside_and_rebuilt(kyuuri, home, result, damage):
     [aside] = home.glob("profile.damaged-*")
     assert aside.read_bytes() == damaged and aside.name in shown.stderr
     assert json.loads(shown.stdout)["summary"][0]["wins"] == 1
-    assert Profile().open_animals()[-1] == "dog"
+    assert Profile().open_opponents(KYUURI)[-1] == "dog"
 
 
 def test_what_can_be_read_of_a_damaged_store_is_kept(home):
@@ -153,7 +154,7 @@ def test_damage_while_it_is_open(home, result):
 def test_a_newer_store_is_left_alone(kyuuri, home):
     Profile()
     newer = SCHEMA._replace(steps=[*SCHEMA.steps, ["ALTER TABLE matches ADD COLUMN mood TEXT"]])
-    database.prepare(home / FILE, newer)
+    sqlite.prepare(home / FILE, newer)
     before = (home / FILE).read_bytes()
     assert "upgrade kyuuri" in kyuuri("stats", status=2).stderr
     assert (home / FILE).read_bytes() == before
@@ -163,7 +164,7 @@ def test_a_failed_upgrade_changes_nothing(home):
     Profile()
     before = (home / FILE).read_bytes()
     with pytest.raises(InputError):
-        database.prepare(
+        sqlite.prepare(
             home / FILE, SCHEMA._replace(steps=[*SCHEMA.steps, ["DROP TABLE drills", "?"]])
         )
     assert (home / FILE).read_bytes() == before
@@ -177,7 +178,7 @@ def test_version_1_opens_whole(home):
     assert [each["matches"] for each in tables["summary"]] == [1, 1, 1]
     assert tables["summary"][2]["takes"] > 0 and tables["drills"][0]["best_ms"] == 1200
     assert profile.settings() == {"language": "ja", "layout": {"87": 47}}
-    assert profile.open_animals()[-1] == "dog"
+    assert profile.open_opponents(KYUURI)[-1] == "dog"
     assert profile.token("ws://localhost:8765", "hana") == "a-token-that-opens-only-the-fixture"
 
 

@@ -1,5 +1,11 @@
 import pytest
+from match_support import forget_other_games
 from online_support import ServerProcess
+
+
+@pytest.fixture(autouse=True)
+def only_our_games(monkeypatch):
+    forget_other_games(monkeypatch)
 
 
 @pytest.fixture(scope="module")

@@ -157,7 +157,7 @@ def window():
 
 
 def sign_in(window, url, name):
-    window.click("online")
+    window.click("online.title")
     window.type("url", url)
     window.type("name", name)
     window.key(pygame.K_RETURN)
@@ -217,7 +217,7 @@ def test_the_window_comes_back_to_a_match_with_its_menu_open(server, window):
         guest.expect("room")
     request = {"type": "private", "game": "kyuuri", "password": "back"}
     window.app.push(Online(window.app, server.url, "Returner", request))
-    table = window.until(lambda: getattr(window.scene, "latest", None) and window.scene)
+    table = window.until(lambda: getattr(window.scene, "has_begun", False) and window.scene)
     window.key(pygame.K_ESCAPE)
     view, channel = table.latest, table.channel
     channel.send({"type": "leave", "padding": "x" * 9000})  # The server hangs up on this.
@@ -232,7 +232,7 @@ def test_a_match_can_be_left_while_its_server_is_down(window, tmp_path):
         window.app.push(Online(window.app, gone.url, "Hana", request))
         window.until(lambda: "fill" in window.spots)
         window.click("fill")
-        window.until(lambda: getattr(window.scene, "latest", None))
+        window.until(lambda: getattr(window.scene, "has_begun", False))
     window.until(lambda: "Trying again" in window.text)
     window.key(pygame.K_ESCAPE)
     window.click("common.leave")

@@ -7,9 +7,11 @@ from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.karuta.arranging import holds_cards
-from kyuuri_env.app.window.karuta.scene import KarutaScene
-from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.match_scenes import match_scene_for
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.games.karuta import POEMS
+from kyuuri_env.match.karuta.format import KarutaFormat
+from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import read_replay
 from kyuuri_env.render import karuta
@@ -25,10 +27,10 @@ def sit(window, reading, territories=FIELD, lay_out=True):
         [],
         {"memorize_seconds": 30},
         fixed=fixed,
-        bystander=True,
-        reading=SyntheticReading(cadence="short"),
+        other_players={"bystander": Bystander()},
+        match_format=KarutaFormat(SyntheticReading(cadence="short")),
     )
-    window.app.push(KarutaScene(window.app, "karuta", setup))
+    window.app.push(match_scene_for(window.app, "karuta", setup))
     window.stage("layout")
     if lay_out:
         window.press("karuta.usual", "karuta.ready", "karuta.start_now")

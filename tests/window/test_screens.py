@@ -17,9 +17,10 @@ import kyuuri_env
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.tutorial import LESSONS, Tutorial
-from kyuuri_env.app.window.local_service import Setup
 from kyuuri_env.app.window.match_scenes import match_scene_for
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.settings import Settings
+from kyuuri_env.games import karuta
 from kyuuri_env.games.karuta.poems import POEMS
 from kyuuri_env.render import fonts, words
 
@@ -27,7 +28,7 @@ from kyuuri_env.render import fonts, words
 def tour(window):
     """Stops on every screen."""
 
-    def session(*names):
+    def visit(*names):
         for name in names:
             window.until(lambda name=name: name in window.spots)
             window.click(name)
@@ -39,11 +40,11 @@ def tour(window):
             window.key(pygame.K_ESCAPE)
 
     yield "home"
-    yield from session("settings", "close", "online", "common.back")
+    yield from visit("common.settings", "close", "online.title", "common.back")
     for game in ("kyuuri", "black_janken"):
-        yield from session(game, "common.rules", "close", "checkpoint", "cancel")
+        yield from visit(game, "common.rules", "close", "checkpoint", "cancel")
         for name in [each for each in window.spots if each in ("frog", "catfish", "search")] * 3:
-            yield from session(name)
+            yield from visit(name)
         back()
     for game, others in (("kyuuri", 2), ("kyuuri", 6), ("black_janken", 2), ("black_janken", 4)):
         window.app.push(
@@ -58,21 +59,21 @@ def tour(window):
             if actions := window.actions():
                 window.click(actions[0])
         window.play_out()
-        yield from session("review", "review.next_mark", "common.back", "leave")
-    yield from session("karuta", "common.rules", "close", "flash", "check", "knew", "common.back")
-    yield from session("branching", "listen", "next", "common.back")
+        yield from visit("review", "review.next_mark", "common.back", "leave")
+    yield from visit("karuta", "common.rules", "close", "flash", "check", "knew", "common.back")
+    yield from visit("branching", "listen", "next", "common.back")
     for number in range(len(LESSONS)):
-        window.app.push(Tutorial(window.app, number))
+        window.app.push(Tutorial(window.app, karuta.GAME, number))
         window.stage("memorize")
-        yield from session("listen")
+        yield from visit("listen")
         window.until(lambda: window.scene.verdict, 500)
         yield "lesson"
         back()
     window.app.settings["cards_per_side"] = 25
-    yield from session("hard", "karuta.usual", "karuta.ready", "karuta.start_now")
+    yield from visit("hard", "karuta.usual", "karuta.ready", "karuta.start_now")
     window.until(lambda: window.scene.latest["verdict"], 200)
-    yield from session("karuta.pause", "common.resign", "resign", "leave", "analysis")
-    yield from session("tab trend", "tab where", "tab cards", "page +1", "game kyuuri", "tab trend")
+    yield from visit("karuta.pause", "common.resign", "resign", "leave", "analysis")
+    yield from visit("tab trend", "tab where", "tab cards", "page +1", "game kyuuri", "tab trend")
 
 
 @pytest.mark.parametrize(
@@ -220,7 +221,7 @@ def quit_once(monkeypatch):
 
 
 def test_against_goes_straight_to_the_table_and_ignores_the_locks(kyuuri, quit_once):
-    seen = quit_once(lambda scene: scene.latest)
+    seen = quit_once(lambda scene: scene.has_begun)
     kyuuri(
         "play",
         "kyuuri",

@@ -11,8 +11,9 @@ import kyuuri_agents
 import kyuuri_env
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.app.window.local_service import Setup
-from kyuuri_env.app.window.turn_scene import HINT_AFTER_MS, TurnScene
+from kyuuri_env.app.window.match_scenes import match_scene_for
+from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.turn_scene import HINT_AFTER_MS
 from kyuuri_env.match.replay import read_replay
 from kyuuri_env.render import kyuuri as drawing
 from kyuuri_env.render.drawing import Frame
@@ -21,7 +22,7 @@ HANDS = [[2, 5, 5, 9, 13, 14], [3, 4, 6, 7, 8, 10], [10, 10, 10, 11, 11, 11]]
 
 
 def sit(window, game="kyuuri", policies=("frog", "catfish"), seed=1, **more):
-    window.app.push(TurnScene(window.app, game, Setup(game, policies, seed=seed, **more)))
+    window.app.push(match_scene_for(window.app, game, Setup(game, policies, seed=seed, **more)))
     return window.scene
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from kyuuri_env.app.online.alarm import Alarm
 from kyuuri_env.app.online.client import Client, Login
-from kyuuri_env.app.online.protocol import Refusal, now_ms
+from kyuuri_env.app.online.messages import End, Reconnecting, SeatRequest, ServerMessage
+from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, now_ms
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
-from kyuuri_env.match.base import NEVER, Message, Player
+from kyuuri_env.match.base import NEVER, Player
 from kyuuri_env.match.replay import Replay
 
 # These answer a move that crossed with the end of a turn, a poem or the match.
@@ -28,34 +29,34 @@ class Filling(NamedTuple):
 class MatchResult(NamedTuple):
     view: View
     replay: Replay
-    ending: Message
+    ending: End
 
 
 class BotClient:
     def __init__(
         self,
         login: Login,
-        request: Message,
+        request: SeatRequest,
         new_player: Callable[[], Player],
         keep: Callable[[Replay], object],
         filling: Filling | None = None,
-        on_message: Callable[[Message], object] = lambda message: None,
+        on_message: Callable[[ServerMessage | Reconnecting], object] = lambda message: None,
     ) -> None:
         """`request` is a `private` or a `ranked` message, and `keep` is given every replay."""
         self._client, self._request, self._filling = Client(login), request, filling
         self._new_player, self._keep, self._on_message = new_player, keep, on_message
         self._player: Player | None = None
         self._match: str | None = None
-        self._view: View = {}
+        self._view: View | None = None
         self._alarm = Alarm()
 
     async def play(self) -> MatchResult:
         try:
             async with asyncio.TaskGroup() as tasks:
-                self._tasks, self._helpers = tasks, [tasks.create_task(self._act())]
+                self._tasks, self._background = tasks, [tasks.create_task(self._act())]
                 outcome = await self._listen()
-                for helper in self._helpers:
-                    helper.cancel()
+                for task in self._background:
+                    task.cancel()
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         return outcome
@@ -77,24 +78,26 @@ class BotClient:
                     return MatchResult(self._final_view(replay), replay, message)
         raise Refusal("dropped", "the connection was lost")
 
-    async def _take(self, message: Message) -> None:
-        kind = message["type"]
-        if kind == "welcome" and not message["match"]:
+    async def _take(self, message: ServerMessage | Reconnecting) -> None:
+        if message["type"] == "welcome" and not message["match"]:
             await self._client.send(self._request)
-        elif kind in ("welcome", "preparing"):
-            self._match = message.get("id") or message["match"]
-        elif kind == "room" and message["host"] and self._filling:
-            self._helpers.append(self._tasks.create_task(self._fill(self._filling)))
+        elif message["type"] == "welcome":
+            self._match = message["match"]
+        elif message["type"] == "preparing":
+            self._match = message["id"]
+        elif message["type"] == "room" and message["host"] and self._filling:
+            self._background.append(self._tasks.create_task(self._fill(self._filling)))
             self._filling = None
-        elif kind == "match":
-            if message["game"] != self._request.get("game", "karuta"):
+        elif message["type"] == "match":
+            asked = self._request["game"] if self._request["type"] == "private" else RANKED_GAME
+            if message["game"] != asked:
                 raise Refusal("busy", f"this account is still in a match of {message['game']}")
-            self._match, self._view, self._player = message["id"], {}, self._new_player()
-        elif kind == "view" and self._player:
+            self._match, self._view, self._player = message["id"], None, self._new_player()
+        elif message["type"] == "view" and self._player:
             self._view = stream.merged(self._view, message["changes"])
             self._player.see(self._view, now_ms())
             self._alarm.ring()
-        elif kind == "error" and message["code"] not in _HARMLESS_CODES:
+        elif message["type"] == "error" and message["code"] not in _HARMLESS_CODES:
             raise Refusal(message["code"], message["message"])
 
     async def _fill(self, filling: Filling) -> None:

@@ -7,6 +7,7 @@ import ssl
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -14,10 +15,10 @@ from websockets.exceptions import ConnectionClosed, InvalidMessage, InvalidURI, 
 from websockets.uri import parse_uri
 
 from kyuuri_env.app.online import protocol
+from kyuuri_env.app.online.messages import ClientMessage, Hello, Reconnecting, ServerMessage
 from kyuuri_env.app.online.protocol import Refusal
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.core.errors import InputError, shown
-from kyuuri_env.match.base import Message
 from kyuuri_env.match.replay import MAX_BYTES
 
 _OPEN_SECONDS, _RETRY_SECONDS, _KEEP_TRYING_SECONDS = 8, 1, 60
@@ -62,13 +63,13 @@ class Client:
         self._match: str | None = None
         self._signed_in = False
 
-    async def send(self, message: Message) -> None:
+    async def send(self, message: ClientMessage) -> None:
         """What is sent while the connection is down is lost. The next view asks again."""
         if self._socket:
             with contextlib.suppress(ConnectionClosed):
                 await self._socket.send(protocol.encode(message))
 
-    async def messages(self) -> AsyncGenerator[Message]:
+    async def messages(self) -> AsyncGenerator[ServerMessage | Reconnecting]:
         """The server's, and `reconnecting` after a drop. Raises Refusal when it is over."""
         give_up_at = 0.0
         while True:
@@ -104,30 +105,39 @@ class Client:
             proxy=None if local else True,
         )
 
-    async def _read(self, socket: ClientConnection) -> AsyncGenerator[Message]:
-        self._socket = socket
-        hello = {key: value for key, value in vars(self._login).items() if key != "url"}
-        await self.send({"type": "hello", "protocol": protocol.VERSION, **hello})
+    async def _read(self, socket: ClientConnection) -> AsyncGenerator[ServerMessage]:
+        self._socket, login = socket, self._login
+        await self.send(
+            Hello(
+                type="hello",
+                protocol=protocol.VERSION,
+                name=login.name,
+                token=login.token,
+                program=login.program,
+                audio_delay_ms=login.audio_delay_ms,
+            )
+        )
         while True:
             patience = None if self._signed_in else 4 * _OPEN_SECONDS
-            message = protocol.decode(await asyncio.wait_for(socket.recv(), patience))
+            frame = await asyncio.wait_for(socket.recv(), patience)
+            # The server is taken to keep to the protocol. Only its replays are checked.
+            message = cast(ServerMessage, protocol.decode(frame))
             self._note(message)
             yield message
 
-    def _note(self, message: Message) -> None:
-        kind = message["type"]
-        if kind == "error" and (not self._signed_in or message["code"] in _FINAL_CODES):
+    def _note(self, message: ServerMessage) -> None:
+        if message["type"] == "error" and (not self._signed_in or message["code"] in _FINAL_CODES):
             advice = _IF_MOVED if message["code"] == "name_taken" else ""
             raise Refusal(message["code"], f"{message['message']}{advice}")
-        if kind == "welcome":
+        if message["type"] == "welcome":
             self._signed_in = True
             if self._match is not None and not message["match"]:
                 raise Refusal("gone", "the server has lost the match; nobody has paid for it")
             self._match = message["match"]
-        elif kind in ("preparing", "match"):
+        elif message["type"] in ("preparing", "match"):
             self._match = message["id"]
-        elif (kind == "end" and message["replay"]["id"] == self._match) or (
-            kind == "error" and message["code"] == "failed"
+        elif (message["type"] == "end" and message["replay"]["id"] == self._match) or (
+            message["type"] == "error" and message["code"] == "failed"
         ):
             self._match = None
 

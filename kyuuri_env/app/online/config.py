@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime
-from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from kyuuri_env.core.errors import InputError, one_of, real, shown, whole
-from kyuuri_env.games.karuta.options import KarutaOptions
-from kyuuri_env.match.karuta.reading import CADENCES
+from kyuuri_env.app.online.protocol import RANKED_GAME
+from kyuuri_env.core.errors import InputError, real, shown, whole
+from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.types import OptionValues
+from kyuuri_env.match.format import format_of
 
 _MOST = 10**9
 
@@ -24,8 +25,8 @@ class ServerConfig:
     max_connections: int = 1000
     tries: int = 60
     behind_proxy: bool = False
-    # Over the quick game's options.
-    ranked: dict[str, Any] = field(default_factory=dict)
+    # Over the usual options of a ranked match.
+    ranked: OptionValues = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -34,15 +35,9 @@ class ServerConfig:
                 whole(each.name, getattr(self, each.name), int(lowest), _MOST)
             elif each.type is float:
                 real(each.name, getattr(self, each.name), 0, 86_400)
-        one_of("cadence", self.cadence, CADENCES)
         self.today()
-        options = KarutaOptions.parse(self.ranked_given)
-        if options.solo or len(set(options.cards_per_side)) > 1:
-            raise InputError("a ranked match has two players with the same number of cards")
-
-    @property
-    def ranked_given(self) -> dict[str, Any]:
-        return {"cards_per_side": 8, "memorize_seconds": 30, **self.ranked}
+        game = get_game(RANKED_GAME)
+        format_of(game).on_server(self.cadence, has_people=True).ranked_options(game, self.ranked)
 
     def today(self) -> date:
         try:

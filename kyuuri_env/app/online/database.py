@@ -10,14 +10,14 @@ import sqlite3
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from kyuuri_env.app.online.config import ServerConfig
+from kyuuri_env.app.online.messages import Account, End, PublicAccount
 from kyuuri_env.app.online.protocol import Refusal, encode
 from kyuuri_env.app.online.rating import Skill, after_match
 from kyuuri_env.app.sqlite import Damaged, Schema, prepare, transaction
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.match.base import Message
 from kyuuri_env.match.replay import Replay
 
 _VERSION_1 = (
@@ -48,7 +48,8 @@ class ServerDatabase:
     def knows(self, key: str, token: str) -> bool:
         """Whether this is an account together with its token."""
         with transaction(self._path, writing=False) as database:
-            account = _account(database, key)
+            query = "SELECT token_hash FROM accounts WHERE key = ?"
+            account = database.execute(query, (key,)).fetchone()
         return account is not None and hmac.compare_digest(account["token_hash"], _hash(token))
 
     def register(self, key: str, name: str, token: str) -> None:
@@ -69,13 +70,13 @@ class ServerDatabase:
                 "UPDATE accounts SET program = 1 WHERE key = ? AND NOT program", (key,)
             )
 
-    def standing(self, key: str) -> Message:
+    def standing(self, key: str) -> Account:
         with transaction(self._path, writing=False) as database:
             account = _account(database, key)
         cost = self._cost(account, self._config.today())
         return {**_public(account), "points": account["points"], "next_cost": cost}
 
-    def leaderboard(self) -> list[Message]:
+    def leaderboard(self) -> list[PublicAccount]:
         query = "SELECT * FROM accounts WHERE matches ORDER BY mu DESC, key LIMIT ?"
         with transaction(self._path, writing=False) as database:
             return [_public(each) for each in database.execute(query, (LEADERS,))]
@@ -113,7 +114,7 @@ class ServerDatabase:
     def _cost(self, account: sqlite3.Row, day: date) -> int:
         return 0 if account["free_day"] < day.isoformat() else self._config.match_cost
 
-    def endings(self, key: str, match: str | None = None) -> list[Message]:
+    def endings(self, key: str, match: str | None = None) -> list[End]:
         """The `end` messages that the account has not confirmed, or that of one match."""
         query = (
             "SELECT * FROM seats JOIN matches ON match = id WHERE account = ? AND NOT received"
@@ -125,7 +126,9 @@ class ServerDatabase:
             {
                 "type": "end",
                 "replay": json.loads(row["replay"]) | {"seat": row["seat"]},
-                **{name: row[name] for name in ("paid", "earned", "rating_change")},
+                "paid": row["paid"],
+                "earned": row["earned"],
+                "rating_change": row["rating_change"],
             }
             for row in reversed(rows)
         ]
@@ -141,15 +144,17 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def _account(database: sqlite3.Connection, key: str) -> Any:
-    return database.execute("SELECT * FROM accounts WHERE key = ?", (key,)).fetchone()
+def _account(database: sqlite3.Connection, key: str) -> sqlite3.Row:
+    """Of one that is known to exist."""
+    [account] = database.execute("SELECT * FROM accounts WHERE key = ?", (key,))
+    return cast(sqlite3.Row, account)
 
 
 def _skill(account: sqlite3.Row) -> Skill:
     return Skill(account["mu"], account["sigma"])
 
 
-def _public(account: sqlite3.Row) -> Message:
+def _public(account: sqlite3.Row) -> PublicAccount:
     return {
         "name": account["name"],
         "program": bool(account["program"]),

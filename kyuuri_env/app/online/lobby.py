@@ -1,13 +1,13 @@
 """Who is waiting: in private rooms, by password, and in the ranked queue, by rating."""
 
 import itertools
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kyuuri_env.app.online.peer import Peer
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
+from kyuuri_env.core.types import OptionValues
 
 # The difference in rating that is accepted at once, and how it grows while a player waits.
 FIRST_GAP, GAP_PER_SECOND = 150, 50
@@ -17,7 +17,7 @@ FIRST_GAP, GAP_PER_SECOND = 150, 50
 class Room:
     game: Game
     password: str
-    given: Mapping[str, Any]
+    given: OptionValues
     # The first is the host.
     peers: list[Peer] = field(default_factory=list)
 
@@ -30,7 +30,7 @@ class Room:
         return self.options.num_players - len(self.peers)
 
 
-class Queued(NamedTuple):
+class QueueEntry(NamedTuple):
     rating: int
     since: float
 
@@ -39,20 +39,20 @@ class Lobby:
     def __init__(self) -> None:
         self._rooms: dict[tuple[str, str], Room] = {}
         self._room_of: dict[Peer, Room] = {}
-        self._queue: dict[Peer, Queued] = {}
+        self._queue: dict[Peer, QueueEntry] = {}
 
     def room_of(self, peer: Peer) -> Room | None:
         return self._room_of.get(peer)
 
     def enter(self, peer: Peer, wanted: Room) -> Room:
         """The options of whoever came first hold."""
-        room = self._rooms.setdefault((wanted.game.name, wanted.password), wanted)
+        room = self._rooms.setdefault((wanted.game.id, wanted.password), wanted)
         room.peers.append(peer)
         self._room_of[peer] = room
         return room
 
     def close(self, room: Room) -> None:
-        del self._rooms[room.game.name, room.password]
+        del self._rooms[room.game.id, room.password]
         for peer in room.peers:
             del self._room_of[peer]
 
@@ -67,7 +67,7 @@ class Lobby:
         return room if room.peers else None
 
     def queue(self, peer: Peer, rating: int, now: float) -> None:
-        self._queue[peer] = Queued(rating, now)
+        self._queue[peer] = QueueEntry(rating, now)
 
     def pairs(self, now: float) -> list[list[Peer]]:
         """Takes from the queue those who are near enough, the nearest first."""

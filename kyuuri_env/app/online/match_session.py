@@ -3,16 +3,16 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from kyuuri_env.app.online.alarm import Alarm
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.peer import Peer
 from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.match.base import NEVER, Match, Message, Player
+from kyuuri_env.match.base import NEVER, Match, Player
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
+from kyuuri_env.match.types import Resign, ViewMessage
 
 
 class MatchSession:
@@ -31,7 +31,7 @@ class MatchSession:
         self._runner: MatchRunner | None = None
         self._alarm = Alarm()
         # Nobody learns the result before it is safe in the database.
-        self._last_views: list[tuple[int, Message]] = []
+        self._last_views: list[tuple[int, ViewMessage]] = []
 
     @property
     def has_people(self) -> bool:
@@ -57,7 +57,7 @@ class MatchSession:
             deadlines = ((self._deadline(seat, at, config), seat) for seat, at in asked_at.items())
             deadline, seat = min(deadlines, default=(NEVER, 0))
             if deadline <= now:
-                runner.play(seat, {"type": "resign"}, now)
+                runner.play(seat, Resign(type="resign"), now)
             elif not match.over:
                 await self._alarm.sleep(min(runner.wake_at, deadline))
         return replace(Replay.of(match, self._names, self._programs, self.mode), id=self.id)
@@ -69,7 +69,7 @@ class MatchSession:
             return idle_at
         return min(self._dropped_at[seat], idle_at) + 1000 * config.grace_seconds
 
-    def move(self, peer: Peer, move: Any, arrived: float) -> None:
+    def move(self, peer: Peer, move: object, arrived: float) -> None:
         if self._runner is None:
             raise InputError("the match has not begun")
         self._runner.play(self._seats[peer.key], move, arrived)
@@ -104,12 +104,20 @@ class MatchSession:
         self._alarm.ring()
 
     def _announce(self, runner: MatchRunner, seat: int) -> None:
-        about = {"id": self.id, "game": runner.match.game.name, "mode": self.mode, "seat": seat}
-        table = {"players": self._names, "programs": self._programs}
-        self._peers[seat].send({"type": "match", **about, **table})
+        self._peers[seat].send(
+            {
+                "type": "match",
+                "id": self.id,
+                "game": runner.match.game.id,
+                "mode": self.mode,
+                "seat": seat,
+                "players": self._names,
+                "programs": self._programs,
+            }
+        )
         runner.follow(seat)
 
-    def _tell(self, seat: int, message: Message) -> None:
+    def _tell(self, seat: int, message: ViewMessage) -> None:
         if self._runner and self._runner.match.over:
             self._last_views.append((seat, message))
         elif seat in self._peers:

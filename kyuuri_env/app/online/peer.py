@@ -8,8 +8,8 @@ from collections import deque
 from websockets.asyncio.server import ServerConnection, broadcast
 from websockets.exceptions import ConnectionClosed
 
+from kyuuri_env.app.online.messages import ServerMessage
 from kyuuri_env.app.online.protocol import MOST_LAG_MS, encode, error_message, now_ms
-from kyuuri_env.match.base import Message
 
 MESSAGES_PER_SECOND, MESSAGE_BURST = 60, 200
 _PING_SECONDS = 2
@@ -17,7 +17,7 @@ _MOST_UNREAD_BYTES = 8 * 2**20
 
 
 class TokenBucket:
-    """A token bucket."""
+    """Limits a rate: it holds `most` tokens, and gets `per_second` back."""
 
     def __init__(self, most: float, per_second: float) -> None:
         self._most, self._per_ms = most, per_second / 1000
@@ -52,7 +52,7 @@ class Peer:
         trip = statistics.median(self._round_trips) if self._round_trips else MOST_LAG_MS
         return min(trip + self.audio_delay_ms, MOST_LAG_MS)
 
-    def send(self, message: Message) -> None:
+    def send(self, message: ServerMessage) -> None:
         """Never waits, so a client that does not read holds up nobody. It is dropped instead."""
         if self.socket.transport.get_write_buffer_size() > _MOST_UNREAD_BYTES:
             self.socket.transport.abort()

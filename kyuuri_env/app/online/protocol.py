@@ -3,13 +3,15 @@
 import json
 import time
 import unicodedata
-from typing import Any
+from collections.abc import Mapping
 
+from kyuuri_env.app.online.messages import ErrorMessage
 from kyuuri_env.core.errors import InputError, shown
-from kyuuri_env.match.base import Message
+from kyuuri_env.match.types import Unchecked
 
 VERSION = 1
 PORT = 8765
+RANKED_GAME = "karuta"
 MAX_MESSAGE_BYTES = 8192  # from a client
 MAX_NAME, MAX_PASSWORD = 32, 128
 # A touch may be this much older than its arrival, for the round trip and audio delay together.
@@ -32,15 +34,15 @@ def now_ms() -> float:
     return time.monotonic() * 1000
 
 
-def error_message(code: str, text: str) -> Message:
+def error_message(code: str, text: str) -> ErrorMessage:
     return {"type": "error", "code": code, "message": text}
 
 
-def encode(message: Message) -> str:
+def encode(message: Mapping[str, object]) -> str:
     return json.dumps(message, separators=(",", ":"))
 
 
-def decode(frame: str | bytes) -> Message:
+def decode(frame: str | bytes) -> Unchecked:
     try:
         message = json.loads(frame) if isinstance(frame, str) else None
     except (ValueError, RecursionError):
@@ -50,7 +52,7 @@ def decode(frame: str | bytes) -> Message:
     return message
 
 
-def _text(what: str, value: Any, longest: int) -> str:
+def _text(what: str, value: object, longest: int) -> str:
     text = unicodedata.normalize("NFC", value).strip() if isinstance(value, str) else ""
     kinds = {unicodedata.category(each) for each in text if each not in _JOINERS}
     if kinds <= {"Zs"} or len(text) > longest or kinds & {"Cc", "Cf", "Cs", "Zl", "Zp"}:
@@ -60,16 +62,16 @@ def _text(what: str, value: Any, longest: int) -> str:
     return text
 
 
-def display_name(value: Any) -> str:
+def display_name(value: object) -> str:
     return _text("name", value, MAX_NAME)
 
 
-def name_key(value: Any) -> str:
+def name_key(value: object) -> str:
     """Names that differ only in width, case, spacing or composition are one account."""
     folded = unicodedata.normalize("NFKC", display_name(value)).casefold()
     plain = folded.translate(dict.fromkeys(map(ord, _JOINERS)))
     return " ".join(unicodedata.normalize("NFKC", plain).split())
 
 
-def password_key(value: Any) -> str:
+def password_key(value: object) -> str:
     return unicodedata.normalize("NFKC", _text("password", value, MAX_PASSWORD))

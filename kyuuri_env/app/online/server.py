@@ -1,4 +1,4 @@
-"""The server's door: it listens, signs players in, and refuses what is malformed or too much."""
+"""Listens for connections, signs players in, and refuses what is malformed or too much."""
 
 import asyncio
 import contextlib
@@ -21,7 +21,7 @@ from kyuuri_env.app.online.protocol import Refusal
 from kyuuri_env.app.online.service import Policies, Service
 from kyuuri_env.app.sqlite import Unusable
 from kyuuri_env.core.errors import IllegalAction, InputError, flag, shown, whole
-from kyuuri_env.match.base import Message
+from kyuuri_env.match.types import Unchecked
 
 HELLO_SECONDS = 10
 TRIES_RETURN_SECONDS = 180
@@ -94,7 +94,7 @@ class ConnectionHandler:
             except InputError as error:
                 _refuse(peer, error)
 
-    async def _handle(self, peer: Peer, message: Message, arrived: float) -> None:
+    async def _handle(self, peer: Peer, message: Unchecked, arrived: float) -> None:
         if message["type"] == "private":
             self._spend_try(peer)
         await self._service.handle(peer, message, arrived)

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, TypeVarTuple
 
 import numpy as np
 
@@ -14,25 +14,25 @@ from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
 from kyuuri_env.app.online.lobby import Lobby, Room
 from kyuuri_env.app.online.match_session import MatchSession
+from kyuuri_env.app.online.messages import RoomMessage, ServerMessage
 from kyuuri_env.app.online.peer import Peer
-from kyuuri_env.app.online.protocol import Refusal, error_message, now_ms, password_key
+from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, error_message, now_ms, password_key
 from kyuuri_env.app.sqlite import Unusable
 from kyuuri_env.core.errors import InputError, listed, one_of, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.types import OptionValues
 from kyuuri_env.match import factory
-from kyuuri_env.match.base import Message
-from kyuuri_env.match.karuta.reading import VOICES, SyntheticReading
+from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
+from kyuuri_env.match.types import Unchecked
 
 Result = TypeVar("Result")
-Given = Mapping[str, Any]  # a game's options, as they were given
+Arguments = TypeVarTuple("Arguments")
 
-# So that a replay stays within its limit of lines.
-MOST_TURNS = 2000
-_PAIRING_SECONDS, _SAVING_TRIES = 0.5, 4
+_PAIRING_SECONDS, _SAVING_TRIES, _MOST_NAMED = 0.5, 4, 6
 _log = logging.getLogger(__name__)
 
 
@@ -54,7 +54,7 @@ class Service:
         self._disk, self._compiler = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._spawn(self._pair_now_and_then())
 
-    async def on_disk(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    async def on_disk(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._disk, work, *arguments)
 
     def close(self) -> None:
@@ -75,7 +75,9 @@ class Service:
         standing = await self.on_disk(self.database.standing, peer.key)
         peer.name, peer.program = standing["name"], standing["program"]
         session = self._sessions.get(peer.key)
-        peer.send({"type": "welcome", "account": standing, "match": session and session.id})
+        peer.send(
+            {"type": "welcome", "account": standing, "match": session.id if session else None}
+        )
         if session and self._is_current(peer):
             session.rejoin(peer)
 
@@ -89,7 +91,7 @@ class Service:
         if session := self._sessions.get(peer.key):
             session.drop(peer)
 
-    async def handle(self, peer: Peer, message: Message, arrived: float) -> None:
+    async def handle(self, peer: Peer, message: Unchecked, arrived: float) -> None:
         kind, session = message["type"], self._sessions.get(peer.key)
         if not self._is_current(peer):
             return
@@ -109,8 +111,8 @@ class Service:
             peer.send(
                 {"type": "leaderboard", "rows": await self.on_disk(self.database.leaderboard)}
             )
-        elif kind == "received" and isinstance(message.get("id"), str) and message["id"].isalnum():
-            await self.on_disk(self.database.confirm, peer.key, message["id"])
+        elif kind == "received" and isinstance(match := message.get("id"), str) and match.isalnum():
+            await self.on_disk(self.database.confirm, peer.key, match)
         else:
             raise Refusal("malformed", f"there is no such message as this {shown(kind)}")
 
@@ -126,15 +128,19 @@ class Service:
             raise Refusal("busy", "you are still in a match")
         self._leave(peer)
 
-    def _enter_room(self, peer: Peer, message: Message) -> None:
-        game, given = get_game(message.get("game", "")), message.get("options", {})
+    def _enter_room(self, peer: Peer, message: Unchecked) -> None:
+        game_id, given = message.get("game", ""), message.get("options", {})
+        if not isinstance(game_id, str):
+            raise InputError(f"game must be a name, not {shown(game_id)}")
+        game = get_game(game_id)
         if not isinstance(given, dict):
             raise InputError(f"options must be an object, not {shown(given)}")
         options, password = game.options.parse(given), password_key(message.get("password"))
         if options.num_players < 2:
             raise InputError("an online match cannot be played solo")
-        if getattr(options, "max_turns", 0) > MOST_TURNS:
-            raise InputError(f"an online match has at most {MOST_TURNS} turns")
+        for name, most in options.ONLINE_LIMITS.items():
+            if (value := getattr(options, name)) is None or value > most:
+                raise InputError(f"in an online match, {name} is at most {most}")
         self._free(peer)
         room = self._lobby.enter(peer, Room(game, password, given))
         if room.empty_seats:
@@ -143,22 +149,24 @@ class Service:
             self._start_room(room, [])
 
     def _describe(self, room: Room) -> None:
-        about = {
+        about: RoomMessage = {
             "type": "room",
-            "game": room.game.name,
+            "game": room.game.id,
             "options": room.options.as_dict(),
             "players": [peer.name for peer in room.peers],
-            "policies": list(self._policies.names(room.game.name)),
+            "policies": list(self._policies.names(room.game.id)),
+            "host": False,
         }
         for peer in room.peers:
             peer.send({**about, "host": peer is room.peers[0]})
 
-    def _fill(self, peer: Peer, given: Any) -> None:
+    def _fill(self, peer: Peer, given: object) -> None:
         room = self._lobby.room_of(peer)
         if room is None or peer is not room.peers[0]:
             raise Refusal("not_host", "only the host of a room that is waiting may fill it")
-        offered = self._policies.names(room.game.name)
-        names = [one_of("a policy", each, offered) for each in listed("policies", given, 1, 6)]
+        offered = self._policies.names(room.game.id)
+        asked = listed("policies", given, 1, max(_MOST_NAMED, room.empty_seats))
+        names = [one_of("a policy", each, offered) for each in asked]
         self._start_room(room, (names * room.empty_seats)[: room.empty_seats])
 
     def _start_room(self, room: Room, fill: Sequence[str]) -> None:
@@ -180,14 +188,16 @@ class Service:
             peer.send({"type": "queued", "account": standing})
 
     async def _pair_now_and_then(self) -> None:
+        game = get_game(RANKED_GAME)
+        given = format_of(game).ranked_options(game, self._config.ranked)
         while True:
             await asyncio.sleep(_PAIRING_SECONDS)
             for pair in self._lobby.pairs(now_ms()):
                 secrets.SystemRandom().shuffle(pair)
-                self._start(pair, [], "ranked", get_game("karuta"), self._config.ranked_given)
+                self._start(pair, [], "ranked", game, given)
 
     def _start(
-        self, peers: Sequence[Peer], fill: Sequence[str], mode: str, game: Game, given: Given
+        self, peers: Sequence[Peer], fill: Sequence[str], mode: str, game: Game, given: OptionValues
     ) -> None:
         session = MatchSession(peers, fill, mode)
         for peer in peers:
@@ -196,14 +206,14 @@ class Service:
         self._spawn(self._run(session, fill, game, given))
 
     async def _run(
-        self, session: MatchSession, fill: Sequence[str], game: Game, given: Given
+        self, session: MatchSession, fill: Sequence[str], game: Game, given: OptionValues
     ) -> None:
         began, keys = self._config.today(), session.keys.values()
         fault = "the match failed on the server; it does not count, and nobody has paid"
         try:
             await self._save(await self._play(session, fill, game, given), session, began)
             fault = "the match counts, but its result will only come when you sign in again"
-            _log.info("%s %s match %s is over", session.mode, game.name, session.id)
+            _log.info("%s %s match %s is over", session.mode, game.id, session.id)
             told = {key: await self.on_disk(self._ending, key, session.id) for key in keys}
             session.reveal_result()
         except Exception:
@@ -215,7 +225,7 @@ class Service:
                 self._peers[key].send(message)
 
     async def _play(
-        self, session: MatchSession, fill: Sequence[str], game: Game, given: Given
+        self, session: MatchSession, fill: Sequence[str], game: Game, given: OptionValues
     ) -> Replay:
         await self._prepare(game, RandomPolicy.name)
         policies = [await self._prepare(game, name) for name in fill]
@@ -224,9 +234,8 @@ class Service:
             seat: factory.new_player(game, policy, np.random.default_rng())
             for seat, policy in enumerate(policies, len(session.keys))
         }
-        cadence = self._config.cadence if session.has_people else "bare"
-        reading = SyntheticReading(secrets.choice(list(VOICES)), cadence)
-        match = factory.new_match(game, options, reading=reading)
+        match_format = format_of(game).on_server(self._config.cadence, session.has_people)
+        match = match_format.new_match(game, options)
         return await session.play(match, players, self._config)
 
     async def _save(self, replay: Replay, session: MatchSession, began: date) -> None:
@@ -238,24 +247,24 @@ class Service:
                     raise
                 await asyncio.sleep(2)
 
-    def _ending(self, key: str, match: str) -> list[Message]:
-        account = {"account": self.database.standing(key)}
-        return [each | account for each in self.database.endings(key, match)]
+    def _ending(self, key: str, match: str) -> list[ServerMessage]:
+        account = self.database.standing(key)
+        return [each | {"account": account} for each in self.database.endings(key, match)]
 
     async def _prepare(self, game: Game, name: str) -> Policy:
         """Loads and compiles on a thread, once, while other matches go on."""
 
         def prepare() -> None:
-            if (game.name, name) not in self._prepared:
-                policy = self._policies.load(name, game.name)
+            if (game.id, name) not in self._prepared:
+                policy = self._policies.load(name, game.id)
                 factory.warm_up(game, policy)
-                self._prepared[game.name, name] = policy
+                self._prepared[game.id, name] = policy
 
-        if (game.name, name) not in self._prepared:
+        if (game.id, name) not in self._prepared:
             await asyncio.get_running_loop().run_in_executor(self._compiler, prepare)
-        return self._prepared[game.name, name]
+        return self._prepared[game.id, name]
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def _spawn(self, work: Coroutine[object, None, None]) -> None:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

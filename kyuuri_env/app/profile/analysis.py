@@ -46,7 +46,7 @@ def analyse(profile: Profile) -> dict[str, list[Row]]:
     return {
         "summary": [
             _summary(game, [each for each in matches if each["game"] == game], by_match)
-            for game in GAMES
+            for game in dict.fromkeys([*GAMES, *(each["game"] for each in matches)])
         ],
         "matches": [_match(each, by_match[each["id"]]) for each in matches],
         "by_kimariji": [
@@ -94,10 +94,10 @@ def _taking(poems: Sequence[Row]) -> Row:
     }
 
 
-def _summary(game: str, matches: Sequence[Row], poems: dict[Hashable, list[Row]]) -> Row:
+def _summary(game_id: str, matches: Sequence[Row], poems: dict[Hashable, list[Row]]) -> Row:
     shares = [each["share"] for each in matches]
     return {
-        "game": game,
+        "game": game_id,
         "matches": len(matches),
         "wins": round(sum(filter(None, shares)), 3),
         "win_rate": _mean(shares, 4),

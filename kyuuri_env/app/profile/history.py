@@ -1,29 +1,34 @@
-"""What a finished match adds to the profile: its row, its poems, and perhaps an animal."""
+"""What a finished match adds to the profile: its row, its poems, and perhaps an opponent."""
 
 import json
 import sqlite3
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 from kyuuri_env.core.errors import InputError, whole
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.games.karuta.geometry import PLACES, turned
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEM_COUNT
+from kyuuri_env.match.karuta.types import PoemLine, delay_ms
 from kyuuri_env.match.replay import Replay
 
-# From the weakest to the strongest.
-ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")
 _OPEN_AT_FIRST = 2
 
 
-def open_animals(database: sqlite3.Connection) -> list[str]:
+def open_opponents(database: sqlite3.Connection, game: Game) -> list[str]:
+    """Those of the game's ladder that the person may seat. All its versions share them."""
     unlocked = {row["animal"] for row in database.execute("SELECT animal FROM unlocked")}
     return [
-        name for index, name in enumerate(ANIMALS) if index < _OPEN_AT_FIRST or name in unlocked
+        name
+        for index, name in enumerate(game.ladder)
+        # Profiles from release 0.1 hold the opponent's name without the game's.
+        if index < _OPEN_AT_FIRST or {name, f"{game.name}/{name}"} & unlocked
     ]
 
 
 def add(database: sqlite3.Connection, replay: Replay, file: str) -> str | None:
-    """Returns the animal that the match unlocks. A match that is already there changes nothing."""
+    """Returns the opponent that the match unlocks. One that is already there changes nothing."""
     seat, winners = replay.seat, replay.winners
     opponents = [name for each, name in enumerate(replay.players) if each != seat]
     # Watching, and playing alone against the clock, neither win nor lose.
@@ -31,23 +36,28 @@ def add(database: sqlite3.Connection, replay: Replay, file: str) -> str | None:
     mode = "policies" if seat is None else replay.mode
     poems = [] if seat is None else list(_poems(replay, seat))
     when = replay.time.isoformat(timespec="milliseconds")
-    row = (replay.id, file, replay.game, when, mode, json.dumps(opponents), share)
+    row = (replay.id, file, replay.game_id, when, mode, json.dumps(opponents), share)
     if not database.execute("INSERT OR IGNORE INTO matches VALUES (?,?,?,?,?,?,?)", row).rowcount:
         return None
     database.executemany("INSERT INTO poems VALUES (?, ?, ?, ?, ?, ?)", poems)
+    return _unlock(database, replay) if share and mode == "local" else None
 
-    opened = open_animals(database)
-    beaten = {replay.players[each] for each in replay.programs} if share else set()
-    if (replay.game, mode) != ("kyuuri", "local") or opened[-1] not in beaten - {ANIMALS[-1]}:
+
+def _unlock(database: sqlite3.Connection, won: Replay) -> str | None:
+    """A win against the strongest opponent that is open opens the next."""
+    game = get_game(won.game_id)
+    opened, beaten = open_opponents(database, game), {won.players[each] for each in won.programs}
+    locked = [name for name in game.ladder if name not in opened]
+    if not locked or opened[-1] not in beaten:
         return None
-    animal = ANIMALS[ANIMALS.index(opened[-1]) + 1]
-    database.execute("INSERT INTO unlocked VALUES (?)", (animal,))
-    return animal
+    database.execute("INSERT INTO unlocked VALUES (?)", (f"{game.name}/{locked[0]}",))
+    return locked[0]
 
 
-def _poems(replay: Replay, seat: int) -> Iterator[tuple[Any, ...]]:
+def _poems(replay: Replay, seat: int) -> Iterator[tuple[str | int | None, ...]]:
     try:
-        for line in (each for each in replay.log if each["type"] == "poem"):
+        # Each value is checked as it is used.
+        for line in (cast(PoemLine, each) for each in replay.log if each["type"] == "poem"):
             took = line["taker"] == seat and line["way"] != "default"
             place = line["place"]
             yield (
@@ -57,9 +67,7 @@ def _poems(replay: Replay, seat: int) -> Iterator[tuple[Any, ...]]:
                 None
                 if place is None
                 else int(turned(whole("a place", place, 0, PLACES - 1), seat)),
-                whole("a delay", line["ms"] - line["decided_ms"], -60_000, 60_000)
-                if took
-                else None,
+                whole("a delay", delay_ms(line), -60_000, 60_000) if took else None,
                 sum(who == seat for who, _ in line["fouls"]),
             )
     except (KeyError, TypeError, ValueError) as error:

@@ -16,6 +16,7 @@ import platformdirs
 from kyuuri_env.app.profile import history
 from kyuuri_env.app.sqlite import Damaged, Schema, prepare, transaction
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.game import Game
 from kyuuri_env.match.replay import Replay, read_replay, write_replay
 
 Result = TypeVar("Result")
@@ -86,7 +87,10 @@ class Profile:
                         database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
 
     def _adopt_replays(self) -> None:
-        """A replay is written before its row, so this mends a kill and rebuilds a lost history."""
+        """A replay is written before its row, so this mends a kill and rebuilds a lost history.
+
+        One of a game that is not registered now waits until it is.
+        """
         with transaction(self._path) as database:
             known = {row["file"] for row in database.execute("SELECT file FROM matches")}
             for path in sorted(self.replays.glob("*.json")):
@@ -104,25 +108,25 @@ class Profile:
         with transaction(self._path, writing=writing) as database:
             return work(database)
 
-    def rows(self, query: str, *values: Any) -> list[dict[str, Any]]:
+    def rows(self, query: str, *values: object) -> list[dict[str, Any]]:
         return self.use(lambda db: [dict(row) for row in db.execute(query, values)], writing=False)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         found = {}
         for row in self.rows("SELECT name, value FROM settings"):
             with contextlib.suppress(ValueError):
                 found[row["name"]] = json.loads(row["value"])
         return found
 
-    def set(self, name: str, value: Any) -> None:
+    def set(self, name: str, value: object) -> None:
         pair = (name, json.dumps(value))
         self.use(lambda db: db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", pair))
 
-    def open_animals(self) -> list[str]:
-        return self.use(history.open_animals, writing=False)
+    def open_opponents(self, game: Game) -> list[str]:
+        return self.use(lambda db: history.open_opponents(db, game), writing=False)
 
     def record(self, replay: Replay) -> tuple[Path, str | None]:
-        """Keeps a finished match, once. Returns its file, and the animal that it unlocked."""
+        """Keeps a finished match, once. Returns its file, and the opponent that it unlocked."""
         path = self.replays / replay.file_name
         self.replays.mkdir(exist_ok=True)
         # Two seats of one online match may be played from the same profile. The first is kept.

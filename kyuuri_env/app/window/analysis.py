@@ -1,4 +1,4 @@
-"""The analysis screen: history and win rate for every game, and Karuta's times and fouls."""
+"""The analysis screen: each game's history and win rate, and the tabs that it adds."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -12,18 +12,21 @@ from pygame import FRect
 from kyuuri_env.app.profile.analysis import Row, analyse
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.paging import Paging
+from kyuuri_env.app.window.presentation import Presentation, newest_games, presentation_of
 from kyuuri_env.app.window.review import Review
 from kyuuri_env.app.window.widgets import row_of
-from kyuuri_env.games import GAMES
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.registry import get_game, known_games
 from kyuuri_env.render import charts
 from kyuuri_env.render.avatars import avatar_of
 from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.game_words import versioned_title
 from kyuuri_env.render.theme import (
     GOLD,
     INDIGO,
     INK,
     MIDDLE,
-    PAPER,
     RED,
     SHADED_PAPER,
     SOFT_INK,
@@ -34,11 +37,11 @@ from kyuuri_env.render.theme import (
 )
 
 _BODY = FRect(24, 136, 1232, 646)
-_SLOWEST = (240, 150, 110)
-_MATCHES_A_PAGE, _CARDS_A_PAGE, _MOST_PLOTTED, _RECENT = 9, 36, 100, 10
+PAGER = rect_at((MIDDLE, 750), (244, 40))
+_MATCHES_A_PAGE, _MOST_PLOTTED, _RECENT = 9, 100, 10
 
 
-def _figure(value: float | None, form: str) -> str:
+def figure(value: float | None, form: str) -> str:
     return "–" if value is None else form.format(value)
 
 
@@ -47,36 +50,43 @@ def _local(match: Row) -> datetime:
 
 
 class Analysis(Scene):
-    def __init__(self, app: App, game: str | None = None) -> None:
+    def __init__(self, app: App, game: Game | None = None) -> None:
         super().__init__(app)
-        self._game, self._tab, self._page = game, "history", 0
+        self._game_id, self._tab = game.id if game else "", "history"
+        self._paging = Paging(self.ui)
         self._tables: dict[str, list[Row]] = {}
+        self._game_ids = [each.id for each in newest_games()]
         app.later(lambda: analyse(app.profile), self._take)
 
     def _take(self, tables: dict[str, list[Row]]) -> None:
-        self._tables = tables
-        last = tables["matches"][-1]["game"] if tables["matches"] else GAMES[0]
-        self._game = self._game or last
+        self._tables, played = tables, [each["game"] for each in tables["matches"]]
+        self._game_id = self._game_id or (played[-1] if played else self._game_ids[0])
+        self._game_ids = list(dict.fromkeys([*self._game_ids, *played, self._game_id]))
 
     def _choose(self, name: str, value: str) -> None:
         setattr(self, name, value)
-        self._page = 0
+        self._paging.page = 0
+
+    @property
+    def _presentation(self) -> Presentation:
+        """The history may hold a game that is not registered now."""
+        is_known = self._game_id in known_games()
+        return presentation_of(get_game(self._game_id)) if is_known else Presentation()
 
     def draw(self) -> None:
-        say = self.say
+        say, own_tabs = self.say, self._presentation.analysis_tabs
         page.page(self, say("analysis.title"))
-        if not self._tables or self._game is None:
+        if not self._tables:
             return
-        games = {game: say(f"game.{game}") for game in GAMES}
-        choose = functools.partial(self._choose, "_game")
-        self.ui.tabs("game", FRect(24, 74, 540, 46), games, self._game, choose)
-        names = ["history", "trend", *(["where", "cards"] if self._game == "karuta" else [])]
-        tab = self._tab if self._tab in names else names[0]
-        labels = {each: say(f"analysis.{each}") for each in names}
-        rect = FRect(_BODY.right - 164 * len(names), 74, 164 * len(names), 46)
+        games = {each: versioned_title(each, say) for each in self._game_ids}
+        choose = functools.partial(self._choose, "_game_id")
+        self.ui.selector("game", FRect(24, 74, 540, 46), games, self._game_id, choose)
+        labels = {each: self._label(each) for each in ("history", "trend", *own_tabs)}
+        tab, width = self._tab if self._tab in labels else "history", 164 * min(len(labels), 4)
+        rect = FRect(_BODY.right - width, 74, width, 46)
         self.ui.tabs("tab", rect, labels, tab, functools.partial(self._choose, "_tab"))
         self.ui.panel(_BODY)
-        matches = [each for each in self._tables["matches"] if each["game"] == self._game]
+        matches = [each for each in self._tables["matches"] if each["game"] == self._game_id]
         if not matches:
             self.canvas.text(say("analysis.nothing"), _BODY.center, 24, SOFT_INK)
         elif tab == "history":
@@ -84,38 +94,28 @@ class Analysis(Scene):
             self._draw_history(matches[::-1])
         elif tab == "trend":
             self._draw_trends(matches)
-        elif tab == "where":
-            self._draw_where()
         else:
-            self._draw_cards()
+            own_tabs[tab](self, self._tables, self._paging)
+
+    def _label(self, name: str) -> str:
+        return self.say.get(f"analysis.{name}") or name
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
-        if event.type == pygame.MOUSEWHEEL:
-            self._page -= event.y
-
-    def _paged(self, rows: Sequence[Row], size: int) -> Sequence[Row]:
-        pages = -(-len(rows) // size)
-        self._page = at = min(max(self._page, 0), pages - 1)
-        self.canvas.text(f"{at + 1} / {pages}", (MIDDLE, 750), 20)
-        for step, label, key in ((-1, "◀", pygame.K_PAGEUP), (1, "▶", pygame.K_PAGEDOWN)):
-            turn = functools.partial(self.setter("_page"), at + step)
-            rect, exists = rect_at((MIDDLE + 90 * step, 750), (64, 40)), 0 <= at + step < pages
-            self.ui.button(f"page {step:+}", rect, label, turn if exists else None, keys=[key])
-        return rows[at * size : (at + 1) * size]
+        self._paging.handle(event)
 
     def _draw_summary(self) -> None:
-        [summary] = [each for each in self._tables["summary"] if each["game"] == self._game]
+        [summary] = [each for each in self._tables["summary"] if each["game"] == self._game_id]
         figures = {"matches": "{}", "wins": "{:.4g}", "win_rate": "{:.0%}"}
-        figures |= {"take_ms": "{}", "foul_rate": "{:.1%}"} if self._game == "karuta" else {}
+        figures |= self._presentation.analysis_figures
         canvas, tiles = self.canvas, row_of(len(figures), FRect(48, 156, 1184, 92))
         for (name, form), rect in zip(figures.items(), tiles, strict=True):
-            label, x = self.say(f"analysis.{name}"), rect.centerx
+            label, x = self._label(name), rect.centerx
             canvas.box(rect, SHADED_PAPER, 12)
-            canvas.text(_figure(summary[name], form), (x, 190), 34, INDIGO, serif=True)
+            canvas.text(figure(summary[name], form), (x, 190), 34, INDIGO, serif=True)
             canvas.text(label, (x, 228), 17, SOFT_INK, width=rect.width - 12)
 
     def _draw_history(self, matches: Sequence[Row]) -> None:
-        for index, match in enumerate(self._paged(matches, _MATCHES_A_PAGE)):
+        for index, match in enumerate(self._paging.shown(matches, _MATCHES_A_PAGE, PAGER)):
             rect = FRect(48, 264 + 51 * index, 1184, 45)
             review = functools.partial(self._review, self.app.profile.replays / match["replay"])
             hot = self.ui.spot(f"match {index}", rect, review)
@@ -134,7 +134,7 @@ class Analysis(Scene):
             names = [avatar_of(name, say).name for name in names]
         yield say("common.comma").join(names), 466, 400 if match["read"] else 640, INK
         if match["read"]:
-            ms = _figure(match["take_ms"], "{}")
+            ms = figure(match["take_ms"], "{}")
             yield say("analysis.taking", ms=ms, fouls=match["fouls"]), 880, 230, INK
         yield f"▶ {say('common.review')}", 1122, 102, INDIGO
 
@@ -149,59 +149,13 @@ class Analysis(Scene):
         ]
         plots: list[tuple[str, list[float | None], str]]
         plots = [("recent_wins", [fmean(each) if each else None for each in recent], "{:.0%}")]
-        if self._game == "karuta":
-            plots.append(("take_ms", [each["take_ms"] for each in matches], "{:.0f}"))
-            plots.append(("foul_rate", [each["foul_rate"] for each in matches], "{:.0%}"))
+        for name, form in self._presentation.analysis_figures.items():
+            plots.append((name, [each[name] for each in matches], form))
         days = [f"{_local(each):%Y-%m-%d}" for each in matches]
         height = 620 / len(plots)
         for index, (name, values, form) in enumerate(plots):
             rect = FRect(48, 150 + height * index, 1184, height)
-            title = self.say(f"analysis.{name}")
+            title = self._label(name)
             charts.line_chart(
                 self.canvas, rect, title, values[-_MOST_PLOTTED:], days[-_MOST_PLOTTED:], form
             )
-
-    def _draw_where(self) -> None:
-        say, lengths = self.say, self._tables["by_kimariji"]
-        labels = [say("analysis.length", count=each["length"]) for each in lengths]
-        for top, name, form in ((150, "take_ms", "{:.0f}"), (462, "foul_rate", "{:.0%}")):
-            values = [each[name] for each in lengths]
-            charts.bar_chart(
-                self.canvas, FRect(48, top, 560, 306), say(f"analysis.{name}"), values, labels, form
-            )
-        self.canvas.text(say("analysis.by_place"), (656, 170), 20, INDIGO, align="left", width=576)
-        zones = self._tables["by_place"]
-        times = [zone["take_ms"] for zone in zones if zone["take_ms"] is not None] or [0]
-        for index, zone in enumerate(zones):
-            top = 228 + 82 * (index // 3) + 44 * (zone["territory"] == "own")
-            rect, ms = FRect(656 + 194 * (index % 3), top, 188, 76), zone["take_ms"]
-            slowness = 0 if ms is None else (ms - min(times)) / max(max(times) - min(times), 1)
-            fill = PAPER if ms is None else mix(WHITE, _SLOWEST, slowness)
-            self.canvas.box(rect, fill, 8, SHADED_PAPER)
-            self.canvas.text(_figure(ms, "{} ms"), (rect.centerx, top + 26), 22)
-            taken = say("analysis.taken", takes=zone["takes"], read=zone["read"])
-            self.canvas.text(taken, (rect.centerx, top + 55), 16, SOFT_INK, width=176)
-        for y, territory in ((208, "far"), (498, "own")):
-            self.canvas.text(say(f"analysis.{territory}"), (944, y), 18, SOFT_INK)
-
-    def _draw_cards(self) -> None:
-        say, canvas = self.say, self.canvas
-        cards = self._paged(self._tables["cards"], _CARDS_A_PAGE)
-        for index, card in enumerate(cards):
-            left, y = 48 + 400 * (index // 12), 212 + 43 * (index % 12)
-            cells = [
-                card["kimariji"],
-                _figure(card["take_ms"], "{}"),
-                f"{card['takes']}/{card['read']}",
-                f"{card['fouls']}",
-            ]
-            rows = [(y, cells, 20, INK)]
-            if index % 12 == 0:
-                rows.append((170, [say(f"analysis.column_{n}") for n in range(4)], 16, SOFT_INK))
-            if index % 2 == 0:
-                canvas.box(FRect(left, y - 20, 384, 40), SHADED_PAPER, 8)
-            canvas.text(f"{card['poem']}", (left + 38, y), 16, SOFT_INK, align="right")
-            for row_y, texts, size, colour in rows:
-                canvas.text(texts[0], (left + 50, row_y), size, colour, align="left", width=126)
-                for text, right in zip(texts[1:], (240, 316, 376), strict=True):
-                    canvas.text(text, (left + right, row_y), size, colour, align="right", width=56)

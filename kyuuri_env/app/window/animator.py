@@ -2,34 +2,20 @@
 
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
 
 from kyuuri_env.app.window.settings import SPEEDS, Settings
 from kyuuri_env.app.window.sound import Speaker
 from kyuuri_env.core.types import View
 from kyuuri_env.render.avatars import Avatar
-from kyuuri_env.render.black_janken import CALLS
 from kyuuri_env.render.drawing import Animation, Drawing, Frame
-
-# By event: the effects, each with the point of the animation at which it sounds.
-_EFFECTS = {
-    "deal": [(0.0, "deal")],
-    "play": [(0.4, "card")],
-    "trick": [(0.0, "trick")],
-    "penalty": [(0.0, "penalty")],
-    "out": [(0.0, "out")],
-    "name": [(0.0, "click")],
-    "duel": list(zip(CALLS, ("call", "call", "reveal"), strict=True)),
-    "lay": [(0.6, "card")],
-    "push": [(0.0, "penalty")],
-}
 
 
 class Animator:
     def __init__(self, drawing: Drawing, settings: Settings, speaker: Speaker) -> None:
         self._drawing, self._settings, self._speaker = drawing, settings, speaker
-        self.view: View = {}  # the last one whose turn has come
-        self.notes: dict[str, Any] = {}
+        self.view: View | None = None  # the last one whose turn has come
+        self.pages: dict[str, int] = {}
+        self._notes: dict[str, object] = {}
         self._queue: deque[View] = deque()
         self._animations: deque[Animation] = deque()
         self._progress, self._now = -1e-9, 0.0
@@ -53,7 +39,7 @@ class Animator:
         if self._animations:
             animation, was = self._animations[0], self._progress
             self._progress += passed / (animation.ms * SPEEDS[self._settings["speed"]])
-            for at, effect in _EFFECTS.get(animation.event["type"], ()):
+            for at, effect in animation.sounds:
                 if was < at <= self._progress:
                     self._speaker.effect(effect)
             if self._progress >= 1:
@@ -64,7 +50,10 @@ class Animator:
             self._animations.extend(self._drawing.animations(before, self.view))
 
     def frame(self, avatars: Sequence[Avatar]) -> Frame:
-        if not self._animations:
-            return Frame(self.view, avatars, ms=self._now, notes=self.notes)
-        view, event, _ = self._animations[0]
-        return Frame(view, avatars, event, max(self._progress, 0), self._now, notes=self.notes)
+        assert self.view, "there is nothing to draw before the first view"
+        frame = Frame(self.view, avatars, ms=self._now, pages=self.pages, notes=self._notes)
+        if self._animations:
+            playing = self._animations[0]
+            frame.view, frame.event = playing.view, playing.event
+            frame.progress = max(self._progress, 0)
+        return frame

@@ -5,14 +5,14 @@ import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import pygame
 
 from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.channels import LocalProcess
-from kyuuri_env.app.window.controls import Controls
+from kyuuri_env.app.window.controls import Action, Controls
 from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.app.window.sound import Speaker
 from kyuuri_env.app.window.widgets import Widgets, foot_of
@@ -20,6 +20,8 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.render.canvas import Canvas
 from kyuuri_env.render.theme import GOLD, INK, Point
 from kyuuri_env.render.words import Words, locale_language
+
+Result = TypeVar("Result")
 
 FRAME_MS = 1000 / 60
 _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
@@ -47,7 +49,7 @@ class Scene:
     def close(self) -> None:
         """It is being left for good."""
 
-    def setter(self, name: str) -> Callable[[Any], None]:
+    def setter(self, name: str) -> Callable[[object], None]:
         """For a widget or a slow task that is to change one of the scene's attributes."""
         return functools.partial(setattr, self, name)
 
@@ -73,7 +75,7 @@ class App:
         # Ends the program with a message, when what it was started for cannot be done.
         self.failure: InputError | None = None
         self._disk = ThreadPoolExecutor(1)
-        self._pending: list[tuple[Future[Any], Callable[[Any], object], Any]] = []
+        self._pending: list[tuple[Future[Any], Callable[[Any], object], Action]] = []
         self.settings = Settings(profile.settings(), self._save_setting)
         self.canvas, self.controls = Canvas(window, Words()), Controls()
         self.widgets, self.speaker = Widgets(self.canvas, self.controls), Speaker()
@@ -106,9 +108,9 @@ class App:
 
     def later(
         self,
-        work: Callable[[], Any],
-        then: Callable[[Any], object] = lambda result: None,
-        otherwise: Callable[[], object] = lambda: None,
+        work: Callable[[], Result],
+        then: Callable[[Result], object] = lambda result: None,
+        otherwise: Action = lambda: None,
     ) -> None:
         """Does slow `work` on a thread, in order, and calls `then` with its result on this one."""
         self._pending.append((self._disk.submit(work), then, otherwise))
@@ -210,7 +212,7 @@ class App:
     def switch_language(self) -> None:
         self.settings["language"] = "en" if self.canvas.say.language == "ja" else "ja"
 
-    def _save_setting(self, name: str, value: Any) -> None:
+    def _save_setting(self, name: str, value: object) -> None:
         self._apply_settings()
         self.later(lambda: self.profile.set(name, value))
 

@@ -1,4 +1,4 @@
-"""The window's lines to the local service and to a server. Both carry the same messages."""
+"""The window's channels to the local service and to a server. A match is the same on both."""
 
 import asyncio
 import contextlib
@@ -8,12 +8,15 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import cast
 
 from kyuuri_env.app.online.client import Client, Login
+from kyuuri_env.app.online.messages import ClientMessage
 from kyuuri_env.app.online.protocol import error_message, now_ms
 from kyuuri_env.app.window import local_service
-from kyuuri_env.match.base import Message
+from kyuuri_env.app.window.local_messages import Answer, Offline, Request
 
 _MOST_AT_ONCE = 16  # A whole match between policies arrives at once, and must not cost a frame.
 
@@ -23,16 +26,16 @@ class Channel:
 
     is_local = True
 
-    def __init__(self, send: Callable[[Message], None]) -> None:
+    def __init__(self, send: Callable[[Request], None]) -> None:
         self.send = send
         # Each message with the time at which it arrived.
-        self.inbox: deque[tuple[Message, float]] = deque()
+        self.inbox: deque[tuple[Answer, float]] = deque()
 
     def close(self) -> None:
         self.send({"type": "close"})
 
     def go_offline(self, code: str, text: str, now: float) -> None:
-        self.inbox.append((error_message(code, text) | {"type": "offline"}, now))
+        self.inbox.append((Offline(type="offline", code=code, message=text), now))
 
 
 class LocalProcess:
@@ -41,8 +44,8 @@ class LocalProcess:
     def __init__(self, load: local_service.Loader) -> None:
         self._load, self._tickets = load, itertools.count(1)
         self._channels = weakref.WeakValueDictionary[int, Channel]()
-        self._process: Any = None
-        self._connection: Any = None
+        self._process: BaseProcess | None = None
+        self._connection: Connection | None = None
 
     def start(self) -> None:
         if self._connection is None:
@@ -52,11 +55,11 @@ class LocalProcess:
             self._process.start()
             theirs.close()
 
-    def ask(self, request: Message) -> Channel:
+    def ask(self, request: Request) -> Channel:
         self.start()
         ticket = next(self._tickets)
 
-        def send(message: Message) -> None:
+        def send(message: Request) -> None:
             with contextlib.suppress(OSError):  # `poll` reports that it has died.
                 if self._connection:
                     self._connection.send((ticket, message))
@@ -81,7 +84,7 @@ class LocalProcess:
                 )
 
     def close(self) -> None:
-        if self._process:
+        if self._process and self._connection:
             self._connection.close()
             self._process.kill()
             self._process.join()
@@ -94,18 +97,18 @@ class RemoteChannel(Channel):
     is_local = False
 
     def __init__(self, login: Callable[[], Login]) -> None:
-        super().__init__(lambda message: self._call(self._outbox.put_nowait, message))
+        super().__init__(self._post)
         self._loop = asyncio.new_event_loop()
-        self._outbox: asyncio.Queue[Message | None] = asyncio.Queue()
+        self._outbox: asyncio.Queue[Request | None] = asyncio.Queue()
         threading.Thread(target=self._run, args=(login,), daemon=True).start()
 
     def close(self) -> None:
         """After all that was sent has gone out."""
-        self._call(self._outbox.put_nowait, None)
+        self._post(None)
 
-    def _call(self, function: Callable[[Any], None], argument: Any) -> None:
+    def _post(self, message: Request | None) -> None:
         with contextlib.suppress(RuntimeError):  # The thread has ended.
-            self._loop.call_soon_threadsafe(function, argument)
+            self._loop.call_soon_threadsafe(self._outbox.put_nowait, message)
 
     def _run(self, login: Callable[[], Login]) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
@@ -123,7 +126,7 @@ class RemoteChannel(Channel):
 
         async def transmit() -> None:
             while message := await self._outbox.get():
-                await client.send(message)
+                await client.send(cast(ClientMessage, message))  # The rest are for local channels.
 
         tasks = [asyncio.create_task(each()) for each in (receive, transmit)]
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -6,48 +6,28 @@ It runs in a process of its own, so that no frame waits while a policy loads or 
 import contextlib
 import signal
 import traceback
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from kyuuri_env.app.online.messages import End, MatchMessage
 from kyuuri_env.app.online.protocol import error_message, now_ms
+from kyuuri_env.app.window.local_messages import Answer, Request
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.core.errors import IllegalAction, InputError, UnknownPolicy
-from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.policy import Policy, WithProbabilities
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
 from kyuuri_env.match import coach, factory, stream
-from kyuuri_env.match.base import NEVER, Message, Player
-from kyuuri_env.match.karuta.player import Bystander
-from kyuuri_env.match.karuta.reading import Reading
+from kyuuri_env.match.base import NEVER
+from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay, read_replay
 from kyuuri_env.match.runner import MatchRunner
 
-# (name, game). It must be importable by its name, since another process calls it.
+# (name, game id). It must be importable by its name, since another process calls it.
 Loader = Callable[[str, str], Policy]
-COACH = "champion"
-
-
-@dataclass(frozen=True)
-class Setup:
-    """A local match. The person has seat 0, unless they only watch."""
-
-    game: str
-    policies: Sequence[str]
-    options: Mapping[str, Any] = field(default_factory=dict)
-    watching: bool = False
-    seed: int | None = None
-    fixed: Mapping[str, Any] | None = None
-    reading: Reading | None = None
-    # For lessons: a rival who never reaches for a card.
-    bystander: bool = False
-
-    @property
-    def seats(self) -> int:
-        return len(self.policies) + (not self.watching) + self.bystander
 
 
 class Stopwatch:
@@ -68,10 +48,10 @@ class Stopwatch:
 class LocalService:
     """Each request has a ticket, and so do the answers to it. One match runs at a time."""
 
-    def __init__(self, load: Loader, answer: Callable[[int, Message], None]) -> None:
+    def __init__(self, load: Loader, answer: Callable[[int, Answer], None]) -> None:
         self._load, self._answer = load, answer
         self._warm: set[str] = set()
-        self._coaches: dict[str, Policy] = {}
+        self._coaches: dict[str, WithProbabilities] = {}
         self._runner: MatchRunner | None = None
         self._ticket, self._watch = 0, Stopwatch()
         self._replay: Callable[[], Replay]
@@ -81,7 +61,7 @@ class LocalService:
         running = self._runner and self._watch.paused_at is None
         return self._runner.wake_at + self._watch.lost if running and self._runner else NEVER
 
-    def handle(self, ticket: int, request: Message, now: float) -> None:
+    def handle(self, ticket: int, request: Request, now: float) -> None:
         self._guarded(ticket, lambda: self._handle(ticket, request, now))
 
     def advance(self, now: float) -> None:
@@ -100,63 +80,65 @@ class LocalService:
             text = str(error) if expected else f"{type(error).__name__}: {error}"
             self._answer(ticket, error_message("failed", text))
 
-    def _handle(self, ticket: int, request: Message, now: float) -> None:
-        kind = request["type"]
-        if kind == "start":
+    def _handle(self, ticket: int, request: Request, now: float) -> None:
+        if request["type"] == "start":
             self._start(ticket, request["setup"])
-        elif kind == "check":
+        elif request["type"] == "check":
             self._answer(ticket, self._check(request["policy"], request["game"]))
-        elif kind == "advise":
+        elif request["type"] == "advise":
             self._answer(ticket, {"type": "advice", "advice": self._advice(request["view"])})
-        elif kind == "play_back":
+        elif request["type"] == "play_back":
             self._play_back(ticket, request["path"], request["seat"])
         elif ticket != self._ticket or self._runner is None:
             return
-        elif kind == "pause":
+        elif request["type"] == "pause":
             self._watch.set(request["paused"], request["at"])
-        elif kind == "lag":
+        elif request["type"] == "lag":
             self._runner.match.lags[0] = request["ms"]
-        elif kind == "close":
+        elif request["type"] == "close":
             self._runner = None
-        else:
+        elif request["type"] == "move":
             try:
                 self._runner.play(0, request["move"], self._watch.read(now))
             except IllegalAction as error:
                 self._answer(ticket, error_message("illegal", str(error)))
             self._end_if_over()
 
-    def _check(self, policy: str, game: str) -> Message:
+    def _check(self, policy: str, game_id: str) -> Answer:
         try:
-            self._load(policy, game)
+            self._load(policy, game_id)
         except UnknownPolicy as error:
             return error_message("unknown", str(error))
         return {"type": "checked"}
 
     def _start(self, ticket: int, setup: Setup) -> None:
-        game, first = get_game(setup.game), int(not setup.watching)
-        policies = [self._load(name, game.name) for name in setup.policies]
+        game, first = get_game(setup.game_id), int(not setup.watching)
+        policies = [self._load(name, game.id) for name in setup.policies]
         lineup = [None] * first + policies
         options = game.options.for_lineup({"num_players": setup.seats, **setup.options}, lineup)
-        if game.name not in self._warm:
+        if game.id not in self._warm:
             factory.warm_up(game)
-            self._warm.add(game.name)
+            self._warm.add(game.id)
         rng = np.random.default_rng(setup.seed)
-        players: dict[int, Player] = {
-            seat: factory.new_player(game, policy, rng)
-            for seat, policy in enumerate(policies, first)
-        }
-        players |= {1: Bystander()} if setup.bystander else {}
-        match = factory.new_match(
-            game, options, setup.seed, setup.fixed, setup.reading, trusting=True
-        )
-        names = [""] * first + [*setup.policies] + ["bystander"] * setup.bystander
+        match_format = setup.match_format or format_of(game)
+        programs = [match_format.new_player(game, policy, rng) for policy in policies]
+        players = dict(enumerate([*programs, *setup.other_players.values()], first))
+        match = match_format.new_match(game, options, setup.seed, setup.fixed, trusting=True)
+        names = [""] * first + [*setup.policies, *setup.other_players]
         mode, seat = ("policies", None) if setup.watching else ("local", 0)
         self._replay = lambda: Replay.of(match, names, players, mode, seat)
         self._ticket, self._watch = ticket, Stopwatch()
-        about = {"game": game.name, "mode": mode, "seat": 0}
-        self._answer(
-            ticket, {"type": "match", **about, "players": names, "programs": list(players)}
-        )
+        about: MatchMessage = {
+            "type": "match",
+            "id": "",
+            "game": game.id,
+            "mode": mode,
+            "seat": 0,
+            "players": names,
+            "programs": list(players),
+            "coach": coach.has_coach(game),
+        }
+        self._answer(ticket, about)
         self._runner = MatchRunner(match, players, lambda _, message: self._answer(ticket, message))
         self._runner.follow(0)
 
@@ -168,19 +150,25 @@ class LocalService:
     def _end_if_over(self) -> None:
         if self._runner and self._runner.match.over:
             self._runner = None
-            self._answer(self._ticket, {"type": "end", "replay": self._replay().as_dict()})
+            replay = self._replay().as_dict()
+            ending = End(type="end", replay=replay, paid=0, earned=0, rating_change=0)
+            self._answer(self._ticket, ending)
 
     def _advice(self, view: View) -> coach.Advice:
-        game = view["game"]
-        if game not in self._coaches:
-            self._coaches[game] = self._load(COACH, game)
-        return coach.advise(self._coaches[game], get_game(game), view)
+        game = get_game(view["game"])
+        if game.id not in self._coaches:
+            policy = self._load(coach.COACH, game.id)
+            if not isinstance(policy, WithProbabilities):
+                raise InputError(f"the {coach.COACH} of {game.id} gives no probabilities")
+            self._coaches[game.id] = policy
+        return coach.advise(self._coaches[game.id], game, view)
 
     def _play_back(self, ticket: int, path: Path, seat: int) -> None:
-        steps, before = [], dict[str, Any]()
-        for view, action in read_replay(path).views(seat):
+        replay, steps, before = read_replay(path), [], None
+        has_coach = coach.has_coach(get_game(replay.game_id))
+        for view, action in replay.views(seat):
             advice = None
-            if action is not None and len(view["legal_actions"]) > 1:
+            if has_coach and action is not None and len(view["legal_actions"]) > 1:
                 with contextlib.suppress(InputError):  # A replay needs no coach.
                     advice = self._advice(view)
             steps.append((stream.changes(before, view), advice, action))

@@ -7,10 +7,11 @@ from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.core.game import Game
 from kyuuri_env.render.theme import MIDDLE
 
 
-def draw_menu(scene: Scene, game: str, title: str, way_out: str, leave: Action | None) -> None:
+def draw_menu(scene: Scene, game: Game, title: str, way_out: str, leave: Action | None) -> None:
     panel = scene.ui.dialog((420, 410), scene.say(title))
     entries = [
         ("common.resume", lambda: scene.show(None)),

@@ -1,53 +1,61 @@
-"""What every match in the window has: its channel, its clock, and the keeping of its replay."""
+"""What every match in the window has: its channel, its clock, and the saving of its replay."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Generic
 
 import pygame
 
+from kyuuri_env.app.online.messages import Account, End, MatchMessage
 from kyuuri_env.app.window import match_menu, page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.controls import Action
-from kyuuri_env.app.window.local_service import Setup, Stopwatch
+from kyuuri_env.app.window.local_messages import Answer
+from kyuuri_env.app.window.local_service import Stopwatch
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.result import Outcome, ReplaySaver, draw_result, headline
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.types import View
+from kyuuri_env.core.game import Game
 from kyuuri_env.match import stream
-from kyuuri_env.match.base import Message
-from kyuuri_env.render import decor, karuta
+from kyuuri_env.match.replay import ReplayData
+from kyuuri_env.match.types import Move, Resign
+from kyuuri_env.render import decor
 from kyuuri_env.render.avatars import Avatar, avatars_of
+from kyuuri_env.render.drawing import GameView
+from kyuuri_env.render.game_words import title_of
 from kyuuri_env.render.labels import tag, top_bar
-from kyuuri_env.render.screen import DRAWINGS
+from kyuuri_env.render.lookup import drawing_of
 from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, WHITE
 
 _SLOW_START_MS = 4000
-_BANNER = karuta.CENTRE  # Between the territories, so that it hides no card.
+_BANNER = (MIDDLE, 392)  # Between the two sides of a table, so that it hides no card.
 
 
-class MatchScene(Scene):
+class MatchScene(Scene, Generic[GameView]):
     """A local match is given by its setup, and an online one by its channel."""
 
     def __init__(
-        self, app: App, game: str, source: Setup | Channel, *, essential: bool = False
+        self, app: App, game: Game, source: Setup | Channel, *, essential: bool = False
     ) -> None:
         """If an `essential` match cannot start, the program ends with the reason."""
         super().__init__(app)
         self.game, self._essential, self._opened = game, essential, app.now
         self.setup = source if isinstance(source, Setup) else None
-        start = {"type": "start", "setup": source}
-        self.channel = source if isinstance(source, Channel) else app.local_process.ask(start)
+        if isinstance(source, Setup):
+            source = app.local_process.ask({"type": "start", "setup": source})
+        self.channel = source
         self.watching = bool(self.setup and self.setup.watching)
         self.watch = Stopwatch()
-        self.latest: View = {}
-        self.on_account: Callable[[Message], object] = lambda account: None
+        self._latest: GameView | None = None
+        self.on_account: Callable[[Account], object] = lambda account: None
         self.is_over = False  # once the result is shown
-        self._about: Message = {}
+        self._about: MatchMessage | None = None
         self._saver: ReplaySaver | None = None
         self._absent: list[int] = []
         self._reconnecting = self._resigned = False
 
-    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+    def see(self, view: GameView, arrived: float, after_gap: bool) -> None:
         """With `after_gap`, views were missed while the connection was down."""
         raise NotImplementedError
 
@@ -66,19 +74,34 @@ class MatchScene(Scene):
         raise NotImplementedError
 
     @property
+    def has_begun(self) -> bool:
+        """Until it has, there is neither `about` nor `latest`."""
+        return self._latest is not None
+
+    @property
+    def about(self) -> MatchMessage:
+        assert self._about
+        return self._about
+
+    @property
+    def latest(self) -> GameView:
+        assert self._latest
+        return self._latest
+
+    @property
     def now(self) -> float:
         return self.watch.read(self.app.now)
 
     @property
     def avatars(self) -> list[Avatar]:
-        return avatars_of(self._about["players"], self._about["programs"], self.say)
+        return avatars_of(self.about["players"], self.about["programs"], self.say)
 
     @property
     def is_ranked(self) -> bool:
-        return bool(self._about["mode"] == "ranked")
+        return self.about["mode"] == "ranked"
 
-    def move(self, kind: str, **values: object) -> None:
-        self.channel.send({"type": "move", "move": {"type": kind, **values}})
+    def move(self, move: Move) -> None:
+        self.channel.send({"type": "move", "move": move})
 
     def show(self, dialog: Callable[[], None] | None) -> None:
         super().show(dialog)
@@ -108,34 +131,33 @@ class MatchScene(Scene):
         while self.channel.inbox and self._saver is None and self in self.app.scenes:
             message, arrived = self.channel.inbox.popleft()
             self._receive(message, self.watch.read(arrived))
-        if self.latest:
+        if self.has_begun:
             self.advance(self.now)
         saver = self._saver
         if saver and saver.was_tried and (self._resigned or self.has_caught_up):
             self._show_result(saver)
 
-    def _receive(self, message: Message, arrived: float) -> None:
-        kind = message["type"]
-        if kind == "match":
+    def _receive(self, message: Answer, arrived: float) -> None:
+        if message["type"] == "match":
             self._about = message
-        elif kind == "view":
+        elif message["type"] == "view":
             is_whole = "game" in message["changes"]
-            after_gap = is_whole and bool(self.latest)
-            self.latest = stream.merged({} if is_whole else self.latest, message["changes"])
+            after_gap = is_whole and self.has_begun
+            self._latest = stream.merged(None if is_whole else self._latest, message["changes"])
             self._reconnecting = False
             self.see(self.latest, arrived, after_gap)
-        elif kind == "end":
+        elif message["type"] == "end":
             self.finish(message)
-        elif kind == "absent":
+        elif message["type"] == "absent":
             self._absent = message["seats"]
-        elif kind == "reconnecting":
+        elif message["type"] == "reconnecting":
             self._reconnecting = True
-        elif kind == "offline":
+        elif message["type"] == "offline":
             self.channel.inbox.appendleft((message, arrived))
             self.app.pop()
-        elif kind == "error" and message["code"] == "failed":
+        elif message["type"] == "error" and message["code"] == "failed":
             self._fail(message["message"])
-        elif kind == "error":
+        elif message["type"] == "error":
             self._resigned = False
             self.refused()
 
@@ -147,15 +169,16 @@ class MatchScene(Scene):
             self.app.notices.append(text)
             self.app.pop()
 
-    def finish(self, ending: Message) -> None:
+    def finish(self, ending: End) -> None:
         saver, match = ReplaySaver(self.app, self.channel, ending), ending["replay"]["id"]
-        if match == self._about.get("id", match):  # A server may also owe an earlier one.
+        # A server may also owe an earlier one.
+        if self.channel.is_local or match == self.about["id"]:
             self._saver, self._reconnecting, self._absent = saver, False, []
         if "account" in ending:
             self.on_account(ending["account"])
 
     def draw(self) -> None:
-        if not self.latest:
+        if not self.has_begun:
             self._draw_waiting()
             return
         self.draw_table()
@@ -167,7 +190,7 @@ class MatchScene(Scene):
 
     def _draw_waiting(self) -> None:
         self.canvas.background(decor.tatami)
-        top_bar(self.canvas, self.say(f"game.{self.game}"))
+        top_bar(self.canvas, title_of(self.game, self.say))
         self.canvas.picture(decor.CUCUMBER, (MIDDLE, 340), 170, angle=-self.app.now / 5 % 360)
         self.canvas.text(self.say("common.preparing"), (MIDDLE, 480), 28, INDIGO)
         if self.app.now > self._opened + _SLOW_START_MS:
@@ -198,20 +221,20 @@ class MatchScene(Scene):
     def _resign(self) -> None:
         self._resigned = True
         self.show(None)
-        self.move("resign")
+        self.move(Resign(type="resign"))
 
-    def outcome(self, replay: Message) -> Outcome:
-        seat = None if self.watching else self._about["seat"]
+    def outcome(self, replay: ReplayData) -> Outcome:
+        seat = None if self.watching else self.about["seat"]
         title, winners = headline(self.say, self.avatars, replay, seat), replay["winners"]
-        is_final = self.latest and self.latest["to_act"] is None
-        notes = DRAWINGS[self.game].standings(self.latest, self.say) if is_final else []
+        is_final = self.has_begun and self.latest["to_act"] is None
+        notes = drawing_of(self.game).standings(self.latest, self.say) if is_final else []
         return Outcome(title, self.avatars, winners, notes)
 
     def _show_result(self, saver: ReplaySaver) -> None:
         if self.is_over:
             return
         self.is_over, replay = True, saver.ending["replay"]
-        is_glad = self.watching or self._about["seat"] in replay["winners"]
+        is_glad = self.watching or self.about["seat"] in replay["winners"]
         self.app.speaker.effect("win" if is_glad else "lose")
         again = self._again if self.setup else None
         self.show(lambda: draw_result(self, self.outcome(replay), saver, again))

@@ -6,19 +6,29 @@ from collections.abc import Sequence
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.online.protocol import MAX_NAME, MAX_PASSWORD
+from kyuuri_env.app.online.messages import (
+    Account,
+    Fill,
+    Leave,
+    PrivateRequest,
+    PublicAccount,
+    RankedRequest,
+    RoomMessage,
+    SeatRequest,
+)
+from kyuuri_env.app.online.protocol import MAX_NAME, MAX_PASSWORD, RANKED_GAME
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.controls import Action
-from kyuuri_env.app.window.karuta.menu import karuta_options
+from kyuuri_env.app.window.presentation import newest_games, presentation_of
 from kyuuri_env.app.window.server_session import ServerSession
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.registry import get_game
-from kyuuri_env.games import GAMES
-from kyuuri_env.match.base import Message
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render import decor
 from kyuuri_env.render.avatars import avatar_of
 from kyuuri_env.render.canvas import rect_at
+from kyuuri_env.render.game_words import title_of, versioned_title
 from kyuuri_env.render.labels import tag
 from kyuuri_env.render.theme import INDIGO, INK, MIDDLE, MIST, RED, SHADED_PAPER, SOFT_INK, Colour
 from kyuuri_env.render.words import catalogue
@@ -29,12 +39,13 @@ _LONGEST = {"url": 300, "name": MAX_NAME, "password": MAX_PASSWORD}
 
 class Online(Scene):
     def __init__(
-        self, app: App, url: str = "", name: str = "", request: Message | None = None
+        self, app: App, url: str = "", name: str = "", request: SeatRequest | None = None
     ) -> None:
         """With a `url` and a name it signs in at once, and then makes the `request`."""
         super().__init__(app)
         self.url, self.name = url or self.settings["server"], name or self.settings["name"]
-        self.password, self._game, self._players, self._fill = "", "karuta", 4, "champion"
+        self._games = {game.name: game for game in newest_games()}
+        self.password, self._game_name, self._players, self._fill = "", RANKED_GAME, 4, "champion"
         self._request = request
         self._session: ServerSession | None = None
         if url and self.name:
@@ -98,42 +109,45 @@ class Online(Scene):
             self.canvas.paragraph(note, below, 19, SOFT_INK)
         self.ui.button("connect", foot, say("online.connect"), connect, style="primary")
 
-    def _rank(self, account: Message) -> str:
+    def _rank(self, account: PublicAccount) -> str:
         return self.say(
             "online.meijin" if account["rank"] == "Meijin" else "online.rank", **account
         )
 
-    def _draw_ranked(self, session: ServerSession, account: Message) -> None:
+    def _draw_ranked(self, session: ServerSession, account: Account) -> None:
         say, canvas, panel = self.say, self.canvas, FRect(30, 78, 590, 270)
         self.ui.panel(panel, say("online.ranked"))
-        standing = say("online.standing", **account | {"rank": self._rank(account)})
+        standing = say("online.standing", **{**account, "rank": self._rank(account)})
         cost = say("online.cost" if account["next_cost"] else "online.free", **account)
         canvas.text(account["name"], (panel.centerx, 164), 24, width=540)
         canvas.text(standing, (panel.centerx, 200), 20, INDIGO, width=540)
         canvas.text(cost, (panel.centerx, 234), 19, SOFT_INK, width=540)
-        ranked = functools.partial(session.send, {"type": "ranked"})
+        ranked = functools.partial(session.send, RankedRequest(type="ranked"))
         self.ui.button("ranked", foot_of(panel, 1)[0], say("online.find"), ranked, style="primary")
 
     def _draw_private(self, session: ServerSession) -> None:
         say, ui, panel = self.say, self.ui, FRect(30, 364, 590, 356)
         ui.panel(panel, say("online.private"))
-        games = {game: say(f"game.{game}") for game in GAMES}
-        ui.tabs("game", FRect(54, 444, 542, 46), games, self._game, self.setter("_game"))
-        options, row = karuta_options(self.settings), FRect(185, 500, 280, 42)
-        if self._game == "karuta":
-            self.canvas.text(say("online.karuta_note"), row.center, 17, SOFT_INK, width=540)
-        else:
-            counts = get_game(self._game).options.PLAYERS
-            labels = {each: say("online.players", count=each) for each in counts}
-            options = {"num_players": min(self._players, counts[-1])}
-            ui.stepper("players", row, labels, options["num_players"], self.setter("_players"))
-        room = {"game": self._game, "password": self.password, "options": options}
-        ask = functools.partial(session.send, {"type": "private", **room})
+        titles = {name: title_of(game, say) for name, game in self._games.items()}
+        choose = self.setter("_game_name")
+        ui.selector("game", FRect(54, 444, 542, 46), titles, self._game_name, choose)
+        game, row = self._games[self._game_name], FRect(54, 500, 542, 42)
+        own = presentation_of(game).room_options
+        options = own(self, row) if own else self._choose_players(game, row.inflate(-262, 0))
+        room = PrivateRequest(type="private", game=game.id, password=self.password, options=options)
+        ask = functools.partial(session.send, room)
         enter = ask if self.password.strip() else None
         self._text_field("password", FRect(54, 578, 542, 48), enter)
         ui.button("enter", foot_of(panel, 1)[0], say("online.enter"), enter)
 
-    def _draw_leaders(self, leaders: Sequence[Message]) -> None:
+    def _choose_players(self, game: Game, rect: FRect) -> OptionValues:
+        counts = game.options.PLAYERS
+        labels = {each: self.say("online.players", count=each) for each in counts}
+        players = min(max(self._players, counts[0]), counts[-1])
+        self.ui.stepper("players", rect, labels, players, self.setter("_players"))
+        return {"num_players": players}
+
+    def _draw_leaders(self, leaders: Sequence[PublicAccount]) -> None:
         say, canvas, panel = self.say, self.canvas, FRect(640, 78, 610, 642)
         self.ui.panel(panel, say("online.leaders"))
         if not leaders:
@@ -150,7 +164,7 @@ class Online(Scene):
             canvas.text(f"{leader['rating']}", (1218, y), 20, align="right")
 
     def _cancel_button(self, session: ServerSession, rect: FRect) -> None:
-        leave = functools.partial(session.send, {"type": "leave"})
+        leave = functools.partial(session.send, Leave(type="leave"))
         self.ui.button("cancel", rect, self.say("common.cancel"), leave, keys=[pygame.K_ESCAPE])
 
     def _draw_waiting(self, session: ServerSession, state: str) -> None:
@@ -161,13 +175,15 @@ class Online(Scene):
         if state == "queued":
             self._cancel_button(session, foot_of(panel, 1)[0])
 
-    def _draw_room(self, session: ServerSession, room: Message) -> None:
+    def _draw_room(self, session: ServerSession, room: RoomMessage) -> None:
         say, seats, names = self.say, room["options"]["num_players"], room["players"]
-        title = say("online.room", game=say(f"game.{room['game']}"))
-        panel = self.ui.dialog((720, 290 + 40 * seats), title)
+        title = say("online.room", game=versioned_title(room["game"], say))
+        pitch = min(40, 480 / seats)
+        panel = self.ui.dialog((720, 290 + pitch * seats), title)
         for seat, name in enumerate([*names, *[say("online.empty_seat")] * (seats - len(names))]):
             colour = INK if seat < len(names) else SOFT_INK
-            self.canvas.text(name, (MIDDLE, panel.top + 106 + 40 * seat), 22, colour, width=620)
+            at = (MIDDLE, panel.top + 106 + pitch * seat)
+            self.canvas.text(name, at, min(22, 0.8 * pitch), colour, width=620)
         cancel, fill = foot_of(panel, 2)
         self._cancel_button(session, cancel)
         below = rect_at((MIDDLE, panel.bottom - 134), (420, 46))
@@ -180,5 +196,5 @@ class Online(Scene):
         }
         chosen = self._fill if self._fill in policies else room["policies"][0]
         self.ui.stepper("policy", below, policies, chosen, self.setter("_fill"))
-        start = functools.partial(session.send, {"type": "fill", "policies": [chosen]})
+        start = functools.partial(session.send, Fill(type="fill", policies=[chosen]))
         self.ui.button("fill", fill, say("online.fill"), start, style="primary")

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import pygame
 from pygame import FRect
@@ -10,14 +9,16 @@ from pygame import FRect
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.core.game import Game
 from kyuuri_env.render import decor
+from kyuuri_env.render.game_words import rules_of, title_of
 from kyuuri_env.render.labels import top_bar
 from kyuuri_env.render.theme import WIDTH
 from kyuuri_env.render.words import catalogue
 
 # The name of its text, which is also that of its spot; what it does; and its key.
 BarButton = tuple[str, Action | None, int]
-Labels = dict[Any, str]
+Labels = dict[object, str]
 _BAR_BUTTON = 132
 
 
@@ -36,7 +37,7 @@ def page(scene: Scene, title: str, *buttons: BarButton, note: str = "") -> None:
 
 
 def _setting_labels(scene: Scene, name: str) -> Labels:
-    def label(value: Any) -> str:
+    def label(value: object) -> str:
         for key in (f"{name}.{value}".lower(), f"common.{value}".lower()):
             if key in catalogue():
                 return scene.say(key)
@@ -47,8 +48,8 @@ def _setting_labels(scene: Scene, name: str) -> Labels:
 
 def setting_control(scene: Scene, rect: FRect, name: str, labels: Labels | None = None) -> None:
     labels, settings = labels or _setting_labels(scene, name), scene.settings
-    widget = scene.ui.tabs if len(labels) <= 3 else scene.ui.stepper
-    widget(name, rect, labels, settings[name], functools.partial(settings.__setitem__, name))
+    choose = functools.partial(settings.__setitem__, name)
+    scene.ui.selector(name, rect, labels, settings[name], choose)
 
 
 def setting_row(scene: Scene, rect: FRect, name: str, labels: Labels | None = None) -> None:
@@ -83,16 +84,16 @@ def show_settings(scene: Scene) -> None:
     scene.show(dialog)
 
 
-def show_rules(scene: Scene, game: str) -> None:
+def show_rules(scene: Scene, game: Game) -> None:
     back = scene.dialog
 
     def dialog() -> None:
-        panel = scene.ui.dialog((1060, 720), scene.say(f"game.{game}"))
-        scene.canvas.paragraph(scene.say(f"rules.{game}"), panel.inflate(-90, -170).move(0, -6), 24)
+        panel = scene.ui.dialog((1060, 720), title_of(game, scene.say))
+        scene.canvas.paragraph(rules_of(game, scene.say), panel.inflate(-90, -170).move(0, -6), 24)
         _close_button(scene, panel, back, [pygame.K_h])
 
     scene.show(dialog)
 
 
-def rules_button(scene: Scene, game: str) -> BarButton:
+def rules_button(scene: Scene, game: Game) -> BarButton:
     return "common.rules", lambda: show_rules(scene, game), pygame.K_h

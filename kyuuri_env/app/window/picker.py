@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,25 +12,27 @@ from pygame import FRect
 
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.local_messages import Check
 from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.core.game import Game
 from kyuuri_env.render.theme import RED, SOFT_INK
 
 _OFFERED, _MOST_LOOKED_AT, _LONGEST_PATH = 6, 500, 1024
 
 
-def _runs(game: str) -> list[str]:
-    """The newest runs of that game in ./runs."""
+def _runs(game: Game) -> list[str]:
+    """The newest runs of any version of that game in ./runs."""
     configs = itertools.islice(Path("runs").glob("*/config.json"), _MOST_LOOKED_AT)
-    own = [each for each in configs if f'"{game}"'.encode() in each.read_bytes()[:4096]]
+    named = re.compile(f'"{re.escape(game.name)}(-v[0-9]+)?"'.encode())
+    own = [each for each in configs if named.search(each.read_bytes()[:4096])]
     return [str(each.parent) for each in sorted(own, key=os.path.getmtime, reverse=True)]
 
 
 class Picker:
     """`chosen` is given a policy's name once it is known to load."""
 
-    def __init__(self, scene: Scene, game: str, chosen: Callable[[str], object]) -> None:
+    def __init__(self, scene: Scene, game: Game, chosen: Callable[[str], object]) -> None:
         self._scene, self._game, self._chosen = scene, game, chosen
-        self._setting = f"{game}_checkpoints"
         self._text = self._problem = ""
         self._found: list[str] = []
         self._check: Channel | None = None
@@ -42,7 +45,7 @@ class Picker:
 
     def _try(self, name: str) -> None:
         self._text, self._problem = name.strip().strip("\"'"), ""
-        request = {"type": "check", "policy": self._text, "game": self._game}
+        request = Check(type="check", policy=self._text, game=self._game.id)
         self._check = self._scene.app.local_process.ask(request) if self._text else None
 
     def update(self) -> None:
@@ -50,14 +53,15 @@ class Picker:
             return
         answer, self._check = self._check.inbox.popleft()[0], None
         if answer["type"] == "error":
-            is_unknown = answer["code"] == "unknown"  # Its message lists locked animals.
+            is_unknown = answer["code"] == "unknown"  # Its message lists locked opponents.
             self._problem = self._scene.say("seats.not_found") if is_unknown else answer["message"]
             return
         # So that it is found again from another working folder.
         is_path = any(map(os.path.exists, (self._text, self._text.rpartition("@")[0])))
         name = str(Path(self._text).absolute()) if is_path else self._text
         settings = self._scene.settings
-        settings[self._setting] = list(dict.fromkeys([name, *settings[self._setting]]))[:_OFFERED]
+        latest = dict.fromkeys([name, *settings.checkpoints(self._game)])
+        settings.set_checkpoints(self._game, list(latest)[:_OFFERED])
         self._scene.show(None)
         self._chosen(name)
 
@@ -81,7 +85,7 @@ class Picker:
         )
         status = say("common.preparing") if self._check else self._problem
         scene.canvas.paragraph(status, FRect(left, top + 204, 820, 84), 18, RED)
-        offered = list(dict.fromkeys([*self._found[:4], *scene.settings[self._setting]]))
+        offered = list(dict.fromkeys([*self._found[:4], *scene.settings.checkpoints(self._game)]))
         for index, name in enumerate(offered[:_OFFERED]):
             rect = FRect(left + index % 2 * 416, top + 300 + index // 2 * 58, 404, 48)
             shown = name if len(name) < 36 else f"…{name[-34:]}"

@@ -7,15 +7,14 @@ from typing import NamedTuple
 import pygame
 from pygame import FRect
 
+from kyuuri_env.app.online.messages import End
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.review import Review
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.match.base import Message
-from kyuuri_env.match.replay import Replay
-from kyuuri_env.render import faces
-from kyuuri_env.render.avatars import Avatar
+from kyuuri_env.match.replay import Replay, ReplayData
+from kyuuri_env.render.avatars import Avatar, avatar_of
 from kyuuri_env.render.labels import tag
 from kyuuri_env.render.motion import spread
 from kyuuri_env.render.theme import INDIGO, MIDDLE, RED, SOFT_INK
@@ -25,7 +24,7 @@ from kyuuri_env.render.words import Words
 class ReplaySaver:
     """Writes an `end` message's replay to the profile. A failure can be tried again."""
 
-    def __init__(self, app: App, channel: Channel, ending: Message) -> None:
+    def __init__(self, app: App, channel: Channel, ending: End) -> None:
         self._app, self._channel, self.ending = app, channel, ending
         self.was_tried = False
         self.path: Path | None = None
@@ -54,10 +53,10 @@ class Outcome(NamedTuple):
     line: str = ""
 
 
-def headline(say: Words, avatars: Sequence[Avatar], replay: Message, seat: int | None) -> str:
+def headline(say: Words, avatars: Sequence[Avatar], replay: ReplayData, seat: int | None) -> str:
     winners, last = replay["winners"], replay["log"][-1]
-    if last["type"] == "resign":
-        return say("common.resigned", name=avatars[last["seat"]].name)
+    if last["type"] == "resign" and isinstance(resigner := last["seat"], int):
+        return say("common.resigned", name=avatars[resigner].name)
     if seat in winners:
         return say("common.you_win" if len(winners) == 1 else "common.you_share")
     names = say("common.comma").join(avatars[each].name for each in winners)
@@ -93,10 +92,10 @@ def _draw_players(scene: Scene, outcome: Outcome, panel: FRect) -> None:
 
 def _draw_gains(scene: Scene, saver: ReplaySaver, y: float) -> None:
     say, canvas, ending = scene.say, scene.canvas, saver.ending
-    if animal := saver.unlocked:
-        news = say("kyuuri.unlocked", name=say(f"policy.{animal}"))
+    if saver.unlocked:
+        opponent = avatar_of(saver.unlocked, say)
+        news = say("seats.unlocked", name=opponent.name)
         left = canvas.text(news, (MIDDLE + 40, y), 26, RED).left
-        canvas.picture(faces.ANIMAL_FACES[animal], (left - 50, y), 76)
+        canvas.picture(opponent.face, (left - 50, y), 76)
     elif ending["replay"]["mode"] == "ranked":
-        figures = {key: ending[key] for key in ("rating_change", "paid", "earned")}
-        canvas.text(say("online.outcome", **figures), (MIDDLE, y), 22, RED, width=900)
+        canvas.text(say("online.outcome", **ending), (MIDDLE, y), 22, RED, width=900)

@@ -7,18 +7,20 @@ import pygame
 from pygame import FRect
 
 from kyuuri_env.app.window import page
-from kyuuri_env.app.window.advice import draw_advice
+from kyuuri_env.app.window.advice import button_label, draw_advice
 from kyuuri_env.app.window.animator import Animator
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.controls import Action
+from kyuuri_env.app.window.local_messages import ReplayStep
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
 from kyuuri_env.match import coach, stream
 from kyuuri_env.match.replay import Replay, read_replay
 from kyuuri_env.render.avatars import avatars_of
 from kyuuri_env.render.labels import tag
-from kyuuri_env.render.screen import DRAWINGS
+from kyuuri_env.render.lookup import drawing_of
 from kyuuri_env.render.theme import BAR, GOLD, INDIGO, MIDDLE, PALE_INDIGO, RED, WHITE, Point
 
 _TRACK = FRect(0, BAR - 2, 1280, 9)
@@ -42,7 +44,7 @@ class Review(Scene):
             self.app.pop()
 
     def _open(self, replay: Replay) -> None:
-        self._replay, self._drawing = replay, DRAWINGS[replay.game]
+        self._replay, self._drawing = replay, drawing_of(get_game(replay.game_id))
         self._animator = Animator(self._drawing, self.settings, self.app.speaker)
         self._look_from(replay.seat or 0)
 
@@ -58,7 +60,8 @@ class Review(Scene):
             if answer["type"] == "error":
                 self._fail(answer["message"])
                 return
-            self._take(answer["steps"])
+            if answer["type"] == "steps":
+                self._take(answer["steps"])
         if not self._views:
             return
         self._animator.advance(now)
@@ -74,8 +77,8 @@ class Review(Scene):
             self.app.notices.append(text)
         self.app.pop()
 
-    def _take(self, steps: list[tuple[View, coach.Advice | None, int | None]]) -> None:
-        view: View = {}
+    def _take(self, steps: list[ReplayStep]) -> None:
+        view: View | None = None
         self._views = [view := stream.merged(view, changes) for changes, _, _ in steps]
         self._moves = [(advice, action) for _, advice, action in steps]
         self.marks = coach.marked(self._moves)
@@ -84,6 +87,7 @@ class Review(Scene):
     def _go_to(self, step: int) -> None:
         self.step, self._playing = min(max(step, 0), len(self._views) - 1), False
         self._animator.jump(self._views[self.step])
+        self._animator.pages.clear()
 
     def _forward(self, playing: bool = False) -> None:
         self._go_to(self.step)
@@ -117,13 +121,18 @@ class Review(Scene):
         frame = self._animator.frame(
             avatars_of(self._replay.players, self._replay.programs, self.say)
         )
-        frame.notes |= {"beginner": self.settings["beginner"], "past": True}
+        advice, chosen = self._moves[self.step]
+        frame.past, frame.beginner, frame.notable = True, self.settings["beginner"], chosen
         self._drawing.draw(self.canvas, frame)
+        for pager in self._drawing.pagers(frame):
+            self.ui.pager(pager, functools.partial(frame.pages.__setitem__, pager.name))
         if self._animator.at_rest:
-            choices = self._drawing.choices(frame)
+            choices = self._drawing.choices(frame, self.say)
             for choice in (each for each in choices if each.label):
-                self.ui.button("", choice.rect, self.say(choice.label), None)
-            draw_advice(self.canvas, choices, *self._moves[self.step])
+                style = "chosen" if choice.action == chosen else "plain"
+                label = "✓ " * (choice.action == chosen) + button_label(choice, advice)
+                self.ui.button_face(choice.rect, label, style)
+            draw_advice(self.canvas, choices, advice, chosen)
             if self.step in self.marks:
                 number = self.marks.index(self.step) + 1
                 text = self.say("review.marked", number=number, count=len(self.marks))

@@ -2,33 +2,29 @@
 
 import functools
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.profile.history import ANIMALS
 from kyuuri_env.app.window import page
-from kyuuri_env.app.window.app import App, Scene
-from kyuuri_env.app.window.local_service import Setup
-from kyuuri_env.app.window.picker import Picker
-from kyuuri_env.app.window.turn_scene import TurnScene
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.app.window.app import App
+from kyuuri_env.app.window.game_menu import GameMenu
+from kyuuri_env.app.window.match_scenes import match_scene_for
+from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.paging import Paging
+from kyuuri_env.app.window.roster import Opponent, roster_of
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render import decor, faces
 from kyuuri_env.render.avatars import Avatar, avatar_of
 from kyuuri_env.render.canvas import Canvas, rect_at
+from kyuuri_env.render.game_words import title_of
 from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.theme import GOLD, INDIGO, PAPER, SHADED_PAPER, SOFT_INK, WHITE, Point
 
-ROSTERS = {
-    "kyuuri": ANIMALS,
-    "black_janken": (
-        *("random", "scripted:bluffer", "scripted:hunter", "scripted:counter"),
-        *("search", "champion"),
-    ),
-}
-_TABLE, _PLACE = (880.0, 372.0), (124, 124)
+_TABLE, _LARGEST_PLACE, _ROUND_THE_TABLE = (880.0, 372.0), 124, 1250
+_ROSTER_ROWS, _ROSTER_PAGER = 6, rect_at((234, 660), (244, 40))
 
 
 def _room(canvas: Canvas) -> None:
@@ -36,31 +32,30 @@ def _room(canvas: Canvas) -> None:
     decor.low_table(canvas, rect_at(_TABLE, (440, 270)), 135)
 
 
-class Seating(Scene):
-    def __init__(self, app: App, game: str, options: Mapping[str, Any] | None = None) -> None:
-        super().__init__(app)
-        self._game, self._options = game, options or {}
-        self._counts = get_game(game).options.PLAYERS
+class Seating(GameMenu):
+    def __init__(self, app: App, game: Game, given: OptionValues) -> None:
+        super().__init__(app, game, given)
+        self._counts = game.options.PLAYERS
         self.seated: list[str | None] = [None] * (self._counts[-1] - 1)
-        self._open: list[str] = [] if game == "kyuuri" else list(ROSTERS[game])
-        self._picker = Picker(self, game, self._seat_anyway)
+        self._size = min(_LARGEST_PLACE, _ROUND_THE_TABLE / self._counts[-1])
+        self._roster: Sequence[Opponent] = ()
+        self._paging = Paging(self.ui)
 
     def enter(self) -> None:
-        if self._game == "kyuuri":
-            self.app.later(self.app.profile.open_animals, self.setter("_open"))
-
-    def update(self, now: float) -> None:
-        self._picker.update()
+        self.app.later(lambda: roster_of(self.game, self.app.profile), self.setter("_roster"))
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
-        if event.type == pygame.DROPFILE:
-            self._picker.open(event.file)
+        super().handle(event, point, now)
+        self._paging.handle(event)
+
+    def start(self, setup: Setup, *, essential: bool = False) -> None:
+        self.app.push(match_scene_for(self.app, self.game.id, setup, essential=essential))
 
     def _place_rect(self, place: int) -> FRect:
         """Clockwise from the person, who sits at the bottom."""
         angle = 2 * math.pi * (place + 1) / (len(self.seated) + 1)
         centre = (_TABLE[0] - 308 * math.sin(angle), _TABLE[1] + 226 * math.cos(angle))
-        return rect_at(centre, _PLACE)
+        return rect_at(centre, (self._size, self._size))
 
     def _place_at(self, point: Point) -> int | None:
         reaches = [self._place_rect(place).inflate(30, 30) for place in range(len(self.seated))]
@@ -70,9 +65,10 @@ class Seating(Scene):
         if None in self.seated:
             self._put(self.seated.index(None), name)
 
-    def _seat_anyway(self, name: str) -> None:
+    def take_checkpoint(self, name: str) -> None:
         """At a full table it takes the last place."""
-        self._put(self.seated.index(None) if None in self.seated else -1, name)
+        if self.seated:
+            self._put(self.seated.index(None) if None in self.seated else -1, name)
 
     def _put(self, place: int, name: str | None) -> None:
         self.seated[place] = name
@@ -87,8 +83,8 @@ class Seating(Scene):
 
     def _start(self, watching: bool) -> None:
         names = [name for name in self.seated if name]
-        options = {key: value for key, value in self._options.items() if key != "num_players"}
-        self.app.push(TurnScene(self.app, self._game, Setup(self._game, names, options, watching)))
+        options = {key: value for key, value in self.given.items() if key != "num_players"}
+        self.start(Setup(self.game.id, names, options, watching))
 
     def _avatar(self, name: str) -> Avatar:
         return avatar_of(name, self.say)
@@ -96,9 +92,9 @@ class Seating(Scene):
     def draw(self) -> None:
         say, canvas, ui = self.say, self.canvas, self.ui
         canvas.background(_room)
-        top_bar(canvas, say(f"game.{self._game}"), say("seats.title"))
+        top_bar(canvas, title_of(self.game, say), say("seats.title"))
         self._draw_roster()
-        ui.button("checkpoint", FRect(24, 728, 420, 52), say("seats.checkpoint"), self._picker.open)
+        ui.button("checkpoint", FRect(24, 728, 420, 52), say("seats.checkpoint"), self.picker.open)
         self._draw_places()
         page.setting_control(self, FRect(480, 728, 330, 52), "speed")
         count = sum(name is not None for name in self.seated)
@@ -106,42 +102,45 @@ class Seating(Scene):
         ui.button("watch", FRect(838, 728, 170, 52), say("seats.watch"), watch)
         start = functools.partial(self._start, False) if count + 1 in self._counts else None
         ui.button("start", FRect(1024, 720, 232, 64), say("seats.start"), start, style="primary")
-        advice = say(
-            "seats.drag" if not start else "seats.ready" if None in self.seated else "seats.full"
-        )
+        state = "drag" if not start else "ready" if None in self.seated else "full"
+        advice = say(f"seats.{state}", count=self._counts[0] - 1)
         canvas.paragraph(advice, rect_at(_TABLE, (320, 110)).move(0, 10), 21, PAPER, align="center")
         page.bar_buttons(
             self,
-            page.rules_button(self, self._game),
+            page.rules_button(self, self.game),
             ("common.back", self.app.pop, pygame.K_ESCAPE),
         )
         self._draw_dragged()
 
     def _draw_roster(self) -> None:
         canvas, say = self.canvas, self.say
-        for index, name in enumerate(ROSTERS[self._game]):
+        # The last row makes way for the buttons that turn the page.
+        rows = _ROSTER_ROWS - (len(self._roster) > _ROSTER_ROWS)
+        opponents = self._paging.shown(self._roster, rows, _ROSTER_PAGER)
+        for index, (name, is_open, unlocked_by) in enumerate(opponents):
             rect, (shown, face) = FRect(24, 76 + 107 * index, 420, 99), self._avatar(name)
-            if name in self._open:
+            if is_open:
                 seat = functools.partial(self._seat, name)
                 drop = functools.partial(self._drop, name, None)
                 hot = self.ui.spot(name, rect, seat, drop=drop, keys=(pygame.K_1 + index,))
-                fill, note = WHITE if hot else PAPER, say(f"character.{name}")
+                fill, note = WHITE if hot else PAPER, say.get(f"character.{name}")
             else:
                 shown, face = "? ? ?", faces.silhouette(face)
                 fill, note = SHADED_PAPER, say("seats.locked")
-                if index and index == len(self._open):
-                    note = say("seats.unlock", name=self._avatar(self._open[-1]).name)
+                if unlocked_by:
+                    note = say("seats.unlock", name=self._avatar(unlocked_by).name)
             left = rect.left + 110
             canvas.box(rect, fill, 14, SOFT_INK, 1.5)
             canvas.picture(face, (rect.left + 54, rect.centery), 86)
-            canvas.text(shown, (left, rect.top + 25), 23, INDIGO, align="left", serif=True)
+            at = (left, rect.top + 25 if note else rect.centery)
+            canvas.text(shown, at, 23, INDIGO, align="left", serif=True, width=300)
             canvas.paragraph(note, FRect(left, rect.top + 42, 300, 52), 17, SOFT_INK)
 
     def _draw_places(self) -> None:
         canvas, controls, own = self.canvas, self.app.controls, self._place_rect(-1)
         canvas.box(own, INDIGO, 30)
-        canvas.picture(faces.PERSON, own.center, 100)
-        tag(canvas, self.say("common.you"), own.midbottom, 140, WHITE)
+        canvas.picture(faces.PERSON, own.center, self._size * 0.8)
+        tag(canvas, self.say("common.you"), own.midbottom, self._size + 16, WHITE)
         target = self._place_at(controls.pointer) if controls.dragged else None
         for place, name in enumerate(self.seated):
             rect = self._place_rect(place)
@@ -153,8 +152,8 @@ class Seating(Scene):
             remove = functools.partial(self._put, place, None)
             drop = functools.partial(self._drop, name, place)
             self.ui.spot(f"place {place}", rect, remove, drop=drop)
-            canvas.picture(self._avatar(name).face, rect.center, 100)
-            tag(canvas, self._avatar(name).name, rect.midbottom, 140, WHITE)
+            canvas.picture(self._avatar(name).face, rect.center, self._size * 0.8)
+            tag(canvas, self._avatar(name).name, rect.midbottom, self._size + 16, WHITE)
 
     def _draw_dragged(self) -> None:
         controls = self.app.controls

@@ -3,27 +3,38 @@
 from collections.abc import Sequence
 
 from kyuuri_env.app.online.client import login_for
+from kyuuri_env.app.online.messages import (
+    Account,
+    ClientMessage,
+    ErrorMessage,
+    Preparing,
+    PublicAccount,
+    Queued,
+    RoomMessage,
+    SeatRequest,
+)
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import RemoteChannel
+from kyuuri_env.app.window.local_messages import Answer, Offline
 from kyuuri_env.app.window.match_scenes import match_scene_for
 from kyuuri_env.app.window.result import ReplaySaver
-from kyuuri_env.match.base import Message
+from kyuuri_env.core.errors import InputError
 
 
 class ServerSession:
-    def __init__(self, app: App, url: str, name: str, request: Message | None) -> None:
+    def __init__(self, app: App, url: str, name: str, request: SeatRequest | None) -> None:
         """Signs in, and then makes the `request` unless a match is still waiting for it."""
         self._app, self._url, self._name, self._request = app, url, name, request
         delay = app.settings["audio_delay_ms"]
         self._channel = RemoteChannel(lambda: login_for(app.profile, url, name, False, delay))
         self.has_ended = False
-        self.account: Message | None = None
-        self.leaders: Sequence[Message] = []
+        self.account: Account | None = None
+        self.leaders: Sequence[PublicAccount] = []
         # The last `room`, `queued` or `preparing`, until the wait is over; and the last refusal.
-        self.waiting: Message | None = None
-        self.problem: Message | None = None
+        self.waiting: RoomMessage | Queued | Preparing | None = None
+        self.problem: ErrorMessage | Offline | None = None
 
-    def send(self, message: Message) -> None:
+    def send(self, message: ClientMessage) -> None:
         self.problem = self.waiting = None
         self._channel.send(message)
 
@@ -37,32 +48,42 @@ class ServerSession:
 
     def update(self) -> None:
         inbox = self._channel.inbox
-        while inbox and inbox[0][0]["type"] != "match":
+        while inbox:
+            message = inbox[0][0]
+            if message["type"] == "match":
+                self._sit_down(message["game"])  # Its scene reads this message and all that follow.
+                return
             self._receive(inbox.popleft()[0])
-        if inbox:  # The table reads the `match` itself, and all that follows it.
-            table, self.waiting = (
-                match_scene_for(self._app, inbox[0][0]["game"], self._channel),
-                None,
-            )
-            table.on_account = lambda account: setattr(self, "account", account)
-            self._app.push(table)
 
-    def _receive(self, message: Message) -> None:
-        kind, self.account = message["type"], message.get("account", self.account)
-        if kind == "welcome":
+    def _sit_down(self, game_id: str) -> None:
+        self.waiting = None
+        try:
+            scene = match_scene_for(self._app, game_id, self._channel)
+        except InputError as error:  # The account is in a match of a game that is not registered.
+            self._app.notices.append(str(error))
+            self._channel.inbox.clear()
+            self.end()
+        else:
+            scene.on_account = lambda account: setattr(self, "account", account)
+            self._app.push(scene)
+
+    def _receive(self, message: Answer) -> None:
+        if message["type"] in ("welcome", "queued", "end"):
+            self.account = message.get("account", self.account)
+        if message["type"] == "welcome":
             self._app.settings["server"], self._app.settings["name"] = self._url, self._name
             self.refresh()
             request, self._request = self._request, None
             if request and not message["match"]:
                 self.send(request)
-        elif kind == "leaderboard":
+        elif message["type"] == "leaderboard":
             self.leaders = message["rows"]
-        elif kind in ("room", "queued", "preparing"):
+        elif message["type"] in ("room", "queued", "preparing"):
             self.waiting = message
-        elif kind == "end":
+        elif message["type"] == "end":
             self.waiting = None
             ReplaySaver(self._app, self._channel, message)
-        elif kind in ("error", "offline") and message["code"] != "no_match":
+        elif message["type"] in ("error", "offline") and message["code"] != "no_match":
             self.problem, self.waiting = message, None
-            if kind == "offline":
+            if message["type"] == "offline":
                 self.end()

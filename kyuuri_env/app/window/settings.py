@@ -1,10 +1,11 @@
 """The person's settings. A stored value that is not allowed here reads as the default."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kyuuri_env.app.online.protocol import PORT
+from kyuuri_env.core.game import Game
 from kyuuri_env.games.karuta.field import MOST_CARDS
 from kyuuri_env.games.karuta.geometry import SIDE
 from kyuuri_env.games.karuta.poems import POEMS
@@ -15,20 +16,16 @@ SPEEDS = {"slow": 1.3, "mid": 1.0, "fast": 0.5}
 
 
 class Setting(NamedTuple):
-    default: Any
+    default: object
     # The choices that are offered, or else a test of the value.
-    allowed: Sequence[Any] | Callable[[Any], bool]
+    allowed: Sequence[object] | Callable[[object], bool]
 
 
-def _is_text(value: Any) -> bool:
+def _is_text(value: object) -> bool:
     return isinstance(value, str)
 
 
-def _is_texts(value: Any) -> bool:
-    return isinstance(value, list) and all(map(_is_text, value))
-
-
-def _is_layout(value: Any) -> bool:
+def _is_layout(value: object) -> bool:
     return isinstance(value, dict) and all(
         re.fullmatch("[0-9]{1,3}", poem) and int(poem) in POEMS and place in range(SIDE)
         for poem, place in value.items()
@@ -41,9 +38,6 @@ SETTINGS = {
     "volume": Setting(80, range(0, 101, 20)),
     "audio_delay_ms": Setting(0, range(0, 401, 10)),
     "captions": Setting(True, (True, False)),
-    "kyuuri_checkpoints": Setting([], _is_texts),
-    "black_janken_checkpoints": Setting([], _is_texts),
-    "karuta_checkpoints": Setting([], _is_texts),
     "cards_per_side": Setting(8, range(1, MOST_CARDS + 1)),
     "dead_cards": Setting("usual", ("none", "half", "usual", "all")),
     "memorize_seconds": Setting(30, (0, 15, 30, 60, 120, 180, 300, 600, 900)),
@@ -58,8 +52,8 @@ SETTINGS = {
 
 
 class Settings:
-    def __init__(self, stored: dict[str, Any], save: Callable[[str, Any], object]) -> None:
-        self._save, self._values = save, {}
+    def __init__(self, stored: Mapping[str, object], save: Callable[[str, object], object]) -> None:
+        self._save, self._values = save, dict(stored)
         for name, (default, allowed) in SETTINGS.items():
             value = stored.get(name, default)
             fits = allowed(value) if callable(allowed) else value in allowed
@@ -68,10 +62,18 @@ class Settings:
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
 
-    def __setitem__(self, name: str, value: Any) -> None:
+    def __setitem__(self, name: str, value: object) -> None:
         self._values[name] = value
         self._save(name, value)
 
-    def choices(self, name: str) -> Sequence[Any]:
+    def checkpoints(self, game: Game) -> list[str]:
+        """Those that the person has seated in that game, the latest first."""
+        names = self._values.get(f"{game.name}_checkpoints")
+        return names if isinstance(names, list) and all(map(_is_text, names)) else []
+
+    def set_checkpoints(self, game: Game, names: list[str]) -> None:
+        self[f"{game.name}_checkpoints"] = names
+
+    def choices(self, name: str) -> Sequence[object]:
         allowed = SETTINGS[name].allowed
         return [self[name]] if callable(allowed) else allowed

@@ -1,13 +1,16 @@
 """The mixer, and the effects, which are computed. Without a sound device all is silent."""
 
 import functools
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from kyuuri_env.app.window.karuta.bank import RATE
 from kyuuri_env.render.screen import quietly
+
+Samples = NDArray[np.floating]
 
 _BUFFER = 128  # samples; this is how late a sound may start
 
@@ -29,7 +32,7 @@ _EFFECTS: dict[str, list[tuple[int, float, int]]] = {
 
 
 @functools.cache
-def _effect(name: str) -> Any:
+def _effect(name: str) -> Samples:
     notes = _EFFECTS[name]
     wave = np.zeros(max(start + 5 * decay for start, _, decay in notes) * RATE // 1000 + 2)
     for start, hertz, decay in notes:
@@ -56,7 +59,7 @@ class Speaker:
         if self.works and self.volume:
             self.play(_effect(name))
 
-    def play(self, samples: Any) -> None:
+    def play(self, samples: Samples) -> None:
         """Samples between -1 and 1."""
         if self.works and self.volume and len(samples):
             scaled = np.clip(samples * (self.volume * 32767), -32767, 32767).astype(np.int16)
@@ -75,6 +78,6 @@ class Speaker:
             pygame.mixer.quit()
 
 
-def decoded(path: Any) -> Any:
+def decoded(path: Path) -> NDArray[np.int16]:
     """A file's samples at the mixer's rate, as 16-bit numbers. The mixer must be running."""
     return np.frombuffer(pygame.mixer.Sound(path).get_raw(), np.int16)

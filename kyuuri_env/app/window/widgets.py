@@ -1,7 +1,8 @@
 """Buttons, steppers, text fields and panels: each draws itself and declares its spot."""
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import pygame
 from pygame import FRect
@@ -9,6 +10,7 @@ from pygame import FRect
 from kyuuri_env.app.window.controls import Action, Controls, Spot
 from kyuuri_env.render import fonts
 from kyuuri_env.render.canvas import Canvas, rect_at
+from kyuuri_env.render.drawing import Pager
 from kyuuri_env.render.theme import (
     GOLD,
     GREY,
@@ -27,6 +29,9 @@ from kyuuri_env.render.theme import (
     mix,
 )
 
+Value = TypeVar("Value")
+
+_MOST_TABS = 3
 _STYLES: dict[str, tuple[Colour, Colour, Colour]] = {
     "plain": (WHITE, INK, SOFT_INK),
     "primary": (RED, WHITE, mix(RED, INK, 0.4)),
@@ -57,9 +62,14 @@ class Widgets:
         default: bool = False,
     ) -> None:
         """Without an action it is greyed."""
-        fill, ink, edge = _STYLES[style if action else "off"]
         default |= style == "primary"
-        if action and self.spot(name, rect, action, keys=tuple(keys), default=default):
+        hot = action and self.spot(name, rect, action, keys=tuple(keys), default=default)
+        self.button_face(rect, label, style if action else "off", hot=bool(hot))
+
+    def button_face(self, rect: FRect, label: str, style: str, *, hot: bool = False) -> None:
+        """Only its looks."""
+        fill, ink, edge = _STYLES[style]
+        if hot:
             fill = mix(fill, GOLD, 0.25) if style == "plain" else mix(fill, WHITE, 0.15)
         self._canvas.box(rect, fill, 10, edge, 1.5)
         size = min(rect.height * 0.46, 25)
@@ -75,9 +85,9 @@ class Widgets:
         self,
         name: str,
         rect: FRect,
-        labels: dict[Any, str],
-        value: Any,
-        choose: Callable[[Any], object],
+        labels: dict[Value, str],
+        value: Value,
+        choose: Callable[[Value], object],
     ) -> None:
         width = (rect.width + 6) / len(labels)
         for index, (each, label) in enumerate(labels.items()):
@@ -85,7 +95,7 @@ class Widgets:
                 f"{name} {each}",
                 FRect(rect.left + index * width, rect.top, width - 6, rect.height),
                 f"● {label}" if each == value else label,
-                lambda each=each: choose(each),  # type: ignore[misc]
+                functools.partial(choose, each),
                 style="chosen" if each == value else "plain",
             )
 
@@ -93,9 +103,9 @@ class Widgets:
         self,
         name: str,
         rect: FRect,
-        labels: dict[Any, str],
-        value: Any,
-        choose: Callable[[Any], object],
+        labels: dict[Value, str],
+        value: Value,
+        choose: Callable[[Value], object],
     ) -> None:
         """One of many values, with a button to either side. The ends wrap round."""
         values, side = list(labels), rect.height
@@ -106,6 +116,31 @@ class Widgets:
         left, right = (FRect(x, rect.top, side, side) for x in (rect.left, rect.right - side))
         self.button(f"{name} -", left, "◀", lambda: choose(before), style="bar")
         self.button(f"{name} +", right, "▶", lambda: choose(after), style="bar")
+
+    def selector(
+        self,
+        name: str,
+        rect: FRect,
+        labels: dict[Value, str],
+        value: Value,
+        choose: Callable[[Value], object],
+    ) -> None:
+        """Tabs if they fit, and else a stepper."""
+        (self.tabs if len(labels) <= _MOST_TABS else self.stepper)(
+            name, rect, labels, value, choose
+        )
+
+    def pager(self, pager: Pager, turn: Callable[[int], object]) -> None:
+        """`turn` is given the page to go to."""
+        name, rect, page, pages, keys = pager
+        self._canvas.text(f"{page + 1} / {pages}", rect.center, 20, width=rect.width - 136)
+        for step, label, left, key in (
+            (-1, "◀", rect.left, keys[0]),
+            (1, "▶", rect.right - 64, keys[1]),
+        ):
+            action = functools.partial(turn, page + step) if 0 <= page + step < pages else None
+            place = FRect(left, rect.top, 64, rect.height)
+            self.button(f"{name} {step:+}", place, label, action, keys=[key])
 
     def field(
         self,

@@ -36,6 +36,8 @@ GAME = Game(
     checkpoints="kyuuri_agents.shipped:BLACK_JANKEN",
     habits="kyuuri_agents.habits.black_janken:HABITS",
     training="kyuuri_training.presets:BLACK_JANKEN",
+    title="Black Janken",
+    window="kyuuri_env.app.window.card_games:BLACK_JANKEN",
     drawing="kyuuri_env.render.black_janken:DRAWING",
 )
 register(GAME)

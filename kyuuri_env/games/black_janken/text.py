@@ -1,9 +1,9 @@
 """A view of Black Janken as text."""
 
-from kyuuri_env.core.types import View
+from kyuuri_env.games.black_janken.view import JankenView
 
 
-def text(view: View) -> str:
+def text(view: JankenView) -> str:
     lines = [f"Black Janken, {_situation(view)}"]
     for seat, hand in enumerate(view["hands"]):
         marker = ">" if seat == view["to_act"] else " "
@@ -18,7 +18,7 @@ def text(view: View) -> str:
     return "\n".join(lines)
 
 
-def _situation(view: View) -> str:
+def _situation(view: JankenView) -> str:
     if view["to_act"] is None:
         return "the end"
     turn = f"turn {view['turns'] + 1}"

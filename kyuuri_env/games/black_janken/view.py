@@ -1,13 +1,13 @@
 """Black Janken's record to and from plain Python values: views and fixed deals."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from typing_extensions import ReadOnly, TypedDict
 
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, whole
 from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.types import State, View
+from kyuuri_env.core.types import Event, Int8s, Ints, ResetOptions, State, View
 from kyuuri_env.games.black_janken import rules
 from kyuuri_env.games.black_janken.rules import (
     BLACK,
@@ -29,7 +29,37 @@ _BACKS = [
 _PACK = np.repeat(COPIES, SIGNS)
 
 
-def describe(state: State, seat: int) -> View:
+class JankenEvent(Event, total=False):
+    """`rules.EVENTS` says which kind of event has which keys."""
+
+    seat: int
+    tie_wins: bool
+    target: int
+    card: str
+    target_card: str
+    winner: int | None
+    to: int
+
+
+class _OwnKeys(TypedDict):
+    phase: str
+    turn: int
+    target: int | None
+    tie_wins: bool
+    turns: int
+    # These three hold each seat's cards, by name.
+    hands: list[list[str]]
+    known: list[list[str]]
+    laid: list[list[str]]
+    sealed: str | None
+    black_card: str | None
+
+
+class JankenView(View, _OwnKeys):
+    events: ReadOnly[Sequence[JankenEvent]]
+
+
+def describe(state: State, seat: int) -> _OwnKeys:
     seats = range(state.players)
     own_choice = state.sealed if seat == state.turn else NO_CARD
     return {
@@ -46,18 +76,18 @@ def describe(state: State, seat: int) -> View:
     }
 
 
-def _names(counts: Any, names: list[str]) -> list[str]:
+def _names(counts: Int8s, names: list[str]) -> list[str]:
     return [name for name, count in zip(names, counts.tolist(), strict=True) for _ in range(count)]
 
 
-def dealt(state: State) -> dict[str, Any] | None:
+def dealt(state: State) -> ResetOptions | None:
     if state.turns or state.phase != rules.NAMING:
         return None
     hands = [_names(state.hands[seat], CARDS) for seat in range(state.players)]
     return {"hands": hands, "turn": int(state.turn)}
 
 
-def arrange(state: State, fixed: Mapping[str, Any]) -> None:
+def arrange(state: State, fixed: ResetOptions) -> None:
     players = int(state.players)
     if "turn" in fixed:
         state.hands[:] = state.event_count = 0
@@ -68,7 +98,7 @@ def arrange(state: State, fixed: Mapping[str, Any]) -> None:
         _check_pack(state.hands.sum(axis=0))
 
 
-def restore(state: State, view: View) -> None:
+def restore(state: State, view: JankenView) -> None:
     players, seat = int(state.players), view["seat"]
     hands, known, laid = (
         listed(key, view[key], players, players) for key in ("hands", "known", "laid")
@@ -86,7 +116,7 @@ def restore(state: State, view: View) -> None:
     _check_cards_can_exist(state, seat, over=view["to_act"] is None)
 
 
-def _restore_duel(state: State, view: View) -> None:
+def _restore_duel(state: State, view: JankenView) -> None:
     state.target, state.sealed, state.black_card = NOBODY, NO_CARD, NO_CARD
     actors = [int(state.turn)]
     if state.phase != rules.NAMING:
@@ -127,7 +157,7 @@ def _check_cards_can_exist(state: State, seat: int, over: bool) -> None:
         raise InputError("a hand is empty, but the game goes on")
 
 
-def _counts(names: Any) -> Any:
+def _counts(names: object) -> Ints:
     cards = [
         CARDS.index(one_of("a card", each, CARDS))
         for each in listed("cards", names, 0, _PACK.sum())
@@ -135,6 +165,6 @@ def _counts(names: Any) -> Any:
     return np.bincount(np.array(cards, int), minlength=KINDS)
 
 
-def _check_pack(counts: Any) -> None:
+def _check_pack(counts: Ints) -> None:
     for card in np.flatnonzero(counts > _PACK):
         raise InputError(f"the pack has {_PACK[card]} {CARDS[card]}, not {counts[card]}")

@@ -69,6 +69,8 @@ GAME = Game(
     checkpoints="kyuuri_agents.shipped:KARUTA",
     habits="kyuuri_agents.habits.karuta:HABITS",
     training="kyuuri_training.presets:KARUTA",
+    title="Karuta",
+    window="kyuuri_env.app.window.karuta.presentation:PRESENTATION",
     drawing="kyuuri_env.render.karuta:DRAWING",
 )
 register(GAME)

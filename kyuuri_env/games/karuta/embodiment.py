@@ -1,21 +1,22 @@
 """A body outside the environment: in the window or an online client, it is told only by views."""
 
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.cpu.loops import loops_of
-from kyuuri_env.core.types import Floats, Mask, States, View
-from kyuuri_env.games.karuta import GAME, body, match_rules, rules
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.parts import Body
+from kyuuri_env.core.types import Floats, Mask, States
+from kyuuri_env.games.karuta import body, match_rules, rules
 from kyuuri_env.games.karuta.field import TICK_MS, TRAIL_TICKS
 from kyuuri_env.games.karuta.geometry import turned
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.games.karuta.poems import MORAE
-from kyuuri_env.games.karuta.referee import TOUCH_KEYS
 from kyuuri_env.games.karuta.touch_limit import counted
-from kyuuri_env.games.karuta.view import restore_field
+from kyuuri_env.games.karuta.view import KarutaView, Stroke, restore_field, row_of, stroke_of
 
 
 @kernel
@@ -32,13 +33,13 @@ def _tick(states: States, seat: int, action: int) -> None:
 
 
 class Embodiment:
-    def __init__(self, view: View, own_body: Any, seed: int) -> None:
+    def __init__(self, game: Game, view: KarutaView, own_body: Body | None, seed: int) -> None:
         """`own_body` replaces the one that the view's options give this seat, unless it is None."""
-        self.seat: int = view["seat"]
-        options = KarutaOptions.parse(view["options"])
+        self._game, self.seat = game, view["seat"]
+        options = cast(KarutaOptions, game.options.parse(view["options"]))
         bodies = list(options.bodies)
         bodies[self.seat] = own_body or bodies[self.seat]
-        self._states = GAME.templates([replace(options, bodies=bodies)])
+        self._states = game.templates([replace(options, bodies=bodies)])
         state = self._states[0]
         self._field, self._body = state.field, state.bodies[self.seat]
         self._body.key = seed
@@ -57,17 +58,17 @@ class Embodiment:
     def hand(self) -> list[int]:
         return list(self._trail[self.ms // TICK_MS % TRAIL_TICKS, self.seat].tolist())
 
-    def look(self, view: View) -> None:
+    def look(self, view: KarutaView) -> None:
         """Takes in the cards, between poems or as one begins."""
         restore_field(self._field, view)
 
-    def begin_poem(self, view: View) -> None:
+    def begin_poem(self, view: KarutaView) -> None:
         self.look(view)
         self.ms = self._field.now = self._field.heard = self._field.touch_count = 0
         self._rival_slots = []
         _attend(self._states, self.seat)
 
-    def follow(self, view: View) -> None:
+    def follow(self, view: KarutaView) -> None:
         """Notes the morae and the rival's touches. They reach the body at their own times."""
         field, heard = self._field, len(view["heard"])
         field.morae[:heard] = [MORAE.index(mora) for mora in view["heard"]]
@@ -78,19 +79,19 @@ class Embodiment:
             if number == len(self._rival_slots):
                 self._rival_slots.append(int(field.touch_count))
                 field.touch_count += 1
-            slot, stroke = self._rival_slots[number], tuple(touch[key] for key in TOUCH_KEYS)
+            slot, stroke = self._rival_slots[number], row_of(touch)
             if self._touches[slot].tolist() != stroke:  # It is new, or has become a sweep.
                 self._touches[slot] = stroke
                 self._body.touches_seen &= ~(1 << slot)
 
     def perceived(self) -> tuple[Floats, Mask]:
-        observation = np.empty(GAME.observation.size, np.float32)
-        mask = np.empty(len(GAME.actions), np.int8)
-        loops_of(GAME.rules).observe_one(self._states, self.seat, observation)
-        loops_of(GAME.rules).legal_one(self._states, self.seat, mask)
+        observation = np.empty(self._game.observation.size, np.float32)
+        mask = np.empty(len(self._game.actions), np.int8)
+        loops_of(self._game.rules).observe_one(self._states, self.seat, observation)
+        loops_of(self._game.rules).legal_one(self._states, self.seat, mask)
         return observation, mask
 
-    def tick(self, action: int) -> dict[str, int] | None:
+    def tick(self, action: int) -> Stroke | None:
         """Lets 50 ms of the poem pass, and returns the touch that landed in them."""
         before = int(self._field.touch_count)
         self.ms += TICK_MS
@@ -98,7 +99,7 @@ class Embodiment:
         _tick(self._states, self.seat, action)
         if self._field.touch_count == before:
             return None
-        return dict(zip(TOUCH_KEYS, self._touches[before].tolist(), strict=True))
+        return stroke_of(self._touches[before].tolist())
 
     def place_of(self, action: int) -> int:
         """The place that an action between poems points at."""

@@ -1,10 +1,10 @@
 """A view of Karuta as text: poem numbers on the field, as the seat sees it."""
 
-from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.geometry import COLUMNS, ROWS, SIDE
+from kyuuri_env.games.karuta.view import KarutaView
 
 
-def text(view: View) -> str:
+def text(view: KarutaView) -> str:
     seat = view["seat"]
     far, own = _rows(view, 1 - seat), _rows(view, seat)
     lines = [
@@ -18,7 +18,7 @@ def text(view: View) -> str:
     return "\n".join(lines)
 
 
-def _situation(view: View) -> str:
+def _situation(view: KarutaView) -> str:
     if view["phase"] == "reading":
         return f"poem {len(view['read']) + 1}, {view['ms']} ms: {''.join(view['heard'])}…"
     if view["phase"] == "send":
@@ -26,7 +26,7 @@ def _situation(view: View) -> str:
     return {"layout": "laying out", "place": "placing", "over": "the end"}[view["phase"]]
 
 
-def _rows(view: View, seat: int) -> list[list[str]]:
+def _rows(view: KarutaView, seat: int) -> list[list[str]]:
     poems = {card["place"]: card["poem"] for card in view["territories"][seat]}
     return [
         [f"{poems.get(seat * SIDE + row * COLUMNS + column, '.'):>4}" for column in range(COLUMNS)]
@@ -34,7 +34,7 @@ def _rows(view: View, seat: int) -> list[list[str]]:
     ]
 
 
-def _label(view: View, seat: int) -> str:
+def _label(view: KarutaView, seat: int) -> str:
     cards = view["territories"][seat]
     label = f"player_{seat} has {len(cards)}"
     if held := [str(card["poem"]) for card in cards if card["place"] is None]:

@@ -1,18 +1,91 @@
 """Karuta's record to and from plain Python values: views and fixed deals."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from typing import NotRequired
+
+from typing_extensions import ReadOnly, TypedDict
 
 from kyuuri_env.core.errors import InputError, listed, whole
-from kyuuri_env.core.types import Record, State, View
+from kyuuri_env.core.types import Event, Record, ResetOptions, State, View
 from kyuuri_env.games.karuta import rules
 from kyuuri_env.games.karuta.field import MOST_CARDS, NEVER_MOVED, PHASES, TICK_MS, TRAIL_TICKS
 from kyuuri_env.games.karuta.geometry import COLUMNS, SEATS, SIDE
 from kyuuri_env.games.karuta.poems import MORAE, NO_POEM, POEM_COUNT
-from kyuuri_env.games.karuta.referee import TOUCH_KEYS
 
 
-def describe(state: State, seat: int) -> View:
+class Card(TypedDict):
+    poem: int
+    # These three are None while the card is held.
+    place: int | None
+    row: int | None
+    column: int | None
+    moved_at: int | None
+
+
+class Stroke(TypedDict):
+    """A touch, which is a sweep if it ends somewhere else."""
+
+    seat: int
+    ms: int
+    x: int
+    y: int
+    end_ms: int
+    end_x: int
+    end_y: int
+    # A live match adds the places of the cards that it meets.
+    hit: NotRequired[list[int]]
+    swept: NotRequired[list[int]]
+
+
+class KarutaEvent(Event, total=False):
+    """`match_rules.EVENTS` says which kind of event has which keys."""
+
+    seat: int
+    poem: int
+    place: int | None
+    index: int
+    decided_ms: int
+    way: str
+    territory: int
+    ms: int
+    x: int
+    y: int
+    end_ms: int
+    end_x: int
+    end_y: int
+
+
+class _OwnKeys(TypedDict):
+    phase: str
+    territories: list[list[Card]]
+    read: list[int]
+    dead_left: int
+    ms: int
+    heard: list[str]
+    onsets: list[int]
+    hands: list[list[int]]
+    touches: list[Stroke]
+    sender: int | None
+    sends_left: int
+
+
+class KarutaView(View, _OwnKeys):
+    events: ReadOnly[Sequence[KarutaEvent]]
+
+
+def stroke_of(row: Sequence[int]) -> Stroke:
+    """From the values of `referee.TOUCH_KEYS`, as the record holds them."""
+    seat, ms, x, y, end_ms, end_x, end_y = row
+    return Stroke(seat=seat, ms=ms, x=x, y=y, end_ms=end_ms, end_x=end_x, end_y=end_y)
+
+
+def row_of(stroke: Stroke) -> tuple[int, ...]:
+    """The reverse of `stroke_of`."""
+    start = stroke["ms"], stroke["x"], stroke["y"]
+    return stroke["seat"], *start, stroke["end_ms"], stroke["end_x"], stroke["end_y"]
+
+
+def describe(state: State, seat: int) -> _OwnKeys:
     """What a person would see and hear. Both seats get the same."""
     field = state.field
     heard = int(field.heard)
@@ -25,16 +98,13 @@ def describe(state: State, seat: int) -> View:
         "heard": [MORAE[mora] for mora in field.morae[:heard]],
         "onsets": field.onsets[:heard].tolist(),
         "hands": field.trail[field.now // TICK_MS % TRAIL_TICKS].tolist(),
-        "touches": [
-            dict(zip(TOUCH_KEYS, touch, strict=True))
-            for touch in field.touches[: field.touch_count].tolist()
-        ],
+        "touches": [stroke_of(row) for row in field.touches[: field.touch_count].tolist()],
         "sender": int(field.sender) if field.sends_left else None,
         "sends_left": int(field.sends_left),
     }
 
 
-def _territory(field: Record, seat: int) -> list[dict[str, Any]]:
+def _territory(field: Record, seat: int) -> list[Card]:
     """The cards that lie there, then those held, in the order in which they will be placed."""
     cards, moved_at = field.cards.tolist(), field.moved_at.tolist()
     found: list[tuple[int, int | None]]
@@ -54,14 +124,17 @@ def _territory(field: Record, seat: int) -> list[dict[str, Any]]:
     ]
 
 
-def dealt(state: State) -> dict[str, Any] | None:
+def dealt(state: State) -> ResetOptions | None:
     if state.field.poems_read:
         return None
-    sides = [_territory(state.field, seat) for seat in range(SEATS)]
-    return {"territories": [[card["poem"] for card in side] for side in sides]}
+    return {"territories": territories_of(state)}
 
 
-def arrange(state: State, fixed: Mapping[str, Any]) -> None:
+def territories_of(state: State) -> list[list[int]]:
+    return [[card["poem"] for card in _territory(state.field, seat)] for seat in range(SEATS)]
+
+
+def arrange(state: State, fixed: ResetOptions) -> None:
     if "territories" not in fixed and "reading" not in fixed:
         return
     field = state.field
@@ -92,7 +165,7 @@ def arrange(state: State, fixed: Mapping[str, Any]) -> None:
     rules.begin(state)
 
 
-def restore_field(field: Record, view: View) -> None:
+def restore_field(field: Record, view: KarutaView) -> None:
     """The cards and counts of a view. A body outside the environment knows the match by these."""
     field.phase, field.poems_read = PHASES.index(view["phase"]), len(view["read"])
     field.dead_left, field.sends_left = view["dead_left"], view["sends_left"]

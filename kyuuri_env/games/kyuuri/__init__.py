@@ -37,6 +37,8 @@ GAME = Game(
     checkpoints="kyuuri_agents.shipped:KYUURI",
     habits="kyuuri_agents.habits.kyuuri:HABITS",
     training="kyuuri_training.presets:KYUURI",
+    title="Kyuuri",
+    window="kyuuri_env.app.window.card_games:KYUURI",
     drawing="kyuuri_env.render.kyuuri:DRAWING",
 )
 register(GAME)

@@ -1,10 +1,10 @@
 """A view of Kyuuri as text."""
 
-from kyuuri_env.core.types import View
 from kyuuri_env.games.kyuuri.rules import RANK_NAMES, TRICKS
+from kyuuri_env.games.kyuuri.view import KyuuriView
 
 
-def text(view: View) -> str:
+def text(view: KyuuriView) -> str:
     heading = f"Kyuuri, deal {view['deal'] + 1}, trick {view['trick'] + 1} of {TRICKS}"
     if view["to_match"] and view["to_act"] is not None:
         heading += f", to match: {RANK_NAMES[view['to_match']]}"

@@ -1,18 +1,45 @@
 """Kyuuri's record to and from plain Python values: views and fixed deals."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from typing_extensions import ReadOnly, TypedDict
 
 from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.errors import InputError, listed, whole
-from kyuuri_env.core.types import Ints, State, View
+from kyuuri_env.core.types import Event, Ints, ResetOptions, State, View
 from kyuuri_env.games.kyuuri import rules
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, SUITS, TRICKS, TWO
 
 
-def describe(state: State, seat: int) -> View:
+class KyuuriEvent(Event, total=False):
+    """`rules.EVENTS` says which kind of event has which keys."""
+
+    seat: int
+    deal: int
+    leader: int
+    rank: int
+    trick: int
+    points: int
+    score: int
+
+
+class _OwnKeys(TypedDict):
+    hand: list[int]
+    scores: list[int]
+    out: list[bool]
+    deal: int
+    trick: int
+    leader: int
+    to_match: int | None
+    plays: list[list[int]]  # this deal's, each as [seat, rank]
+
+
+class KyuuriView(View, _OwnKeys):
+    events: ReadOnly[Sequence[KyuuriEvent]]
+
+
+def describe(state: State, seat: int) -> _OwnKeys:
     players = int(state.players)
     return {
         "hand": _hand(state, seat),
@@ -39,19 +66,19 @@ def _plays(state: State) -> list[list[int]]:
     return plays[::-1]
 
 
-def dealt(state: State) -> dict[str, Any] | None:
+def dealt(state: State) -> ResetOptions | None:
     if state.seen.any():
         return None
     hands = {"hands": [_hand(state, seat) for seat in range(state.players)]}
     start = {"scores": state.scores[: state.players].tolist(), "leader": int(state.leader)}
-    return hands if state.deal else hands | start
+    return hands if state.deal else {**hands, **start}
 
 
 def _hand(state: State, seat: int) -> list[int]:
     return list(np.repeat(np.arange(TWO, ACE + 1), state.hands[seat]).tolist())
 
 
-def arrange(state: State, fixed: Mapping[str, Any]) -> None:
+def arrange(state: State, fixed: ResetOptions) -> None:
     players = int(state.players)
     if "hands" in fixed:
         for seat, hand in enumerate(listed("hands", fixed["hands"], players, players)):
@@ -65,7 +92,7 @@ def arrange(state: State, fixed: Mapping[str, Any]) -> None:
         rules.open_deal(state, whole("leader", fixed["leader"], 0, players - 1))
 
 
-def restore(state: State, view: View) -> None:
+def restore(state: State, view: KyuuriView) -> None:
     players, seat = int(state.players), view["seat"]
     plays = listed("plays", view["plays"], 0, players * TRICKS)
     state.scores[:players] = _scores(view["scores"], players, LIMIT - 1 + ACE)
@@ -112,18 +139,18 @@ def _check_hands_can_exist(state: State, seat: int) -> None:
             raise InputError("too few high cards are left for the hands that the plays prove")
 
 
-def _counts(ranks: list[Any]) -> Any:
+def _counts(ranks: Sequence[object]) -> Ints:
     cards = [whole("a rank", rank, TWO, ACE) - TWO for rank in ranks]
     return np.bincount(np.array(cards, int), minlength=RANKS)
 
 
-def _scores(scores: Any, players: int, highest: int) -> list[int]:
+def _scores(scores: object, players: int, highest: int) -> list[int]:
     return [
         whole("a score", each, 0, highest) for each in listed("scores", scores, players, players)
     ]
 
 
-def _check_pack(counts: Any) -> None:
+def _check_pack(counts: Ints) -> None:
     if counts.max() > SUITS:
         rank = RANK_NAMES[int(counts.argmax()) + TWO]
         raise InputError(f"the pack has {SUITS} cards of rank {rank}, not {counts.max()}")

@@ -1,6 +1,6 @@
 """A player's own clock for the poem being read."""
 
-from kyuuri_env.core.types import View
+from kyuuri_env.match.karuta.types import LiveView
 
 
 class VerseClock:
@@ -10,7 +10,7 @@ class VerseClock:
         self._of: tuple[str, int] | None = None
         self.start = 0.0  # of the upper verse, or the end of memorizing
 
-    def see(self, view: View, arrived: float) -> bool:
+    def see(self, view: LiveView, arrived: float) -> bool:
         """True if this view opens a poem or a countdown."""
         if view["stage"] not in ("reading", "memorize"):
             return False

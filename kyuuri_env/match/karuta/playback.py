@@ -3,20 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from kyuuri_env.core.errors import InputError, listed, whole
-from kyuuri_env.core.types import View
+from kyuuri_env.core.game import Game
 from kyuuri_env.games.karuta.geometry import SEATS
 from kyuuri_env.games.karuta.judging import MOST_TOUCHES, Touch, checked_touch
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.games.karuta.poems import POEMS
-from kyuuri_env.games.karuta.referee import TOUCH_KEYS
-from kyuuri_env.match.base import Message
+from kyuuri_env.games.karuta.view import stroke_of
 from kyuuri_env.match.karuta.board import Board
+from kyuuri_env.match.karuta.types import LiveView
+from kyuuri_env.match.types import Unchecked
 
 
-def play_back(options: KarutaOptions, log: Sequence[Message], seat: int) -> Iterator[View]:
+def play_back(
+    game: Game, options: KarutaOptions, log: Sequence[Unchecked], seat: int
+) -> Iterator[LiveView]:
     """The field before each poem and after it, and at the end."""
     reading = [line["poem"] for line in log if line["type"] == "poem"]
-    board = Board(options, 0, {"territories": log[0]["territories"], "reading": reading})
+    board = Board(game, options, 0, {"territories": log[0]["territories"], "reading": reading})
     for line in log[1:]:
         if board.over:
             raise InputError("a move comes after the end")
@@ -34,7 +37,7 @@ def play_back(options: KarutaOptions, log: Sequence[Message], seat: int) -> Iter
         yield board.view(seat) | {"verdict": None}
 
 
-def _poem(board: Board, line: Message, seat: int) -> Iterator[View]:
+def _poem(board: Board, line: Unchecked, seat: int) -> Iterator[LiveView]:
     if board.waiting_for:
         raise InputError(f"poem {line['poem']} is read before all cards are in place")
     yield board.view(seat) | {"verdict": None}
@@ -43,10 +46,10 @@ def _poem(board: Board, line: Message, seat: int) -> Iterator[View]:
     given = listed("onsets", line["onsets"], len(morae), len(morae))
     onsets = [whole("an onset", each, 0, 30_000) for each in given]
     strokes = [
-        dict(zip(TOUCH_KEYS, checked_touch(Touch(*each)), strict=True))
+        stroke_of(checked_touch(Touch(*each)))
         for each in listed("touches", line["touches"], 0, MOST_TOUCHES)
     ]
     board.end_poem(onsets, strokes)
     if any(line[key] != value for key, value in board.log[-1].items()):
         raise InputError(f"the touches of poem {line['poem']} do not lead to its result")
-    yield board.view(seat) | {"heard": morae, "onsets": onsets}
+    yield board.view(seat) | {"heard": list(morae), "onsets": onsets}

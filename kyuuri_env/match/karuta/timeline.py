@@ -1,17 +1,16 @@
 """A match of Karuta in real time: laying out, memorizing, each poem, and the pauses between."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from kyuuri_env.core.errors import IllegalAction, whole
-from kyuuri_env.core.types import View
-from kyuuri_env.games.karuta import GAME
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.types import ResetOptions
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.games.karuta.poems import POEM_COUNT
-from kyuuri_env.match.base import NEVER, Match, Message
+from kyuuri_env.match.base import NEVER, Match
 from kyuuri_env.match.karuta.board import Board
 from kyuuri_env.match.karuta.reading import Reading
+from kyuuri_env.match.karuta.types import LiveView
 from kyuuri_env.match.karuta.verse import Verse
+from kyuuri_env.match.types import Unchecked
 
 LAYOUT, MEMORIZE, READING, BETWEEN, OVER = "layout", "memorize", "reading", "between", "over"
 
@@ -27,15 +26,16 @@ class KarutaMatch(Match):
 
     def __init__(
         self,
+        game: Game,
         options: KarutaOptions,
         reading: Reading,
-        seed: Any = None,
-        fixed: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        fixed: ResetOptions | None = None,
         *,
         trusting: bool = False,
     ) -> None:
-        self._board = Board(options, seed, fixed)
-        super().__init__(GAME, options, self._board.log)
+        self._board = Board(game, options, seed, fixed)
+        super().__init__(game, options, self._board.log)
         self._reading, self._trusting = reading, trusting
         self._auto_layout, self._memorize_ms = options.auto_layout, 1000 * options.memorize_seconds
         self._stage = LAYOUT
@@ -64,7 +64,7 @@ class KarutaMatch(Match):
             return self._mark + self._verse.wake_at
         return NEVER if self.waiting_for or self.over else self._mark
 
-    def view(self, seat: int) -> View:
+    def view(self, seat: int) -> LiveView:
         view = self._board.view(seat) | {
             "stage": OVER if self.over else self._stage,
             "unready": sorted(self._unready),
@@ -75,7 +75,7 @@ class KarutaMatch(Match):
         }
         if self._stage == MEMORIZE:
             view["ms"] = round(min(self._now - self._mark, 0))
-        return view | self._verse.view(seat, self._now - self._mark) if self._verse else view
+        return self._verse.shown_in(view, self._now - self._mark) if self._verse else view
 
     def advance(self, now: float) -> None:
         self._now = now
@@ -95,8 +95,8 @@ class KarutaMatch(Match):
         if now >= self._mark:
             self._begin_poem()
 
-    def _play(self, seat: int, move: Message, now: float) -> None:
-        kind, self._now = move["type"], now
+    def _play(self, seat: int, move: Unchecked, now: float) -> None:
+        kind, self._now = str(move["type"]), now
         if kind in _HAND_MOVES:
             index = whole("index", move.get("index"), 0, POEM_COUNT)
             # One that was on its way when the poem ended is nobody's fault.
@@ -132,7 +132,7 @@ class KarutaMatch(Match):
         if self._stage == MEMORIZE and not self._unready:
             self._mark = self._now
 
-    def _move_cards(self, seat: int, move: Message) -> None:
+    def _move_cards(self, seat: int, move: Unchecked) -> None:
         was_due = seat in self._board.waiting_for
         if move["type"] == "send":
             self._board.send(seat, move.get("poem"))

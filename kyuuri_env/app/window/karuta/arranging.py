@@ -6,21 +6,21 @@ from collections.abc import Container, Mapping
 
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.match_scene import MatchScene
-from kyuuri_env.core.types import View
 from kyuuri_env.games.karuta.geometry import COLUMNS, SIDE
+from kyuuri_env.match.karuta.types import LiveView, Place, Send, Signal
 from kyuuri_env.render import karuta
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.drawing import Frame
+from kyuuri_env.render.karuta_lines import KarutaFrame
 from kyuuri_env.render.theme import GOLD, INDIGO, RED, Point
 
 Button = tuple[str, Action | None]
 
 
-def holds_cards(view: View) -> bool:
+def holds_cards(view: LiveView) -> bool:
     return any(card["place"] is None for card in view["territories"][view["seat"]])
 
 
-def personal_places(view: View, layout: Mapping[str, int]) -> list[list[int]]:
+def personal_places(view: LiveView, layout: Mapping[str, int]) -> list[list[int]]:
     """Each card that the layout knows goes to its place there, or the nearest that is free."""
     free, cards = set(range(SIDE)), []
     for card in view["territories"][view["seat"]]:
@@ -35,7 +35,7 @@ def _distance(wanted: int, place: int) -> tuple[int, int]:
     return abs(place // COLUMNS - wanted // COLUMNS), abs(place % COLUMNS - wanted % COLUMNS)
 
 
-def learned_layout(view: View, layout: Mapping[str, int]) -> dict[str, int]:
+def learned_layout(view: LiveView, layout: Mapping[str, int]) -> dict[str, int]:
     cards = view["territories"][view["seat"]]
     return {
         **layout,
@@ -44,7 +44,7 @@ def learned_layout(view: View, layout: Mapping[str, int]) -> dict[str, int]:
 
 
 class Arranging:
-    def __init__(self, scene: MatchScene) -> None:
+    def __init__(self, scene: MatchScene[LiveView]) -> None:
         self._scene = scene
         self.picked: int | None = None
         self._held_after: int | None = None  # the number of poems read when it asked to wait
@@ -52,9 +52,8 @@ class Arranging:
     def buttons(self) -> list[Button]:
         """The last is the one that leads on."""
         view, layout = self._scene.latest, self._scene.settings["layout"]
-        ready, lay_out = (
-            functools.partial(self._scene.move, each) for each in ("ready", "lay_out")
-        )
+        ready = functools.partial(self._scene.move, Signal(type="ready"))
+        lay_out = functools.partial(self._scene.move, Signal(type="lay_out"))
         unready = view["seat"] in view["unready"]
         is_new = learned_layout(view, layout) != layout
         save = ("karuta.save_layout", self._save_layout if is_new else None)
@@ -76,21 +75,21 @@ class Arranging:
 
     def _lay_out_personally(self) -> None:
         if cards := personal_places(self._scene.latest, self._scene.settings["layout"]):
-            self._scene.move("place", cards=cards)
-        self._scene.move("lay_out")
+            self._scene.move(Place(type="place", cards=cards))
+        self._scene.move(Signal(type="lay_out"))
 
     @property
     def lifted(self) -> int | None:
         dragged = self._scene.app.controls.dragged or ""
         return int(dragged.split()[1]) if dragged.startswith(("card ", "send ")) else None
 
-    def draw(self, frame: Frame) -> None:
+    def draw(self, frame: KarutaFrame) -> None:
         scene, view, seat = self._scene, frame.view, frame.view["seat"]
         cards = karuta.own_cards(view)
         places = {card["poem"]: card["place"] for card in view["territories"][seat]}
         if view["sender"] == seat:
             for poem in (each for each in cards if places[each] is not None):
-                send = functools.partial(scene.move, "send", poem=poem)
+                send = functools.partial(scene.move, Send(type="send", poem=poem))
                 across = functools.partial(self._send_if_across, poem)
                 rect = rect_at(cards[poem], karuta.CARD)
                 hot = scene.ui.spot(f"send {poem}", rect, send, drop=across)
@@ -116,14 +115,14 @@ class Arranging:
         if moving and not self.lifted:
             scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
 
-    def _draw_lifted(self, frame: Frame, cards: Container[int]) -> None:
+    def _draw_lifted(self, frame: KarutaFrame, cards: Container[int]) -> None:
         if self.lifted and self.lifted in cards:
             scene, picture = self._scene, karuta.card_picture(frame, self.lifted)
             scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
 
     def _send_if_across(self, poem: int, point: Point) -> None:
         if point[1] < karuta.CENTRE[1]:
-            self._scene.move("send", poem=poem)
+            self._scene.move(Send(type="send", poem=poem))
 
     def _click(self, poem: int, place: int | None) -> None:
         if self.picked not in (None, poem) and place is not None:
@@ -141,7 +140,7 @@ class Arranging:
         is_free = view["stage"] == "between" and view["sender"] is None
         if is_free and is_laid and self._held_after != len(view["read"]):
             self._held_after = len(view["read"])
-            self._scene.move("wait")
+            self._scene.move(Signal(type="wait"))
 
     def _drop(self, poem: int, point: Point) -> None:
         seat = self._scene.latest["seat"]
@@ -155,5 +154,5 @@ class Arranging:
     def _put(self, poem: int | None, place: int) -> None:
         self.picked = None
         if poem is not None:
-            self._scene.move("place", cards=[[poem, place]])
+            self._scene.move(Place(type="place", cards=[[poem, place]]))
             self._scene.app.speaker.effect("card")

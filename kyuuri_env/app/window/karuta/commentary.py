@@ -6,14 +6,14 @@ from statistics import fmean
 
 from kyuuri_env.app.window.karuta.arranging import holds_cards
 from kyuuri_env.app.window.result import Outcome
-from kyuuri_env.core.types import View
 from kyuuri_env.match.karuta.reading import READ_ALOUD, SILENCE_MS, Sound
+from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, delay_ms
 from kyuuri_env.render.karuta_lines import caption
 from kyuuri_env.render.words import Words
 
 
 def lines(
-    say: Words, view: View, ms: float, lead_in: Sequence[Sound], captioned: bool
+    say: Words, view: LiveView, ms: float, lead_in: Sequence[Sound], captioned: bool
 ) -> list[str]:
     """`ms` counts from the start of the upper verse, or from the end of memorizing."""
     if view["stage"] == "layout":
@@ -34,7 +34,7 @@ def lines(
     return [about, sung if captioned and sung else READ_ALOUD[previous].lower]
 
 
-def prompt(say: Words, view: View, may_rearrange: bool) -> str:
+def prompt(say: Words, view: LiveView, may_rearrange: bool) -> str:
     """What the match is waiting for, between poems."""
     seat, is_between = view["seat"], view["stage"] == "between"
     if view["sender"] is not None:
@@ -47,15 +47,17 @@ def prompt(say: Words, view: View, may_rearrange: bool) -> str:
     return say("karuta.waiting") if view["unready"] else ""
 
 
-def summed_up(say: Words, outcome: Outcome, view: View, verdicts: Sequence[View]) -> Outcome:
+def summed_up(
+    say: Words, outcome: Outcome, view: LiveView, verdicts: Sequence[LiveVerdict]
+) -> Outcome:
     seat, options = view["seat"], view["options"]
-    taken = [each for each in verdicts if each["taker"] == seat and each["way"] != "default"]
-    delays = [each["ms"] - each["decided_ms"] for each in taken]
+    own = (delay_ms(each) for each in verdicts if each["taker"] == seat)
+    delays = [each for each in own if each is not None]
     fouls = sum(who == seat for each in verdicts for who, _ in each["fouls"])
     mean = f"{fmean(delays):.0f} ms" if delays else "–"
-    outcome = outcome._replace(line=say("karuta.summary", takes=len(taken), ms=mean, fouls=fouls))
+    outcome = outcome._replace(line=say("karuta.summary", takes=len(delays), ms=mean, fouls=fouls))
     if not options["solo"]:
         return outcome
     cards, seconds = sum(options["cards_per_side"]), sum(delays) / 1000
-    headline = say("karuta.solo", takes=len(taken), cards=cards, seconds=seconds)
+    headline = say("karuta.solo", takes=len(delays), cards=cards, seconds=seconds)
     return outcome._replace(headline=headline, winners=[], notes=[])

@@ -11,8 +11,9 @@ from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.karuta.exercise import PANEL, Exercise
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.types import View
+from kyuuri_env.core.game import Game
 from kyuuri_env.games.karuta.poems import POEMS
+from kyuuri_env.match.karuta.types import LiveVerdict, delay_ms
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.karuta_lines import kimariji_now
 from kyuuri_env.render.theme import INDIGO, MIDDLE, PAPER, RED, SOFT_INK, Point
@@ -98,16 +99,16 @@ class FlashCards(Scene):
 
 
 class BranchingCards(Exercise):
-    def __init__(self, app: App, practice: Practice, rng: np.random.Generator) -> None:
+    def __init__(self, app: App, game: Game, practice: Practice, rng: np.random.Generator) -> None:
         self._practice, self._rng, poem = practice, rng, practice.next_poem()
         cards = rng.permutation([poem, *tomofuda(poem)[: rng.integers(1, 3)]]).tolist()
         own = int(rng.integers(1, len(cards)))
-        super().__init__(app, [cards[:own], cards[own:]], poem, solo=True)
+        super().__init__(app, game, [cards[:own], cards[own:]], poem, solo=True)
         self._ms: int | None = None
 
-    def judged(self, verdict: View) -> None:
+    def judged(self, verdict: LiveVerdict) -> None:
         correct = self.hit_it_first(verdict) and not verdict["fouls"]
-        self._ms = verdict["ms"] - verdict["decided_ms"] if correct else None
+        self._ms = delay_ms(verdict) if correct else None
         _keep(self.app, self._practice, self.poem, correct, self._ms)
 
     def lines(self) -> list[str]:
@@ -137,4 +138,4 @@ class BranchingCards(Exercise):
 
     def _next(self) -> None:
         self.app.pop()
-        self.app.push(BranchingCards(self.app, self._practice, self._rng))
+        self.app.push(BranchingCards(self.app, self.game, self._practice, self._rng))

@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 import pygame
 from pygame import FRect
 
+from kyuuri_env.app.online.messages import End
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.arranging import Button
 from kyuuri_env.app.window.karuta.scene import KarutaScene
-from kyuuri_env.app.window.local_service import Setup
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.types import View
-from kyuuri_env.match.base import Message
+from kyuuri_env.core.game import Game
+from kyuuri_env.match.karuta.format import KarutaFormat
+from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.reading import synthetic_reading
+from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, Place, Signal
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.theme import MIDDLE
 
@@ -26,6 +29,7 @@ class Exercise(KarutaScene):
     def __init__(
         self,
         app: App,
+        game: Game,
         territories: Sequence[Sequence[int]],
         poem: int,
         *,
@@ -36,13 +40,21 @@ class Exercise(KarutaScene):
         options = {"solo": solo, "memorize_seconds": _UNHURRIED_SECONDS}
         fixed = {"territories": [list(each) for each in territories], "reading": [poem]}
         reading = synthetic_reading(app.settings["reader"], "bare")
-        setup = Setup("karuta", [], options, fixed=fixed, reading=reading, bystander=not solo)
-        super().__init__(app, "karuta", setup)
+        setup = Setup(
+            game.id,
+            [],
+            options,
+            fixed=fixed,
+            match_format=KarutaFormat(reading),
+            other_players={} if solo else {"bystander": Bystander()},
+        )
+        super().__init__(app, game, setup)
         self.may_rearrange = False
-        self.poem, self.verdict = poem, dict[str, object]()
+        self.poem = poem
+        self.verdict: LiveVerdict | None = None
         if places:
-            self.move("place", cards=[list(each) for each in places.items()])
-        self.move("ready")
+            self.move(Place(type="place", cards=[list(each) for each in places.items()]))
+        self.move(Signal(type="ready"))
 
     def draw_briefing(self) -> None:
         """Before the poem."""
@@ -50,7 +62,7 @@ class Exercise(KarutaScene):
     def draw_outcome(self) -> None:
         raise NotImplementedError
 
-    def judged(self, verdict: View) -> None:
+    def judged(self, verdict: LiveVerdict) -> None:
         """Called once, with the referee's verdict."""
 
     @property
@@ -62,18 +74,18 @@ class Exercise(KarutaScene):
             view["stage"] == "over" or (view["sender"] is None and not held)
         )
 
-    def finish(self, ending: Message) -> None:
+    def finish(self, ending: End) -> None:
         """It is no match, and is not kept as one."""
 
-    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+    def see(self, view: LiveView, arrived: float, after_gap: bool) -> None:
         super().see(view, arrived, after_gap)
         if view["stage"] == "reading" and view["seat"] not in view["unready"] and not view["heard"]:
-            self.move("wait")  # No second poem follows.
+            self.move(Signal(type="wait"))  # No second poem follows.
         if view["verdict"] and not self.verdict:
             self.verdict = view["verdict"]
             self.judged(view["verdict"])
 
-    def hit_it_first(self, verdict: View) -> bool:
+    def hit_it_first(self, verdict: LiveVerdict) -> bool:
         touches = [each for each in verdict["touches"] if each["seat"] == 0]
         return bool(touches) and verdict["place"] in touches[0]["hit"]
 
@@ -92,7 +104,9 @@ class Exercise(KarutaScene):
 
     def listen_button(self, panel: FRect) -> None:
         [rect], label = foot_of(panel, 1), self.say("tutorial.listen")
-        self.ui.button("listen", rect, label, lambda: self.move("ready"), style="primary")
+        self.ui.button(
+            "listen", rect, label, lambda: self.move(Signal(type="ready")), style="primary"
+        )
 
     def panel(self, title: str, rect: FRect = PANEL) -> None:
         """The places under it can no longer be clicked."""

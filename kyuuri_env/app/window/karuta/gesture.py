@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from kyuuri_env.games.karuta.geometry import CARD_WIDTH, HALF_WIDTH
+from kyuuri_env.match.karuta.types import HandMoveType
 
 Millimetres = tuple[int, int]
 
@@ -18,7 +19,7 @@ _LINGERED_MS, _HAND_EVERY_MS = 100, 50
 class Gesture:
     """Points are in millimetres, and times count from the start of the upper verse."""
 
-    def __init__(self, move: Callable[[str, float, Millimetres], None]) -> None:
+    def __init__(self, move: Callable[[HandMoveType, float, Millimetres], None]) -> None:
         self._move = move
         self._pressed: tuple[float, Millimetres] | None = None
         self._last: tuple[float, Millimetres] | None = None  # once the pointer has set off

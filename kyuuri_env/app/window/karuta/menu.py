@@ -1,29 +1,30 @@
 """Karuta's menu: the levels, the drills and the options."""
 
 import functools
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pygame
 from pygame import FRect
 
 from kyuuri_env.app.profile.practice import Practice
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.analysis import Analysis
 from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.game_menu import GameMenu
 from kyuuri_env.app.window.karuta.drills import BranchingCards, FlashCards
 from kyuuri_env.app.window.karuta.recordings import Recordings, load_recordings, recorded_readers
 from kyuuri_env.app.window.karuta.scene import KarutaScene
 from kyuuri_env.app.window.karuta.tutorial import Tutorial
-from kyuuri_env.app.window.local_service import Setup
-from kyuuri_env.app.window.picker import Picker
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.app.window.widgets import row_of
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.types import OptionValues
 from kyuuri_env.games.karuta.poems import POEM_COUNT
+from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.reading import VOICES, synthetic_reading
-from kyuuri_env.render.theme import INDIGO, SOFT_INK, Point
+from kyuuri_env.render.game_words import title_of
+from kyuuri_env.render.theme import INDIGO, SOFT_INK
 
 LEVELS = ("tutorial", "single", "easy", "normal", "hard", "checkpoint")
 _OPTIONS = (
@@ -37,7 +38,7 @@ _OPTIONS = (
 )
 
 
-def karuta_options(settings: Settings, given: Mapping[str, Any] | None = None) -> dict[str, Any]:
+def karuta_options(settings: Settings, given: OptionValues | None = None) -> OptionValues:
     """From the menu's settings, under those that a command has `given`."""
     options = {name: settings[name] for name in ("cards_per_side", "memorize_seconds")} | {
         **(given or {})
@@ -47,33 +48,27 @@ def karuta_options(settings: Settings, given: Mapping[str, Any] | None = None) -
     return {"dead_cards": dead[settings["dead_cards"]], **options}
 
 
-class KarutaMenu(Scene):
-    def __init__(self, app: App, options: Mapping[str, Any] | None = None) -> None:
-        super().__init__(app)
-        self._given = options or {}
-        self._picker = Picker(self, "karuta", lambda name: self.start(Setup("karuta", [name])))
+class KarutaMenu(GameMenu):
+    def __init__(self, app: App, game: Game, given: OptionValues) -> None:
+        super().__init__(app, game, given)
         self._folders = recorded_readers(app.profile.folder)
         self._recordings: Recordings | None = None
 
-    def update(self, now: float) -> None:
-        self._picker.update()
-
-    def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
-        if event.type == pygame.DROPFILE:
-            self._picker.open(event.file)
+    def take_checkpoint(self, name: str) -> None:
+        self.start(Setup(self.game.id, [name]))
 
     def start(self, setup: Setup, *, essential: bool = False) -> None:
         """With the options and the reader of this menu."""
         reader, cadence = self.settings["reader"], self.settings["cadence"]
         synthetic = synthetic_reading(reader, cadence)
-        options = {**karuta_options(self.settings, self._given), **setup.options}
+        options = {**karuta_options(self.settings, self.given), **setup.options}
 
         def begin(recordings: Recordings | None) -> None:
             self._recordings = recordings
             reading = recordings.reading(cadence) if recordings else synthetic
-            whole = replace(setup, options=options, reading=reading)
+            whole = replace(setup, options=options, match_format=KarutaFormat(reading))
             self.show(None)
-            self._open(KarutaScene(self.app, "karuta", whole, essential=essential).use(recordings))
+            self._open(KarutaScene(self.app, self.game, whole, essential=essential).use(recordings))
 
         if reader not in self._folders:
             begin(None)
@@ -94,13 +89,13 @@ class KarutaMenu(Scene):
 
     def _enter(self, level: str) -> None:
         if level == "tutorial":
-            self.app.push(Tutorial(self.app))
+            self.app.push(Tutorial(self.app, self.game))
         elif level == "single":
-            self.start(Setup("karuta", [], {"solo": True}))
+            self.start(Setup(self.game.id, [], {"solo": True}))
         elif level == "checkpoint":
-            self._picker.open()
+            self.picker.open()
         else:
-            self.start(Setup("karuta", [level]))
+            self.start(Setup(self.game.id, [level]))
 
     def _drill(self, drill: str) -> None:
         app, rng = self.app, np.random.default_rng()
@@ -108,14 +103,16 @@ class KarutaMenu(Scene):
         def begin(practice: Practice) -> None:
             is_flash = drill == "flash"
             self._open(
-                FlashCards(app, practice) if is_flash else BranchingCards(app, practice, rng)
+                FlashCards(app, practice)
+                if is_flash
+                else BranchingCards(app, self.game, practice, rng)
             )
 
         app.later(lambda: Practice(app.profile, drill, rng), begin)
 
     def draw(self) -> None:
         say, canvas, app = self.say, self.canvas, self.app
-        page.page(self, say("game.karuta"), page.rules_button(self, "karuta"))
+        page.page(self, title_of(self.game, say), page.rules_button(self, self.game))
         for number, level in enumerate(LEVELS):
             rect = FRect(24 + number % 2 * 318, 78 + number // 2 * 186, 304, 172)
             self.ui.tile(level, rect, functools.partial(self._enter, level), number)
@@ -129,15 +126,14 @@ class KarutaMenu(Scene):
             "branching", branching, say("drill.branching"), lambda: self._drill("branching")
         )
         self.ui.button(
-            "analysis", analysis, say("analysis.title"), lambda: app.push(Analysis(app, "karuta"))
+            "analysis", analysis, say("analysis.title"), lambda: app.push(Analysis(app, self.game))
         )
         self.ui.panel(FRect(664, 78, 592, 544), say("karuta.options"))
-        readers = {name: say(f"reader.{name}") for name in VOICES} | {
-            name: name[:-1] for name in self._folders
-        }
+        readers: page.Labels = {name: say(f"reader.{name}") for name in VOICES}
+        readers |= {name: name[:-1] for name in self._folders}
         for row, name in enumerate(_OPTIONS):
             rect = FRect(690, 160 + 64 * row, 540, 48)
-            if name in self._given:
-                canvas.text(f"{name} = {self._given[name]}", rect.center, 20, SOFT_INK, width=520)
+            if name in self.given:
+                canvas.text(f"{name} = {self.given[name]}", rect.center, 20, SOFT_INK, width=520)
             else:
                 page.setting_row(self, rect, name, readers if name == "reader" else None)

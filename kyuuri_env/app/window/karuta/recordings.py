@@ -4,10 +4,10 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from kyuuri_env.app.window.karuta.bank import RATE
 from kyuuri_env.app.window.karuta.onsets import ONSETS, read_onsets
@@ -27,7 +27,7 @@ _AUDIBLE = 0.04  # of the loudest sample
 class Recordings:
     name: str
     # By poem and verse, from the first sound to the last.
-    samples: dict[tuple[int, str], Any]
+    samples: dict[tuple[int, str], NDArray[np.int16]]
     onsets: dict[int, list[int]]
 
     def reading(self, cadence: str) -> RecordedReading:
@@ -76,7 +76,7 @@ def _listed(names: list[str], say: Words) -> str:
     return say("recordings.and_more", files=first, count=more) if more > 0 else first
 
 
-def _trimmed(path: Path, start_ms: int | None, say: Words) -> Any:
+def _trimmed(path: Path, start_ms: int | None, say: Words) -> NDArray[np.int16]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(say("recordings.too_large", mib=MAX_FILE_BYTES >> 20))
     samples = decoded(path)

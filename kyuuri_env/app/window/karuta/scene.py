@@ -14,16 +14,17 @@ from kyuuri_env.app.window.karuta.arranging import Arranging, Button
 from kyuuri_env.app.window.karuta.gesture import Gesture, Millimetres
 from kyuuri_env.app.window.karuta.reciter import Reciter, load_bank
 from kyuuri_env.app.window.karuta.recordings import Recordings
-from kyuuri_env.app.window.local_service import Setup
 from kyuuri_env.app.window.match_scene import MatchScene
+from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.result import Outcome
-from kyuuri_env.core.types import View
-from kyuuri_env.match.base import Message
+from kyuuri_env.core.game import Game
 from kyuuri_env.match.karuta.clock import VerseClock
 from kyuuri_env.match.karuta.reading import VOICES
+from kyuuri_env.match.karuta.types import HandMove, HandMoveType, LiveVerdict, LiveView, Signal
+from kyuuri_env.match.replay import ReplayData
 from kyuuri_env.render import karuta
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.drawing import Frame
+from kyuuri_env.render.karuta_lines import KarutaFrame
 from kyuuri_env.render.labels import tag
 from kyuuri_env.render.motion import between
 from kyuuri_env.render.theme import BAR, MIDDLE, WIDTH, Point
@@ -36,9 +37,9 @@ _BUTTON = 178
 _SWEEP_KEYS = {pygame.K_z: -1, pygame.K_x: 1}
 
 
-class KarutaScene(MatchScene):
+class KarutaScene(MatchScene[LiveView]):
     def __init__(
-        self, app: App, game: str, source: Setup | Channel, *, essential: bool = False
+        self, app: App, game: Game, source: Setup | Channel, *, essential: bool = False
     ) -> None:
         super().__init__(app, game, source, essential=essential)
         self.reciter, self.arranging = Reciter(app.speaker), Arranging(self)
@@ -50,7 +51,7 @@ class KarutaScene(MatchScene):
         self._rivals_hand: Point | None = None
         self._advanced_at = 0.0
         self._judged_at = -math.inf
-        self._verdicts: dict[int, View] = {}
+        self._verdicts: dict[int, LiveVerdict] = {}
 
     def use(self, recordings: Recordings | None) -> "KarutaScene":
         self.recordings, self.reciter = recordings, Reciter(self.app.speaker, recordings)
@@ -68,13 +69,13 @@ class KarutaScene(MatchScene):
     def has_caught_up(self) -> bool:
         return self.now > self._judged_at + _LAST_VERDICT_MS
 
-    def outcome(self, replay: Message) -> Outcome:
+    def outcome(self, replay: ReplayData) -> Outcome:
         usual = super().outcome(replay)
-        if self.watching or not self.latest:
+        if self.watching or not self.has_begun:
             return usual
         return commentary.summed_up(self.say, usual, self.latest, list(self._verdicts.values()))
 
-    def see(self, view: View, arrived: float, after_gap: bool) -> None:
+    def see(self, view: LiveView, arrived: float, after_gap: bool) -> None:
         self.beginner &= not self.is_ranked
         if self._clock.see(view, arrived):
             self._gesture, self._touches, self._rivals_hand = Gesture(self._move_hand), 0, None
@@ -105,14 +106,14 @@ class KarutaScene(MatchScene):
         elif view["stage"] == "reading":
             self._gesture.advance(self.ms)
             # Its positions come twenty times a second, and are smoothed for the eye.
-            hand = tuple(view["hands"][1 - view["seat"]])
+            x, y = view["hands"][1 - view["seat"]]
             part = 1 - math.exp(-passed / _HAND_CATCHES_UP_MS)
-            self._rivals_hand = between(self._rivals_hand or hand, hand, part)
+            self._rivals_hand = between(self._rivals_hand or (x, y), (x, y), part)
         elif self.arranging.lifted:
             self.arranging.hold_reader(self.arranging.lifted)
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
-        if self.dialog or self.watching or self.latest.get("stage") != "reading":
+        if self.dialog or self.watching or not self.has_begun or self.latest["stage"] != "reading":
             return
         seat, ms, focused = self.latest["seat"], self.ms, self.app.controls.focused
         if point is None:
@@ -131,10 +132,10 @@ class KarutaScene(MatchScene):
         elif ms >= 0 and BAR < point[1] < karuta.FOOT:
             self._gesture.press(ms, karuta.to_field(point, seat))
 
-    def _move_hand(self, kind: str, ms: float, at: Millimetres) -> None:
+    def _move_hand(self, kind: HandMoveType, ms: float, at: Millimetres) -> None:
         x, y = (min(max(each, -999), 999) for each in at)
         if ms >= 0:
-            self.move(kind, index=len(self.latest["read"]), ms=round(ms), x=x, y=y)
+            self.move(HandMove(type=kind, index=len(self.latest["read"]), ms=round(ms), x=x, y=y))
 
     def lines(self) -> list[str]:
         """For the foot of the screen. Without any, it shows the verdict."""
@@ -150,18 +151,17 @@ class KarutaScene(MatchScene):
         view, paused = self.latest, self.watch.paused_at is not None
         may_act = not self.watching and self.now > self._judged_at + _HANDS_OFF_MS
         buttons = self.buttons() if may_act else []
-        notes = {
-            "beginner": self.beginner,
-            "lifted": self.arranging.lifted,
-            "ms": self.ms,
-            "hand": self._rivals_hand,
-            "lines": self.lines(),
-            "room": WIDTH - 50 - (_BUTTON + 10) * len(buttons),
+        overlay = karuta.Overlay(
+            ms=self.ms,
+            hand=self._rivals_hand,
+            lifted=self.arranging.lifted,
             # Or a pause would be time to study the field.
-            "covered": paused and view["stage"] != "layout",
-        }
-        frame = Frame(view, self.avatars, notes=notes)
-        karuta.draw(self.canvas, frame)
+            covered=paused and view["stage"] != "layout",
+            lines=self.lines(),
+            room=WIDTH - 50 - (_BUTTON + 10) * len(buttons),
+        )
+        frame = KarutaFrame(view, self.avatars, beginner=self.beginner)
+        karuta.draw(self.canvas, frame, overlay)
         if may_act and not paused and view["stage"] != "over":
             self._offer_cards(frame)
         for index, (text, action) in enumerate(buttons, -len(buttons)):
@@ -169,12 +169,13 @@ class KarutaScene(MatchScene):
             style = "primary" if index == -1 else "plain"
             self.ui.button(text, rect, self.say(text), action, style=style)
         may_ask = view["stage"] in ("reading", "between") and view["seat"] not in view["unready"]
-        wait = functools.partial(self.move, "wait") if may_ask and self.may_rearrange else None
+        ask = functools.partial(self.move, Signal(type="wait"))
+        wait = ask if may_ask and self.may_rearrange else None
         menu = self.menu_button("karuta.pause" if self.channel.is_local else "common.menu")
         rules = page.rules_button(self, self.game)
         page.bar_buttons(self, ("karuta.rearrange", wait, pygame.K_r), rules, menu)
 
-    def _offer_cards(self, frame: Frame) -> None:
+    def _offer_cards(self, frame: KarutaFrame) -> None:
         view, seat = frame.view, frame.view["seat"]
         if view["stage"] != "reading":
             self.arranging.draw(frame)
@@ -183,6 +184,8 @@ class KarutaScene(MatchScene):
             return
         # These are for the keyboard. The mouse is read by `handle`, which times it.
         for card in (*view["territories"][seat], *view["territories"][1 - seat]):
+            if card["place"] is None:
+                continue
             rect = rect_at(karuta.place_centre(card["place"], seat), karuta.CARD)
             touch = functools.partial(self._touch_by_key, karuta.to_field(rect.center, seat))
             self.ui.spot(f"touch {card['poem']}", rect, touch, clickable=False)

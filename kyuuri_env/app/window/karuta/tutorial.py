@@ -9,7 +9,8 @@ from pygame import FRect
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.exercise import PANEL, Exercise
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.types import View
+from kyuuri_env.core.game import Game
+from kyuuri_env.match.karuta.types import LiveVerdict
 from kyuuri_env.render.karuta_lines import kimariji_now
 from kyuuri_env.render.torifuda import torifuda
 
@@ -20,14 +21,14 @@ class Lesson(NamedTuple):
     own: Mapping[int, int]
     far: list[int]
     poem: int
-    passed: Callable[["Tutorial", View], bool]
+    passed: Callable[["Tutorial", LiveVerdict], bool]
 
 
-def _took(verdict: View) -> bool:
-    return bool(verdict["taker"] == 0 and verdict["way"] != "default")
+def _took(verdict: LiveVerdict) -> bool:
+    return verdict["taker"] == 0 and verdict["way"] != "default"
 
 
-def _swept(verdict: View) -> bool:
+def _swept(verdict: LiveVerdict) -> bool:
     return _took(verdict) and any(verdict["place"] in each["swept"] for each in verdict["touches"])
 
 
@@ -49,13 +50,13 @@ LESSONS = [
 
 
 class Tutorial(Exercise):
-    def __init__(self, app: App, number: int = 0) -> None:
+    def __init__(self, app: App, game: Game, number: int = 0) -> None:
         self.number, self._lesson = number, LESSONS[number]
         lesson = self._lesson
-        super().__init__(app, [list(lesson.own), lesson.far], lesson.poem, places=lesson.own)
+        super().__init__(app, game, [list(lesson.own), lesson.far], lesson.poem, places=lesson.own)
         self.beginner, self.passed = True, False
 
-    def judged(self, verdict: View) -> None:
+    def judged(self, verdict: LiveVerdict) -> None:
         self.passed = self._lesson.passed(self, verdict)
 
     def lines(self) -> list[str]:
@@ -90,4 +91,4 @@ class Tutorial(Exercise):
     def _go_to(self, number: int) -> None:
         self.app.pop()
         if number < len(LESSONS):
-            self.app.push(Tutorial(self.app, number))
+            self.app.push(Tutorial(self.app, self.game, number))

@@ -1,0 +1,14 @@
+"""The presentations of Kyuuri and Black Janken, which their registrations name."""
+
+from kyuuri_env.app.window.presentation import Presentation
+from kyuuri_env.games import kyuuri
+from kyuuri_env.render import covers
+
+KYUURI = Presentation(roster=kyuuri.GAME.ladder, cover=covers.kyuuri)
+BLACK_JANKEN = Presentation(
+    roster=(
+        *("random", "scripted:bluffer", "scripted:hunter", "scripted:counter"),
+        *("search", "champion"),
+    ),
+    cover=covers.black_janken,
+)

@@ -1,0 +1,70 @@
+"""Karuta's `MatchFormat`: a match in real time, to the voice of one reader."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self, cast
+
+import numpy as np
+
+from kyuuri_env.core.errors import InputError, one_of
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.options import Options
+from kyuuri_env.core.parts import Body
+from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.types import OptionValues, ResetOptions
+from kyuuri_env.games.karuta.options import KarutaOptions
+from kyuuri_env.match.format import MatchFormat
+from kyuuri_env.match.karuta import playback
+from kyuuri_env.match.karuta.player import BodyPlayer
+from kyuuri_env.match.karuta.reading import CADENCES, VOICES, Reading, SyntheticReading
+from kyuuri_env.match.karuta.timeline import KarutaMatch
+from kyuuri_env.match.karuta.types import LiveView
+from kyuuri_env.match.types import Unchecked
+
+_QUICK_GAME = {"cards_per_side": 8, "memorize_seconds": 30}
+
+
+@dataclass(frozen=True)
+class KarutaFormat(MatchFormat):
+    REAL_TIME: ClassVar[bool] = True
+    WARM_UP_OPTIONS: ClassVar[OptionValues] = {"cards_per_side": 2}
+
+    reading: Reading = field(default_factory=SyntheticReading)
+
+    def new_match(
+        self,
+        game: Game,
+        options: Options,
+        seed: int | None = None,
+        fixed: ResetOptions | None = None,
+        *,
+        trusting: bool = False,
+    ) -> KarutaMatch:
+        own = cast(KarutaOptions, options)
+        return KarutaMatch(game, own, self.reading, seed, fixed, trusting=trusting)
+
+    def new_player(
+        self, game: Game, policy: Policy, rng: np.random.Generator, body: Body | None = None
+    ) -> BodyPlayer:
+        return BodyPlayer(game, policy, rng, body)
+
+    def play_back(
+        self, game: Game, options: Options, log: Sequence[Unchecked], seat: int
+    ) -> Iterator[tuple[LiveView, None]]:
+        views = playback.play_back(game, cast(KarutaOptions, options), log, seat)
+        return ((view, None) for view in views)
+
+    def on_server(self, cadence: str, has_people: bool) -> Self:
+        cadence = one_of("cadence", cadence, CADENCES) if has_people else "bare"
+        return replace(self, reading=SyntheticReading(secrets.choice(list(VOICES)), cadence))
+
+    def ranked_options(self, game: Game, given: OptionValues) -> OptionValues:
+        given = {**_QUICK_GAME, **given}
+        options = game.options.parse(given).as_dict()
+        if options["solo"] or len(set(options["cards_per_side"])) > 1:
+            raise InputError("a ranked match has two players with the same number of cards")
+        return given
+
+
+FORMAT = KarutaFormat()

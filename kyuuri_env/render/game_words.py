@@ -1,0 +1,44 @@
+"""What is said of a game: the translation in words.toml, or else what its registration gives."""
+
+import inspect
+import re
+
+from kyuuri_env.core.game import Game, split_id
+from kyuuri_env.core.registry import get_game, known_games
+from kyuuri_env.render.words import Words
+
+_LONGEST_BLURB = 110
+
+
+def title_of(game: Game, say: Words) -> str:
+    return say.get(f"game.{game.name}") or game.title or _spelled_out(game.name)
+
+
+def versioned_title(game_id: str, say: Words) -> str:
+    """Tells a game's versions apart. The game need not be registered."""
+    name, version = split_id(game_id)
+    title = title_of(get_game(game_id), say) if game_id in known_games() else _spelled_out(name)
+    return f"{title} v{version}" if version else title
+
+
+def rules_of(game: Game, say: Words) -> str:
+    return say.get(f"rules.{game.name}") or _reflowed(game.about) or say("plain.no_rules")
+
+
+def blurb_of(game: Game, say: Words) -> str:
+    """A line or two for the home screen."""
+    counts = game.options.PLAYERS
+    players = f"{counts[0]}–{counts[-1]}" if len(counts) > 1 else counts[0]
+    opening = _reflowed(game.about).partition("\n")[0]
+    end = opening.find(". ") + 1 or len(opening)
+    sentence = opening[:end] if end <= _LONGEST_BLURB else f"{opening[:_LONGEST_BLURB]}…"
+    return say.get(f"blurb.{game.name}") or sentence or say("plain.players", count=players)
+
+
+def _spelled_out(name: str) -> str:
+    return name.replace("_", " ").title()
+
+
+def _reflowed(about: str) -> str:
+    """Joins the lines of each paragraph, as Markdown does. The items of a list stay apart."""
+    return re.sub(r"(?<=\S) *\n(?! *(?:[-*] |[0-9]+\. |\n)) *", " ", inspect.cleandoc(about))
