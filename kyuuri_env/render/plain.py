@@ -17,13 +17,13 @@ from kyuuri_env.render.text_pages import LINE_SPACING, Pages, paginated
 from kyuuri_env.render.theme import GOLD, INDIGO, INK, MIDDLE, PAPER, RED, SOFT_INK, mix
 from kyuuri_env.render.words import Words
 
-# Long enough to read what another's move has changed. One's own needs less.
-RIVALS_MOVE_MS, OWN_MOVE_MS = 1100, 600
+# Long enough to read what another's move has changed. The result covers the last one.
+RIVALS_MOVE_MS, OWN_MOVE_MS, LAST_MOVE_MS = 1100, 600, 2500
 
 _TEXT_PANEL, _MOVES_PANEL = FRect(24, 172, 700, 612), FRect(740, 172, 516, 612)
 _TEXT = FRect(46, 188, 656, 534)
 _MOVES, _ROW, _GAP = FRect(756, 226, 484, 376), 47, 6
-_LABEL_SIZE, _ROOM_FOR_ADVICE, _MOST_COLUMNS = 16, 76, 4
+_LABEL_SIZE, _ROOM_FOR_ADVICE, _MOST_COLUMNS = 15, 68, 4
 _EVENTS_SHOWN = 6
 
 
@@ -57,6 +57,7 @@ def animations(before: View | None, after: View) -> list[Animation[View, Moved]]
     lines = [number for number, line in enumerate(new) if line and number not in kept]
     event = Moved(number=0, type="moved", seat=mover, lines=lines)
     ms = OWN_MOVE_MS if mover == after["seat"] else RIVALS_MOVE_MS
+    ms = LAST_MOVE_MS if after["to_act"] is None else ms
     return [Animation(changed(after, legal_actions=[]), event, ms, [(0.0, "card")])]
 
 

@@ -1,11 +1,13 @@
 """A game from outside in the window: its tile, its menu, its plain table and its review."""
 
 import dataclasses
+import subprocess
+import sys
 
 import numpy as np
 import pygame
 import pytest
-from match_support import forget_other_games, register_kuhn, replay_of
+from match_support import KUHN_FILE, forget_other_games, register_kuhn, replay_of
 from window_support import Window
 
 import kyuuri_agents
@@ -69,6 +71,41 @@ def test_from_the_tile_to_the_review(language):
     assert "You have put in 2, and your rival 2." in window.text
     press("common.back", "leave", "common.back", "analysis.title", "match 0")
     window.close()
+
+
+PRESSING_ENTER = """
+import sys, pygame
+from kyuuri_env.app.window.app import App
+from kyuuri_scripts.main import main
+
+def pump_and_press(app, pump=App.pump):
+    pump(app)
+    if app.scenes:
+        done = app.scene.dialog or getattr(app.scene, "_views", None)
+        key = pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0)
+        pygame.event.post(pygame.Event(pygame.QUIT) if done else key)
+
+App.pump = pump_and_press
+main(sys.argv[1:])
+"""
+
+
+def test_the_commands_bring_an_imported_game_to_the_windows_second_process(home):
+    def run(*arguments):
+        command = [sys.executable, "-c", PRESSING_ENTER, *arguments, "--import", KUHN_FILE]
+        subprocess.run(command, check=True, timeout=240)
+
+    run("play", "kuhn", "--against", "random", "--seed", "5")
+    [path] = (home / "replays").iterdir()
+    assert '{"type":"deal","seed":5}' in path.read_text()
+    run("replay", path)
+
+
+def test_an_opponent_can_be_watched_at_a_game_for_two(window):
+    register_kuhn()
+    window.app.replace(Home(window.app))
+    window.press("kuhn", "random", "watch")
+    assert not window.next_turn() and "Random 2" in window.text
 
 
 def test_each_move_of_the_others_is_shown_for_a_while_but_not_named(window):
@@ -143,7 +180,7 @@ def test_the_coach_advises_where_there_is_a_champion(window):
 
 
 def test_the_home_screen_pages_through_the_newest_version_of_each_game():
-    names = ["online", "title", "a_long_name_for_a_game", "d", "e"]
+    names = ["online", "title", "a_rather_long_name", "d", "e"]
     for name in ("kuhn", *names):
         register_kuhn(name=name)
     register_kuhn(version=2), register_kuhn(version=10)

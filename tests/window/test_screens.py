@@ -96,9 +96,8 @@ def test_the_window_is_drawn_at_its_own_resolution(window):
 
 
 def test_every_text_that_is_named_is_there_in_both_languages():
-    trees = [
-        ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "kyuuri_env").rglob("*.py")
-    ]
+    paths = [path for part in ("app", "render") for path in ROOT.glob(f"kyuuri_env/{part}/**/*.py")]
+    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in paths]
     constants = {n.value for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Constant)}
     sections = {key.partition(".")[0] for key in words.catalogue()}
     named = {

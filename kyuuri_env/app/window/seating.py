@@ -81,8 +81,13 @@ class Seating(GameMenu):
         if target is not None:
             self._put(target, name)
 
-    def _start(self, watching: bool) -> None:
+    def _lineup(self, watching: bool) -> list[str]:
         names = [name for name in self.seated if name]
+        # A game for a fixed number is a player short without the person, so the first plays twice.
+        return names[:1] + names if watching and len(self._counts) == 1 else names
+
+    def _start(self, watching: bool) -> None:
+        names = self._lineup(watching)
         options = {key: value for key, value in self.given.items() if key != "num_players"}
         self.start(Setup(self.game.id, names, options, watching))
 
@@ -97,8 +102,8 @@ class Seating(GameMenu):
         ui.button("checkpoint", FRect(24, 728, 420, 52), say("seats.checkpoint"), self.picker.open)
         self._draw_places()
         page.setting_control(self, FRect(480, 728, 330, 52), "speed")
-        count = sum(name is not None for name in self.seated)
-        watch = functools.partial(self._start, True) if count in self._counts else None
+        count, watched = len(self._lineup(False)), len(self._lineup(True))
+        watch = functools.partial(self._start, True) if watched in self._counts else None
         ui.button("watch", FRect(838, 728, 170, 52), say("seats.watch"), watch)
         start = functools.partial(self._start, False) if count + 1 in self._counts else None
         ui.button("start", FRect(1024, 720, 232, 64), say("seats.start"), start, style="primary")

@@ -172,8 +172,8 @@ class KarutaScene(MatchScene[LiveView]):
         ask = functools.partial(self.move, Signal(type="wait"))
         wait = ask if may_ask and self.may_rearrange else None
         menu = self.menu_button("karuta.pause" if self.channel.is_local else "common.menu")
-        rules = page.rules_button(self, self.game)
-        page.bar_buttons(self, ("karuta.rearrange", wait, pygame.K_r), rules, menu)
+        rules_button = page.rules_button(self, self.game)
+        page.bar_buttons(self, ("karuta.rearrange", wait, pygame.K_r), rules_button, menu)
 
     def _offer_cards(self, frame: KarutaFrame) -> None:
         view, seat = frame.view, frame.view["seat"]
