@@ -17,7 +17,7 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "tanh": np.tanh,
     "celu": _elu,
     "elu": _elu,
-    "gelu": lambda values: values * ndtr(values),
+    "gelu": lambda values: values * ndtr(values).astype(np.float32),
     "hardswish": lambda values: values * np.clip(values + 3, 0, 6) / 6,
     "hardtanh": lambda values: np.clip(values, -1, 1),
     "identity": lambda values: values,

@@ -8,7 +8,7 @@ from kyuuri_env.core.registry import registered
 from kyuuri_env.core.step import Step
 from kyuuri_env.environments import batch, env, from_view, gym_env, parallel_env, vector_env
 from kyuuri_env.games import GAMES
-from kyuuri_env.registration import add_known_ids, register
+from kyuuri_env.registration import add_known_ids, register, share_with_workers
 
 __all__ = [
     "GAMES",
@@ -29,3 +29,4 @@ __all__ = [
 ]
 
 add_known_ids()
+share_with_workers()

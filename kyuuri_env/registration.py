@@ -1,5 +1,6 @@
-"""Registers a game with this package, with Gymnasium and with PettingZoo."""
+"""Registers a game with this package, Gymnasium and PettingZoo, here and in worker processes."""
 
+import multiprocessing
 import sys
 
 import gymnasium
@@ -33,6 +34,24 @@ def add_known_ids() -> None:
     for name in (*registry.known_games(), *(each.name for each in installed_plugins())):
         if is_game_name(name):
             _add_ids(name)
+
+
+class _ForWorkers:
+    """Unpickling it imports this package, and tells it of the parent's games."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _inherit, (registry.pickled_games(),)
+
+
+def _inherit(pickles: dict[str, bytes]) -> _ForWorkers:
+    registry.inherit(pickles)
+    add_known_ids()
+    return _ForWorkers()
+
+
+def share_with_workers() -> None:
+    """A spawned worker starts blank, but multiprocessing hands it this one dict of its parent's."""
+    vars(multiprocessing.current_process())["_config"]["kyuuri"] = _ForWorkers()
 
 
 def _add_ids(game: str) -> None:

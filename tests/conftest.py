@@ -7,8 +7,17 @@ os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", LANGUAGE="en
 
 import pytest
 from click.testing import CliRunner
+from support import KUHN_FILE
 
+from kyuuri_env.core.plugins import import_module
+from kyuuri_env.core.registry import get_game
 from kyuuri_scripts.main import main
+
+
+@pytest.fixture(scope="session")
+def kuhn():
+    import_module(str(KUHN_FILE))
+    return get_game("kuhn")
 
 
 @pytest.fixture(autouse=True)

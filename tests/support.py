@@ -9,6 +9,7 @@ import kyuuri_env
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
+KUHN_FILE = ROOT / "examples" / "kuhn_poker.py"
 
 # A small network on small rollouts, for tests of the trainer's plumbing.
 TINY = {

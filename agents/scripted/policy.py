@@ -40,6 +40,7 @@ class ScriptedPolicy:
 
     def _kyuuri_script(self) -> Script:
         address = _script(self.score, self.game).address
+        assert address is not None
         return Script(address, self.settings.ctypes.data, len(self.settings))
 
 

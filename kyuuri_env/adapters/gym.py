@@ -37,9 +37,9 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         if self._ended_in is not None:
             raise GameNotRunning("the game is over; call reset() to start another")
         mask, seat = self.action_masks(), int(self._seats.seats[0])
-        if as_whole(action) is None:
+        if (number := as_whole(action)) is None:
             raise self._seats.game.illegal(action, mask.view(np.int8), f"player_{seat}")
-        rewards, terminated, truncated, finals, shares = self._seats.step([as_whole(action)])
+        rewards, terminated, truncated, finals, shares = self._seats.step([number])
         self._ended_in = seat if len(finals) else None
         info = {**self._report(), **({"win_share": float(shares[0])} if len(finals) else {})}
         observation = finals[0] if len(finals) else self._seats.observations[0].copy()

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import entry_points
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -184,4 +184,4 @@ def _resolve(opponents: Opponents, game: Game) -> list[Policy]:
     for each in given:
         if isinstance(each, str | os.PathLike) or not isinstance(each, Policy):
             raise InputError(f"{shown(each)} is no policy, and names need kyuuri to be installed")
-    return given
+    return cast(list[Policy], given)

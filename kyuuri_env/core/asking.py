@@ -52,8 +52,8 @@ def ask(
         chosen = np.asarray(policy.act(observation, mask, rng, views=views()))
     else:
         raise InputError(
-            f"policy {name_of(policy)} needs views, which in {game.id} would tell it more than it"
-            " may perceive"
+            f"policy {name_of(policy)} needs views, which in {game.id} would tell it more than"
+            " its body perceives"
         )
     if chosen.shape != (len(mask),) or chosen.dtype.kind not in "iu":
         raise InputError(

@@ -1,3 +1,4 @@
+# mypy: allow-untyped-calls
 """Keeps machine code on disk. A cache that is damaged or cannot be written only costs time."""
 
 import contextlib
@@ -20,7 +21,7 @@ class _Checked(caching.CompileResultCacheImpl):
 
 
 class _Cache(caching.FunctionCache):
-    _impl_class = _Checked  # type: ignore[assignment]
+    _impl_class = _Checked
 
     def load_overload(self, sig: object, target_context: object) -> object:
         try:

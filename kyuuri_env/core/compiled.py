@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.dispatcher import Dispatcher
 from numba.extending import register_jitable
 
 from kyuuri_env.core.compile_cache import disk_cache
@@ -40,7 +41,7 @@ def jitable(function: Function) -> Function:
 
 
 def is_jitable(function: object) -> bool:
-    return hasattr(function, _MARK) or numba.extending.is_jitted(function)
+    return hasattr(function, _MARK) or isinstance(function, Dispatcher)
 
 
 def kernel(function: Function) -> Function:
@@ -51,7 +52,8 @@ def kernel(function: Function) -> Function:
     """
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    dispatcher: Any = numba.njit(error_model="numpy", nogil=True, _nrt=False)(function)
+    flags: dict[str, Any] = {"error_model": "numpy", "nogil": True, "_nrt": False}
+    dispatcher: Any = numba.njit(**flags)(function)
     compile_for = dispatcher.compile
     # Not at once, since a function's callees may be defined after it.
     prepared = functools.cache(lambda: _prepare(function, dispatcher))

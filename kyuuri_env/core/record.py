@@ -1,7 +1,7 @@
 """The fields that every game's record starts with, and the rules about them: ends and rewards."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -56,7 +56,7 @@ def record_dtype(
     for field in (*fields, *rare):
         _check_field(field, [each[0] for each in every])
     # As an np.record, its fields read as attributes in uncompiled code too.
-    return np.dtype((np.record, np.dtype(every, align=True)))
+    return cast("np.dtype[np.record]", np.dtype((np.record, np.dtype(every, align=True))))
 
 
 def _check_field(field: Field, names: list[str]) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 import copyreg
 import importlib
-import multiprocessing
 import pickle
 import sys
 import threading
@@ -35,6 +34,7 @@ class _Origin(NamedTuple):
 _games: dict[str, Game] = {}
 _origins: dict[str, _Origin] = {}
 _modules: dict[str, str] = {}  # of the games that have been declared, and perhaps not imported
+_inherited: dict[str, bytes] = {}
 _lock = threading.Lock()
 
 
@@ -76,7 +76,7 @@ def registered() -> tuple[str, ...]:
 
 def known_games() -> tuple[str, ...]:
     """As `registered`, but it imports nothing."""
-    return tuple({**_modules, **_INHERITED, **_games})
+    return tuple({**_modules, **_inherited, **_games})
 
 
 def get_game(game: GameOrName) -> Game:
@@ -101,8 +101,8 @@ def get_game(game: GameOrName) -> Game:
 def _find(name: str) -> Game | None:
     if name not in _games and name in _modules:
         importlib.import_module(_modules[name])
-    if name not in _games and name in _INHERITED:
-        pickle.loads(_INHERITED[name])
+    if name not in _games and name in _inherited:
+        pickle.loads(_inherited[name])
     if name not in _games:
         load_plugins()
     return _games.get(name)
@@ -136,19 +136,15 @@ def _rebuilt(name: str, fields: bytes, file: str | None, was_registered: bool) -
 copyreg.pickle(Game, _reduce)  # type: ignore[arg-type]
 
 
-class _Bequest:
-    """Arrives in a worker process as pickles of its parent's games, opened on demand."""
-
-    def __reduce__(self) -> tuple[object, ...]:
-        pickles = dict(_INHERITED)
-        for name in _games.keys() - _modules.keys():
-            with contextlib.suppress(Exception):  # The worker may have nothing to do with games.
-                pickles[name] = pickle.dumps(_games[name])
-        return dict, (pickles,)
+def pickled_games() -> dict[str, bytes]:
+    """The games from outside, for another process to `inherit`."""
+    pickles = dict(_inherited)
+    for name in _games.keys() - _modules.keys():
+        with contextlib.suppress(Exception):  # That process may have nothing to do with this game.
+            pickles[name] = pickle.dumps(_games[name])
+    return pickles
 
 
-# Multiprocessing hands this dict down to every child, however that is started.
-_handed_down: dict[str, object] = vars(multiprocessing.current_process())["_config"]
-_received = _handed_down.get("kyuuri_games")
-_INHERITED: dict[str, bytes] = _received if isinstance(_received, dict) else {}
-_handed_down["kyuuri_games"] = _Bequest()
+def inherit(pickles: dict[str, bytes]) -> None:
+    """Each is opened when its game is first asked for."""
+    _inherited.update(pickles)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask
@@ -55,7 +56,7 @@ class Step:
     @classmethod
     def zeros(cls, count: int, spec: StepSpec) -> Self:
         step = cls.empty(count, spec)
-        for array in vars(step).values():
+        for array in step.arrays():
             array.fill(0)
         return step
 
@@ -64,6 +65,9 @@ class Step:
         arrays: dict[str, Any]
         arrays = {name: np.empty((count, *shape), dtype) for name, (shape, dtype) in spec.items()}
         return cls(**arrays)
+
+    def arrays(self) -> list[NDArray[np.generic]]:
+        return list(vars(self).values())
 
     def rows(self, chosen: Bools | Ints) -> Self:
         return type(self)(**{name: array[chosen] for name, array in vars(self).items()})

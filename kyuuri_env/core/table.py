@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from kyuuri_env.core.chance import as_seed, next_seeds
-from kyuuri_env.core.cpu.loops import loops_of
+from kyuuri_env.core.cpu.loops import Loops, loops_of
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
@@ -23,7 +23,7 @@ class Table:
     def __init__(self, game: Game, options: Options, on_illegal: str = "raise") -> None:
         self.game = game
         self.options = options
-        self._loops = loops_of(game.rules)
+        self._loops = self._make_loops()
         self.forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
         self.started = False
         self.to_act = NOBODY
@@ -36,7 +36,7 @@ class Table:
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         self.__dict__.update(saved)
-        self._loops = loops_of(self.game.rules)
+        self._loops = self._make_loops()
         # Numba is slow to recognise an equal copy of a dtype.
         self._states = self._states.view(self.game.record)
 
@@ -87,7 +87,7 @@ class Table:
         """Plays for the seat to act. Afterwards `rewards` holds what this step paid."""
         self.check_running()
         number = self.checked(action, self.to_act, self._mask)
-        self.to_act = self._loops.play_one(self._states, number, self._mask, self.rewards)
+        self.to_act = int(self._loops.play_one(self._states, number, self._mask, self.rewards))
 
     def fix(self, fixed: ResetOptions) -> None:
         """Replaces the deal that has just been made."""
@@ -133,10 +133,13 @@ class Table:
         self._loops.legal_one(self._running(), seat, mask)
         return mask
 
-    def state(self) -> Floats:
+    def secrets(self, seat: int) -> Floats:
         secrets = np.empty((1, self.game.secrets.size), np.float32)
-        self._loops.secrets(self._running(), _FIRST, _FIRST, secrets)
-        return np.concatenate([self.observe(0), secrets[0]])
+        self._loops.secrets(self._running(), _FIRST, np.array([seat], np.int64), secrets)
+        return secrets.ravel()
+
+    def state(self) -> Floats:
+        return np.concatenate([self.observe(0), self.secrets(0)])
 
     def view(self, seat: int, mask: Mask | None = None) -> View:
         return self.game.view(
@@ -148,6 +151,9 @@ class Table:
         table = copy.deepcopy(self)
         table._determinize(seat, as_seed(seed))
         return table
+
+    def _make_loops(self) -> Loops:
+        return loops_of(self.game.rules)
 
     def _determinize(self, seat: int, seed: int) -> None:
         self._loops.determinize(self._states, seat, np.array([seed], np.uint64), self._mask[None])

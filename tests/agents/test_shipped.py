@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 import kyuuri_agents
-from kyuuri_agents.loading import SHIPPED
+from kyuuri_agents.shipped import FOLDER as SHIPPED
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.registry import get_game
 from kyuuri_training.recipes import RECIPES

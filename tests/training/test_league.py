@@ -14,9 +14,14 @@ from kyuuri_env.core.registry import get_game
 from kyuuri_training import run_folder
 from kyuuri_training.exploiter import exploit
 from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_training.run_policies import RunPolicies
 from kyuuri_training.settings import make_config
 
 SAMPLE = str(FIXTURES / "run_v1")
+
+
+def learner_of(config):
+    return SelfPlayPPO(config, np.random.default_rng(0), None, RunPolicies.of(config, {}).opponents)
 
 
 def test_the_league_meets_its_hardest_opponent_most():
@@ -26,7 +31,7 @@ def test_the_league_meets_its_hardest_opponent_most():
         "opponents": ("random", "scripted:dog"),
         "league_share": 1.0,
     }
-    learner = SelfPlayPPO(make_config("kyuuri", {}, settings), np.random.default_rng(0))
+    learner = learner_of(make_config("kyuuri", {}, settings))
     for _ in range(12):
         learner.improve(0)
     results, (easy, hard) = learner.league.metrics(), learner.league.chances()
@@ -123,13 +128,13 @@ def test_the_command_tries_both_starts_and_reports_its_budget(kyuuri):
 def test_the_learner_and_its_opponent_each_keep_their_body():
     settings = {**TINY, "opponents": ("scripted:safe@expert",), "league_share": 1.0}
     config = make_config("karuta", {"bodies": ("novice", "club")}, settings)
-    rollouts = SelfPlayPPO(config, np.random.default_rng(0)).rollouts
+    rollouts = learner_of(config).rollouts
     for view, who in zip(rollouts._batch.views(), rollouts._who, strict=True):
         assert view["options"]["bodies"] == ["novice" if each < 0 else "expert" for each in who]
 
 
 def test_a_users_own_opponent_is_imported_only_when_typed(kyuuri, tmp_path):
-    own = ("--opponents", "kyuuri_env.core.policy:RandomPolicy")
+    own = ("--opponents", "kyuuri_env.core.random_policy:RandomPolicy")
     kyuuri("train", "kyuuri", *flags(TINY), *own, "--steps", 1, "--out", tmp_path)
     again = ("train", "kyuuri", "--resume", "--steps", 2000, "--out", tmp_path)
     assert "no policy" in kyuuri(*again, status=2).stderr

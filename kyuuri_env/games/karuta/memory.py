@@ -4,6 +4,8 @@ Recall is drawn afresh for each poem. A card whose poem is forgotten is still se
 once the poem seems to be none of those that the body has placed, it reads such cards one by one.
 """
 
+from typing import Any
+
 import numpy as np
 
 from kyuuri_env.core.chance import below, uniform
@@ -165,7 +167,7 @@ def suspect_count(body: Record) -> int:
 
 
 @jitable
-def suspect(body: Record, index: int) -> tuple[int, np.float32, int]:
+def suspect(body: Record, index: int) -> tuple[int, Any, int]:
     """A place that may hold the read card, or NOWHERE; its chance; and its poem, if named."""
     if index < body.in_mind:
         thought = body.mind[index]

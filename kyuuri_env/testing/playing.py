@@ -1,0 +1,123 @@
+"""Random play for the checks, and the faults that they report."""
+
+import contextlib
+import itertools
+import json
+import linecache
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from kyuuri_env.core.cpu.loops import Loops, loops_of
+from kyuuri_env.core.errors import RuleError
+from kyuuri_env.core.layout import Layout
+from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.table import Table
+from kyuuri_env.core.types import Bools, Floats, Mask, View
+
+_MOVES_LISTED = 40
+_OUR_FOLDERS = [Path(__file__).parent, Path(__file__).parents[1] / "core"]
+
+
+class Fault(Exception):
+    """A way in which a game breaks the contract."""
+
+
+class UncompiledTable(Table):
+    """Runs the rules as plain Python, where every index is checked."""
+
+    def _make_loops(self) -> Loops:
+        return Loops._make(getattr(each, "py_func", each) for each in loops_of(self.game.rules))
+
+
+class Position(NamedTuple):
+    table: Table
+    seed: int
+    moves: list[int]
+
+    def fault(self, cause: str) -> Fault:
+        moves = f"the actions {self.moves}" if self.moves else "the start"
+        where = f"{len(self.moves):,} actions" if len(self.moves) > _MOVES_LISTED else moves
+        return Fault(
+            f"{cause}\nSeen with seed {self.seed}, {'after' if self.moves else 'at'} {where}."
+        )
+
+
+class Perception(NamedTuple):
+    """All that one seat is given."""
+
+    observation: Floats
+    mask: Mask
+    view: View
+
+    @classmethod
+    def of(cls, table: Table, seat: int) -> "Perception":
+        is_asked = table.game.simultaneous and table.to_act != NOBODY
+        mask = table.mask_on_turn(seat) if is_asked else table.mask(seat)
+        return cls(table.observe(seat), mask, table.view(seat))
+
+    def frozen(self) -> tuple[bytes, bytes, str]:
+        return self.observation.tobytes(), self.mask.tobytes(), json.dumps(self.view)
+
+
+def everything(table: Table) -> list[object]:
+    seats = range(table.options.num_players)
+    return [table.state().tobytes(), *(Perception.of(table, seat).frozen() for seat in seats)]
+
+
+def episode(table: Table, seed: int) -> Iterator[Position]:
+    """Plays at random, and pauses at each position up to and including the last."""
+    rng, position = np.random.default_rng(seed), Position(table, seed, [])
+    table.reset(seed)
+    yield position
+    while table.to_act != NOBODY:
+        legal = np.flatnonzero(table.mask(table.to_act))
+        if not len(legal):
+            raise position.fault(
+                f"the mask is empty: `legal` gives seat {table.to_act} no action on its turn."
+                " Allow one, pass the turn on, or end the episode with finish(state)."
+            )
+        position.moves.append(int(legal[rng.integers(len(legal))]))
+        table.step(position.moves[-1])
+        yield position
+
+
+def random_positions(table: Table, count: int, seed: int) -> Iterator[Position]:
+    episodes = (episode(table, each) for each in itertools.count(seed))
+    return itertools.islice(itertools.chain.from_iterable(episodes), count)
+
+
+def features_at(layout: Layout, marked: Bools) -> str:
+    return ", ".join(f"`{each.name}`" for each in layout.features if marked[each.span].any())
+
+
+@contextlib.contextmanager
+def blaming_the_line() -> Iterator[None]:
+    """Turns an exception in the game's own code into a fault that names the line."""
+    try:
+        with np.errstate(over="ignore"):  # The random streams wrap on purpose.
+            yield
+    except (Fault, RuleError):
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [each for each in frames if _is_authors(Path(each.filename))]
+        if not own:
+            raise Fault(f"{type(error).__name__}: {error}") from error
+        last, cause = own[-1], f"{type(error).__name__} is raised"
+        if isinstance(error, IndexError):
+            cause = "an index is out of range"
+        source = linecache.getline(last.filename, last.lineno or 0).strip()
+        advice = " Widen a small field with wide()." * isinstance(error, OverflowError)
+        raise Fault(
+            f'{cause} in `{last.name}` ("{last.filename}", line {last.lineno}):\n'
+            f"    {source}\n{error}.{advice}"
+        ) from error
+
+
+def _is_authors(file: Path) -> bool:
+    libraries = [Path(np.__file__).parent, Path(json.__file__).parent, Path(contextlib.__file__)]
+    return not any(file.is_relative_to(each) for each in (*_OUR_FOLDERS, *libraries))

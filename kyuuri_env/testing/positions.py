@@ -1,0 +1,135 @@
+"""Checks of single positions, of rewards, and of what the seed decides."""
+
+import itertools
+import json
+
+import numpy as np
+
+from kyuuri_env.core.layout import Layout
+from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.table import Table
+from kyuuri_env.core.types import Floats, View
+from kyuuri_env.testing.playing import (
+    Fault,
+    Position,
+    episode,
+    everything,
+    features_at,
+    random_positions,
+)
+
+LONGEST_EPISODE = 200_000
+_TOLERANCE = 1e-4
+_SEEDS_TRIED, _POSITIONS_COMPARED, _EPISODES_ENDED = 24, 60, 8
+
+
+def check_play(table: Table, count: int, seed: int, *, resampling: bool) -> None:
+    """With `resampling`, that rule is run too, so that all six are."""
+    for number, position in enumerate(random_positions(table, count, seed)):
+        _check_turn(position)
+        _check_rewards(position)
+        seat = number % table.options.num_players
+        for each in {seat, max(table.to_act, 0)}:
+            _check_vector(position, "observe", table.game.observation, table.observe(each))
+            _check_view(position, each)
+        _check_vector(position, "secrets", table.game.secrets, table.secrets(seat))
+        if resampling and number % 5 == 0:
+            table.resample(seat, number)
+
+
+def check_ends(table: Table, seed: int) -> None:
+    for each in range(seed, seed + _EPISODES_ENDED):
+        for position in episode(table, each):
+            _check_turn(position)
+            _check_rewards(position)
+            if len(position.moves) == LONGEST_EPISODE:
+                raise position.fault(
+                    "the episode does not end. Call finish(state), or truncate(state) at a limit."
+                )
+
+
+def check_seeds(table: Table, seed: int) -> None:
+    def played(deal: int) -> list[object]:
+        """With the same moves for every deal, where that is possible."""
+        table.reset(deal)
+        rng, seen = np.random.default_rng(0), [everything(table)]
+        while table.to_act != NOBODY and len(seen) < _POSITIONS_COMPARED:
+            table.step(rng.choice(np.flatnonzero(table.mask(table.to_act))))
+            seen.append(everything(table))
+        return seen
+
+    first = played(seed)
+    if any(played(seed) != first for _ in range(4)):
+        raise Fault(
+            "the same seed gives different games, so the seed is ignored somewhere. Draw every"
+            " random number from state.seed, with below, uniform or shuffle, and not np.random."
+        )
+    others = itertools.islice(itertools.count(seed + 1), _SEEDS_TRIED)
+    if table.game.has_chance and all(played(each) == first for each in others):
+        raise Fault(
+            f"the seed is ignored: {_SEEDS_TRIED} seeds all give the same game. Deal from"
+            " state.seed, or declare Game(has_chance=False)."
+        )
+
+
+def _check_turn(position: Position) -> None:
+    table = position.table
+    if not NOBODY <= table.to_act < table.options.num_players:
+        raise position.fault(f"state.to_act is {table.to_act}, which is out of range for a seat.")
+    if table.to_act == NOBODY and not position.moves:
+        raise position.fault("`start` ends the episode before anyone has moved.")
+    if table.to_act != NOBODY and not set(table.mask(table.to_act).tolist()) <= {0, 1}:
+        raise position.fault("`legal` writes a number other than 0 and 1 into the mask.")
+
+
+def _check_rewards(position: Position) -> None:
+    table = position.table
+    rewards, shares = table.rewards, table.record.shares[: table.options.num_players]
+    is_over, is_contest = table.to_act == NOBODY, table.options.num_players > 1
+    is_zero_sum = abs(rewards.sum()) <= _TOLERANCE * max(np.abs(rewards).max(), 1)
+    are_shares = shares.min() >= 0 and abs(shares.sum() - 1) <= _TOLERANCE
+    if is_contest and is_over and not are_shares:
+        raise position.fault(
+            f"the rewards are not zero-sum, since the shares of the win are {shares.tolist()}."
+            " They must be at least 0 and sum to 1. Set them, and then call finish(state); in a"
+            " draw, give every seat 1."
+        )
+    if not np.isfinite(rewards).all() or (is_contest and not is_zero_sum):
+        raise position.fault(
+            f"the rewards {rewards.tolist()} are not zero-sum. Pay them only with pay_progress and"
+            " finish."
+        )
+    if not table.record.dense and not is_over and rewards.any():
+        raise position.fault('a reward is paid before the end, although reward is "win".')
+
+
+def _check_vector(position: Position, rule: str, layout: Layout, vector: Floats) -> None:
+    outside = ~((vector >= 0) & (vector <= 1))
+    if outside.any():
+        raise position.fault(
+            f"`{rule}` writes {vector[outside][0]:g} into {features_at(layout, outside)}, and every"
+            " feature must lie between 0 and 1. Divide it by its highest value."
+        )
+
+
+def _check_view(position: Position, seat: int) -> None:
+    table, game = position.table, position.table.game
+    own_keys = set(game.describe(table.record, seat)) if game.describe else set()
+    if taken := own_keys & {*View.__annotations__, "observation"}:
+        raise position.fault(f"`describe` gives the key {min(taken)!r}, which views already have.")
+    view = table.view(seat)
+    for key, value in view.items():
+        if not _is_plain(value):
+            raise position.fault(
+                f"the view's {key!r} is {value!r}, which does not survive JSON. Convert NumPy's"
+                " values with int() or .tolist(), and use lists for tuples."
+            )
+    if game.text and not isinstance(game.text(view), str):
+        raise position.fault("`text` must return a string.")
+
+
+def _is_plain(value: object) -> bool:
+    try:
+        return bool(json.loads(json.dumps(value, allow_nan=False)) == value)
+    except (TypeError, ValueError):
+        return False
