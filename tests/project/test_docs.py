@@ -1,10 +1,16 @@
 """The docs' tables come from the code, and their examples run."""
 
+import ast
 import dataclasses
+import json
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from support import ROOT, assert_recorded
+from support import KUHN_FILE, ROOT, assert_recorded
 
 from kyuuri_agents.parts import habits_of
 from kyuuri_env.core.registry import get_game
@@ -16,6 +22,7 @@ from kyuuri_training.presets import LISTED
 from kyuuri_training.settings import SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs" / "add_a_game.md"
 BLOCK = re.compile(r"(<!-- generated: (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -109,11 +116,40 @@ def test_every_game_documents_its_observation():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_resolve_and_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_links_resolve(page):
     text = page.read_text(encoding="utf-8")
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
         assert (page.parent / target).exists(), target
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(example, names)
+
+
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if blocks_of(each, "python")], ids=lambda page: page.name
+)
+def test_examples_run(page, tmp_path):
+    (tmp_path / "page.py").write_text("\n".join(blocks_of(page, "python")), encoding="utf-8")
+    subprocess.run([sys.executable, "page.py"], cwd=tmp_path, check=True)
+
+
+def test_the_tutorial_builds_the_example():
+    example = ast.parse(KUHN_FILE.read_text())
+    del example.body[0]  # Its docstring.
+    assert ast.dump(ast.parse("\n".join(blocks_of(TUTORIAL, "python")))) == ast.dump(example)
+
+
+@pytest.mark.slow
+def test_the_tutorials_commands_train_a_policy_that_beats_random(tmp_path):
+    (tmp_path / "kuhn_poker.py").write_text("\n".join(blocks_of(TUTORIAL, "python")))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    # A budget in steps, so that a busy machine learns as much as an idle one.
+    commands = "".join(blocks_of(TUTORIAL, "sh")).replace("--minutes 0.2", "--steps 1000000")
+    check, train, evaluate, _ = commands.splitlines()
+    for command in (check, train, f"{evaluate} --json"):
+        printed = subprocess.check_output(
+            command, shell=True, cwd=tmp_path, env={**os.environ, "PATH": path}
+        )
+    assert json.loads(printed)["results"][0]["win_share"] > 0.52
