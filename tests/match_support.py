@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import ROOT
+from support import KUHN_FILE
 
 import kyuuri_agents
 from kyuuri_env import GAMES
@@ -21,7 +21,6 @@ from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
 
 MURASAME, SUMINOE, MEGURI, AKINO, AKIKAZE, FUKU = 87, 18, 57, 1, 79, 22
-KUHN_FILE = ROOT / "examples" / "kuhn_poker.py"
 
 
 def forget_other_games(monkeypatch):

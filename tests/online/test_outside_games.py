@@ -4,8 +4,9 @@ import json
 import shutil
 
 import pytest
-from match_support import KUHN_FILE, register_kuhn
+from match_support import register_kuhn
 from online_support import Guest, ServerProcess, meet
+from support import KUHN_FILE
 from window_support import Window
 
 from kyuuri_env.app.online.protocol import now_ms

@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pygame
 import pytest
-from match_support import KUHN_FILE, forget_other_games, register_kuhn, replay_of
+from match_support import forget_other_games, register_kuhn, replay_of
+from support import KUHN_FILE
 from window_support import Window
 
 import kyuuri_agents
