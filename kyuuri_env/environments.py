@@ -5,9 +5,11 @@ from numpy.typing import ArrayLike
 
 from kyuuri_env.adapters import rendering
 from kyuuri_env.adapters.aec import TurnEnv
-from kyuuri_env.adapters.gym import SeatEnv, SeatVectorEnv
+from kyuuri_env.adapters.gym_single import SeatEnv
+from kyuuri_env.adapters.gym_vector import SeatVectorEnv
+from kyuuri_env.adapters.opponents import Opponents
 from kyuuri_env.adapters.parallel import RoundEnv
-from kyuuri_env.adapters.single_seat import Opponents, SingleSeats
+from kyuuri_env.adapters.single_seat import SingleSeats
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.registry import GameOrName, get_game
 from kyuuri_env.core.table import Table
@@ -19,6 +21,7 @@ def env(
     *,
     on_illegal: str = "raise",
     render_mode: str | None = None,
+    nonempty_masks: bool = False,
     **options: object,
 ) -> TurnEnv:
     """A PettingZoo AEC environment, in which the agents act one at a time.
@@ -27,10 +30,13 @@ def env(
         game: A registered name, such as `"kyuuri"`.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
     game = get_game(game)
-    return TurnEnv(Table(game, game.options.parse(options), on_illegal), render_mode)
+    return TurnEnv(
+        Table(game, game.options.parse(options), on_illegal), render_mode, nonempty_masks
+    )
 
 
 def parallel_env(
@@ -38,6 +44,7 @@ def parallel_env(
     *,
     on_illegal: str = "raise",
     render_mode: str | None = None,
+    nonempty_masks: bool = False,
     **options: object,
 ) -> RoundEnv:
     """A PettingZoo Parallel environment, in which every agent is asked on every step.
@@ -46,10 +53,13 @@ def parallel_env(
         game: A registered name, such as `"kyuuri"`.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
     game = get_game(game)
-    return RoundEnv(Table(game, game.options.parse(options), on_illegal), render_mode)
+    return RoundEnv(
+        Table(game, game.options.parse(options), on_illegal), render_mode, nonempty_masks
+    )
 
 
 def gym_env(
@@ -58,6 +68,7 @@ def gym_env(
     *,
     on_illegal: str = "forfeit",
     render_mode: str | None = None,
+    nonempty_masks: bool = False,
     **options: object,
 ) -> SeatEnv:
     """One seat as a Gymnasium environment, with the opponents played inside it.
@@ -68,13 +79,15 @@ def gym_env(
             each other seat. By default they play at random.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
-    return SeatEnv(SingleSeats(get_game(game), 1, opponents, on_illegal, options), render_mode)
+    seats = SingleSeats(get_game(game), 1, opponents, on_illegal, options)
+    return SeatEnv(seats, render_mode, nonempty_masks)
 
 
 # gymnasium.make reads the render modes from the entry point.
-vars(gym_env)["metadata"] = rendering.metadata()
+vars(gym_env)["metadata"] = {"render_modes": list(rendering.RENDER_MODES)}
 
 
 def vector_env(
@@ -85,6 +98,7 @@ def vector_env(
     on_illegal: str = "forfeit",
     autoreset_mode: AutoresetMode | str = "NextStep",
     render_mode: str | None = None,
+    nonempty_masks: bool = False,
     **options: object,
 ) -> SeatVectorEnv:
     """One seat in each of many games, as a Gymnasium vector environment.
@@ -96,12 +110,13 @@ def vector_env(
             each other seat. By default they play at random.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         autoreset_mode: `"NextStep"` starts a new episode on the step after an end, and ignores
-            that step's action. `"SameStep"` starts it at once.
+            that step's action. `"SameStep"` starts it at once, and `"Disabled"` waits for `reset`.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
     seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
-    return SeatVectorEnv(seats, autoreset_mode, render_mode)
+    return SeatVectorEnv(seats, autoreset_mode, render_mode, nonempty_masks)
 
 
 def from_view(
@@ -111,6 +126,7 @@ def from_view(
     *,
     on_illegal: str = "raise",
     render_mode: str | None = None,
+    nonempty_masks: bool = False,
 ) -> TurnEnv:
     """An AEC environment in the middle of an episode that agrees with one seat's view.
 
@@ -120,8 +136,11 @@ def from_view(
         seed: Draws all that the view does not show, such as the other hands.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
     """
-    return TurnEnv(Table.from_view(get_game(game), view, seed, on_illegal), render_mode)
+    return TurnEnv(
+        Table.from_view(get_game(game), view, seed, on_illegal), render_mode, nonempty_masks
+    )
 
 
 def batch(

@@ -75,3 +75,24 @@ def assert_recorded(path, text):
     if os.environ.get("KYUURI_REWRITE"):
         path.write_text(text, encoding="utf-8")
     assert path.read_text(encoding="utf-8") == text, f"{path} is out of date: run `make docs`"
+
+
+def short(game):
+    """Options with which an episode is soon over."""
+    return {"cards_per_side": 2} if game == "karuta" else {"num_players": 3}
+
+
+def assert_same(ours, theirs, where="the result"):
+    """For nested results of `step` and `reset`. Rewards may differ in their precision."""
+    if isinstance(theirs, dict):
+        assert set(ours) == set(theirs), where
+        for key in theirs:
+            assert_same(ours[key], theirs[key], f"{where}[{key!r}]")
+    elif isinstance(theirs, list | tuple) or getattr(theirs, "dtype", None) == np.dtype(object):
+        for index, (mine, expected) in enumerate(zip(ours, theirs, strict=True)):
+            assert_same(mine, expected, f"{where}[{index}]")
+    elif theirs is None:
+        assert ours is None, where
+    else:
+        assert np.shape(ours) == np.shape(theirs), where
+        assert np.allclose(ours, theirs, rtol=0, atol=1e-5), where

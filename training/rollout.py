@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kyuuri_env.adapters.single_seat import LEARNER, seated_options
+from kyuuri_env.adapters.opponents import LEARNER, seated_options
 from kyuuri_env.core.asking import choose
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.compiled import kernel

@@ -1,16 +1,21 @@
 """A native Stable-Baselines3 VecEnv on the batch core."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
+import gymnasium
 import numpy as np
-from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from kyuuri_env.adapters import rendering
-from kyuuri_env.adapters.seats import unit_box
-from kyuuri_env.adapters.single_seat import Opponents, SingleSeats
+from kyuuri_env.adapters.gym_single import Info, SubEnv, SubEnvs
+from kyuuri_env.adapters.opponents import Opponents
+from kyuuri_env.adapters.reset_options import warn_of_unknown
+from kyuuri_env.adapters.single_seat import SingleSeats, seed_for_each
 from kyuuri_env.core.chance import as_seed
+from kyuuri_env.core.errors import listed
 from kyuuri_env.core.registry import GameOrName, get_game
 from kyuuri_env.core.types import Bools, Floats
 
@@ -23,6 +28,7 @@ def sb3_env(
     *,
     on_illegal: str = "forfeit",
     render_mode: str | None = None,
+    nonempty_masks: bool = False,
     **options: object,
 ) -> "SeatVecEnv":
     """One seat in each of many games, as a Stable-Baselines3 `VecEnv` with action masks.
@@ -32,77 +38,122 @@ def sb3_env(
         num_envs: How many games run side by side.
         opponents: A policy, its name, or a list of those. For every episode, one is drawn for
             each other seat. By default they play at random.
-        seed: Seeds the first `reset()`. None draws a fresh one.
+        seed: Seeds the first `reset()`: game `i` gets `seed + i`. None draws a fresh one.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
+        nonempty_masks: Accepted as by the other interfaces. Here no mask is ever empty.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
     seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
-    env = SeatVecEnv(seats, render_mode)
+    env = SeatVecEnv(seats, render_mode, nonempty_masks)
     env.seed(seed)
     return env
 
 
 class SeatVecEnv(VecEnv):
-    """There are no inner environments, so every index answers with this object's attributes."""
+    """Plays as a `DummyVecEnv` of `gym_env`s would, each under a `Monitor`."""
 
-    def __init__(self, seats: SingleSeats, render_mode: str | None) -> None:
+    def __init__(self, seats: SingleSeats, render_mode: str | None, nonempty_masks: bool) -> None:
         self.seats = seats
-        self.render_mode = rendering.checked_mode(render_mode)
-        self._next_seed: int | None = None
-        self._actions: Any = None
-        game = seats.game
-        observations, actions = unit_box(game.observation.size), spaces.Discrete(len(game.actions))
-        super().__init__(seats.batch.num_envs, observations, actions)
+        self._games = SubEnvs(seats, render_mode, nonempty_masks)
+        first = self._games[0]
+        super().__init__(len(seats.rows), first.observation_space, first.action_space)
+        self.metadata = first.metadata
+        self._pending_actions: ArrayLike = ()
+        self._started_at = time.time()
+        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        self._next_seed = as_seed(seed)
-        return [self._next_seed] * self.num_envs
+        self._seeds = seed_for_each(as_seed(seed), self.num_envs)
+        return self._seeds
 
     def reset(self) -> Floats:
-        self.seats.reset(self._next_seed, self._options[0])
-        self._next_seed = None
+        seats, options = self.seats, listed("options", self._options, self.num_envs, self.num_envs)
+        are_alike = all(repr(each) == repr(options[0]) for each in options)
+        groups = [seats.rows] if are_alike else np.split(seats.rows, self.num_envs)
+        for rows in groups:
+            warn_of_unknown(seats.game, options[rows[0]], "seat")
+            seats.check_reset_options(options[rows[0]])
+        for rows in groups:
+            seats.reset(self._seeds, options[rows[0]], rows)
+        self._reset_seeds()
         self._reset_options()
-        return self.seats.observations.copy()
+        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
+        self.reset_infos = self._infos()
+        self._games[0].show()
+        return seats.observations.copy()
 
-    def step_async(self, actions: Any) -> None:
-        self._actions = actions
+    def step_async(self, actions: ArrayLike) -> None:
+        self._pending_actions = actions
 
-    def step_wait(self) -> tuple[Floats, Floats, Bools, list[dict[str, Any]]]:
-        rewards, terminated, truncated, finals, shares = self.seats.step(self._actions)
-        done = terminated | truncated
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for game, final, share in zip(np.flatnonzero(done), finals, shares.tolist(), strict=True):
-            infos[game] = {
-                "terminal_observation": final,
-                "TimeLimit.truncated": bool(truncated[game]),
-                "win_share": share,
+    def step_wait(self) -> tuple[Floats, Floats, Bools, list[Info]]:
+        seats = self.seats
+        rewards, _, truncated, finals, shares = seats.step(self._pending_actions)
+        self._games[0].show()
+        done, infos = seats.ended, self._infos()
+        returns, lengths = self._returns + rewards, self._lengths + 1
+        for info, is_truncated in zip(infos, truncated.tolist(), strict=True):
+            info["TimeLimit.truncated"] = is_truncated
+        for row, final, share in zip(np.flatnonzero(done), finals, shares.tolist(), strict=True):
+            self.reset_infos[row] = {
+                "action_mask": seats.masks[row].copy(),
+                "seat": int(seats.seats[row]),
             }
-        return self.seats.observations.copy(), rewards, done, infos
+            seconds = round(time.time() - self._started_at, 6)
+            infos[row] |= {
+                "action_mask": self._games[row].action_masks().astype(np.int8),
+                "terminal_observation": final,
+                "win_share": share,
+                "episode": {
+                    "r": round(returns[row].item(), 6),
+                    "l": int(lengths[row]),
+                    "t": seconds,
+                },
+            }
+        self._returns, self._lengths = returns * ~done, lengths * ~done
+        seats.ended = np.zeros_like(done)
+        return seats.observations.copy(), rewards, done, infos
 
     def action_masks(self) -> Bools:
-        self.seats.batch.check_running()
+        self.seats.check_running()
         return np.asarray(self.seats.masks != 0)
 
     def render(self, mode: str | None = None) -> Any:
-        """Shows the first game."""
-        return rendering.render(self.seats.game, self.seats.view(0), mode or self.render_mode)
+        """Shows the first game, since a mosaic of many would be huge. `get_images` has them all."""
+        first = self._games[0]
+        return first.render_as(mode or first.render_mode)
+
+    def get_images(self) -> Sequence[NDArray[np.uint8] | None]:
+        return [each.render_as("rgb_array") for each in self._chosen(None)]
 
     def env_method(
-        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+        self, method_name: str, *args: object, indices: VecEnvIndices = None, **kwargs: object
     ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"the games offer only action_masks, not {method_name!r}")
-        return list(self.action_masks()[list(self._get_indices(indices))])
+        return [getattr(each, method_name)(*args, **kwargs) for each in self._chosen(indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(each, attr_name) for each in self._chosen(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self, attr_name, value)
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
+        for each in self._chosen(indices):
+            setattr(each, attr_name, value)
 
-    def env_is_wrapped(self, wrapper_class: Any, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+    def env_is_wrapped(
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
+    ) -> list[bool]:
+        """By this SB3 learns that `info["episode"]` holds the true, unnormalized returns."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._games[0].close()
+
+    def _chosen(self, indices: VecEnvIndices) -> list[SubEnv]:
+        return [self._games[index] for index in self._get_indices(indices)]
+
+    def _infos(self) -> list[Info]:
+        masks, seats = self.seats.masks.copy(), self.seats.shown_seats().tolist()
+        return [
+            {"action_mask": mask, "seat": seat} for mask, seat in zip(masks, seats, strict=True)
+        ]

@@ -6,8 +6,8 @@ An agent whose mask is all zero has no move now. It needs no action, and one giv
 from collections.abc import Mapping
 from typing import Any
 
-from kyuuri_env.adapters.seats import Observation, SeatedEnv
 from kyuuri_env.adapters.zoo import ParallelEnv
+from kyuuri_env.adapters.zoo_base import Observation, SeatedEnv
 from kyuuri_env.core.errors import InputError, shown
 from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.types import Mask
@@ -16,16 +16,18 @@ Infos = dict[str, dict[str, Any]]
 
 
 class RoundEnv(SeatedEnv, ParallelEnv[str, Observation, Any]):
+    """`kyuuri_env.parallel_env` makes one."""
+
+    _STEPS_BY_ROUND = True
+
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
-        self._table.reset(seed, options)
-        self._seat_agents()
-        self._show()
+        self._start(seed, options)
         return self._observations(), {agent: {} for agent in self.agents}
 
     def step(
-        self, actions: Mapping[str, Any]
+        self, actions: Mapping[str, object]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         table, agents = self._table, self.possible_agents
         table.check_running()

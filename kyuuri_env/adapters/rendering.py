@@ -1,35 +1,48 @@
 """`render()` for every adapter. A rendering shows one seat's view, and so no hidden card."""
 
 import sys
-from typing import Any
+import warnings
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
-from kyuuri_env.core.errors import InputError, one_of
+import numpy as np
+from numpy.typing import NDArray
+
+from kyuuri_env.core.errors import one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import View
 
-RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_MODES = ("ansi", "human", "rgb_array")
 _SCREEN = "kyuuri_env.render.screen"
 
-
-def metadata(game: Game | None = None) -> dict[str, Any]:
-    return {"render_modes": list(RENDER_MODES), "render_fps": (game or Game).render_fps}
+Rendering: TypeAlias = str | NDArray[np.uint8] | None
 
 
-def checked_mode(mode: object) -> str | None:
-    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+class Renderer:
+    def __init__(self, game: Game, mode: str | None, *, steps_by_round: bool) -> None:
+        """With `steps_by_round`, one step holds a move of every seat in a simultaneous game."""
+        self.game = game
+        self.mode = None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+        moves_a_step = game.options.PLAYERS[-1] if steps_by_round and game.simultaneous else 1
+        self.fps = max(game.render_fps // moves_a_step, 1)
 
+    def metadata(self) -> dict[str, Any]:
+        return {"render_modes": list(RENDER_MODES), "render_fps": self.fps}
 
-def render(game: Game, view: View, mode: str | None) -> Any:
-    if mode is None:
-        raise InputError(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
-    if mode == "ansi":
-        return game.text_of(view)
-    from kyuuri_env.render import screen  # Only now, since it imports pygame.
+    def render(self, view: Callable[[], View], mode: str | None) -> Rendering:
+        """`mode` is the environment's `render_mode`, which its user may have changed."""
+        if mode is None:
+            message = f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}"
+            warnings.warn(message, stacklevel=3)
+            return None
+        if one_of("render_mode", mode, RENDER_MODES) == "ansi":
+            return self.game.text_of(view())
+        from kyuuri_env.render import screen  # Only now, since it imports pygame.
 
-    if mode == "rgb_array":
-        return screen.frame(view)
-    screen.show(view, game.render_fps)
-    return None
+        if mode == "rgb_array":
+            return screen.frame(self.game, view())
+        screen.show(self.game, view(), self.fps)
+        return None
 
 
 def close(mode: str | None) -> None:

@@ -1,34 +1,30 @@
 """One learner's seat in each of many games, with the opponents played inside."""
 
-import os
+import functools
 import warnings
 from collections.abc import Sequence
-from importlib.metadata import entry_points
-from typing import NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kyuuri_env.core.asking import choose
+from kyuuri_env.adapters.opponents import LEARNER, Opponents, pool_of, seated_options
+from kyuuri_env.adapters.row_random import RowRandom
+from kyuuri_env.core.asking import ask
 from kyuuri_env.core.batch import Batch
-from kyuuri_env.core.errors import InputError, is_list, listed, shown, whole
+from kyuuri_env.core.chance import MAX_SEED, as_seed, next_seeds
+from kyuuri_env.core.copying import OwnsItsArrays
+from kyuuri_env.core.errors import GameNotRunning, InputError, is_list, listed, whole
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.step import Step
-from kyuuri_env.core.types import Bools, Floats, Ints, Mask, OptionValues, ResetOptions, View
+from kyuuri_env.core.types import Bools, Floats, Ints, Mask, OptionValues, ResetOptions, Seeds, View
 
-Opponent: TypeAlias = Policy | str | os.PathLike[str]
-Opponents: TypeAlias = Opponent | Sequence[Opponent] | None
-
-LEARNER = -1
-_MOST_OPPONENTS = 1000
 _MOST_REDEALS = 1000
 
 
 class Outcome(NamedTuple):
-    """Of one step in each game. The last two have rows only for the games that ended."""
+    """Of one step in each game. The last two have rows only for the episodes that ended."""
 
     rewards: Floats
     terminated: Bools
@@ -37,11 +33,21 @@ class Outcome(NamedTuple):
     win_shares: Floats
 
 
-class SingleSeats:
-    """The learner's seat and each opponent are drawn anew for every game.
+def seed_for_each(seed: object, count: int) -> list[int | None]:
+    """As Gymnasium and SB3 spread a seed: game `i` gets `seed + i`, or the list's own item."""
+    if is_list(seed):
+        given = listed("seed", seed, count, count)
+        return [None if each is None else as_seed(each) for each in given]
+    first = None if seed is None else as_seed(seed)
+    return [None if first is None else (first + row) & MAX_SEED for row in range(count)]
 
-    `observations` and `masks` always show the learner's next decision. A game that ends restarts at
-    once, and one that ends before the learner's first move is passed over.
+
+class SingleSeats(OwnsItsArrays):
+    """The learner's seat and each opponent are drawn anew for every episode.
+
+    `observations`, `masks` and `seats` always show the learner's next decision. When an episode
+    ends, the next starts at once, and the row is marked as `ended` until an adapter shows the new
+    one. An episode that ends before the learner's first move is passed over.
     """
 
     def __init__(
@@ -53,54 +59,87 @@ class SingleSeats:
         options: OptionValues,
     ) -> None:
         self.game, self._given = game, dict(options)
-        self.batch = Batch(
-            game, num_envs, game.options.parse_variants(options), on_illegal=on_illegal
-        )
-        self.pool = _resolve(opponents, game)
+        variants = game.options.parse_variants(options)
+        self.batch = Batch(game, num_envs, variants, on_illegal=on_illegal)
         count = self.batch.num_envs
+        self.rows: Ints = np.arange(count)
         self.seats: Ints = np.zeros(count, np.int64)
         self.observations: Floats = np.zeros((count, game.observation.size), np.float32)
         self.masks: Mask = np.zeros((count, len(game.actions)), np.int8)
-        self._rows = np.arange(count)
+        self.ended: Bools = np.zeros(count, bool)
+        self.ended_seats: Ints = np.zeros(count, np.int64)
         self._who: Ints = np.full((count, self.batch.max_players), LEARNER)
         self._owed = np.zeros(count, np.float32)  # Paid since the learner's last decision.
-        self._rng = np.random.default_rng()
+        self._random = RowRandom(count)
+        self._keys: Seeds = np.zeros(count, np.uint64)
+        # Rows in which it may not be the learner's turn, because an exception cut a call short.
+        self._unsettled = self.rows[:0]
         self._warns = on_illegal == "forfeit"
-        self.set_pool(self.pool)
+        self.set_pool(pool_of(opponents, game))
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        super().__setstate__(saved)
+        self.set_pool(self.pool)  # The batch must share this copy's arrays.
 
     def set_pool(self, pool: Sequence[Policy]) -> None:
         """Puts other policies in the places of the pool."""
         self.pool = list(pool)
-        self.batch.automate(self.pool, self._who)
+        self.batch.automate(self.pool, self._who, row_keys=self._keys)
 
-    def reset(self, seed: ArrayLike | None = None, fixed: ResetOptions | None = None) -> None:
-        """`fixed` holds the game's reset options, and may also fix the learner's `seat`."""
-        fixed = {} if fixed is None else fixed
-        seat = None
-        # Tried on a spare batch, so that a refusal changes nothing.
-        for options in self.batch.variants if fixed else ():
+    def check_running(self) -> None:
+        self.batch.check_running()
+        if len(self._unsettled):
+            raise GameNotRunning(
+                "an exception cut the last call short, perhaps in an opponent; call reset()"
+            )
+
+    def check_reset_options(self, fixed: ResetOptions | None) -> None:
+        """Tries them on a spare batch, so that a refusal changes nothing."""
+        for options in self.batch.variants if fixed not in (None, {}) else ():
             spare = Batch(self.game, 1, [options])
             spare.reset()
-            spare.redeal([0], fixed=fixed)
-            if "seat" in fixed:
-                seat = whole("seat", fixed["seat"], 0, options.num_players - 1)
-        self.batch.reset(seed)
-        if seed is not None:
-            self._rng = np.random.default_rng(self.batch.seeds[0])
-        self._seat(self._rows, seat, fixed)
-        self._reach_learner(self._rows, self.batch.current(), None)
+            self.game.fix(spare.record(0), fixed)
+            if fixed and "seat" in fixed:
+                whole("seat", fixed["seat"], 0, options.num_players - 1)
+
+    def reset(
+        self, seeds: Sequence[int | None], fixed: ResetOptions | None, rows: Ints | None = None
+    ) -> None:
+        """`seeds` has one for every game. `fixed` may also hold the learner's `seat`."""
+        self.check_reset_options(fixed)
+        if not self._random.generators:
+            self.batch.reset()
+            self._unsettled = self.rows
+        rows = self.rows if rows is None else rows
+        unsettled = np.isin(rows, self._unsettled)
+        is_seeded = np.array([seeds[row] is not None for row in rows], bool)
+        # After an end, the next episode is already waiting.
+        dealing = rows[is_seeded | unsettled | ~self.ended[rows] | bool(fixed)]
+        current = self.batch.seeds
+        deals = np.where(self.ended, current, next_seeds(current))
+        self._unsettled = np.union1d(self._unsettled, rows)
+        for row in dealing.tolist():
+            if seeds[row] is not None or row not in self._random.generators:
+                deals[row] = seed = as_seed(seeds[row])
+                self._random.seed(row, seed)
+        self.ended[rows] = False
+        self.batch.restart(dealing, deals[dealing])
+        self._seat(dealing, fixed)
+        self._reach_learner(dealing, self.batch.current(dealing), None)
+        self._unsettled = np.setdiff1d(self._unsettled, rows)
 
     def step(self, actions: ArrayLike, rows: Ints | None = None) -> Outcome:
-        rows = self._rows if rows is None else rows
-        step = self.batch.step(actions, games=None if rows is self._rows else rows)
-        if self._warns and not self.masks[rows, np.asarray(actions)].all():
-            self._warns = False
+        self.check_running()
+        checked = self.batch.checked(actions, rows)
+        every, rows = rows is None, self.rows if rows is None else rows
+        if self._warns and not self.masks[rows, checked].all():
             warnings.warn(
                 "An illegal action forfeited a game. Choose among action_masks(), or pass"
                 " on_illegal='raise'. This warning is given once.",
                 stacklevel=3,
             )
-        count = self.batch.num_envs
+            self._warns = False
+        count, self._unsettled = len(self.rows), self.rows
         ends = Outcome(
             np.zeros(count, np.float32),
             np.zeros(count, bool),
@@ -108,15 +147,24 @@ class SingleSeats:
             np.empty_like(self.observations),
             np.zeros(count, np.float32),
         )
-        self._reach_learner(rows, step, ends)
+        self._keys[rows] = self._random.next_keys(rows)
+        self._reach_learner(rows, self.batch.step(checked, games=None if every else rows), ends)
         done = ends.terminated | ends.truncated
         going_on = rows[~done[rows]]
         ends.rewards[going_on], self._owed[going_on] = self._owed[going_on], 0
+        self.ended, self._unsettled = done, self.rows[:0]
         return ends._replace(
             final_observations=ends.final_observations[done], win_shares=ends.win_shares[done]
         )
 
+    def shown_seats(self) -> Ints:
+        return np.where(self.ended, self.ended_seats, self.seats)
+
     def view(self, row: int) -> View:
+        """The learner's, which is of the episode's end while that is shown."""
+        self.check_running()
+        if self.ended[row]:
+            return self.batch.view(row, int(self.ended_seats[row]), final=True)
         return self.batch.view(row, int(self.seats[row]))
 
     def _reach_learner(self, rows: Ints, step: Step, ends: Outcome | None) -> None:
@@ -137,51 +185,41 @@ class SingleSeats:
             if not (waiting := who != LEARNER).any():
                 return
             rows, step = rows[waiting], step.rows(waiting)
-            actions = choose(self.pool, who[waiting], self.batch, rows, step, self._rng)
+            actions = self._ask_opponents(rows, who[waiting], step)
+            self._keys[rows] = self._random.next_keys(rows)
             step = self.batch.step(actions, step, rows)
+
+    def _ask_opponents(self, rows: Ints, who: Ints, step: Step) -> Ints:
+        actions = np.zeros(len(rows), np.int64)
+        for index in np.unique(who):
+            own = np.flatnonzero(who == index)
+            seen, mask = step.observation[own], step.action_mask[own]
+            rng = self._random.generator_for(rows[own])
+            views = functools.partial(self.batch.views, rows[own])
+            actions[own] = ask(self.pool[index], self.game, seen, mask, rng, views)
+        return actions
 
     def _note_ends(self, rows: Ints, step: Step, ends: Outcome) -> None:
         places = np.flatnonzero(step.done & ~(ends.terminated | ends.truncated)[rows])
         ended, seats = rows[places], self.seats[rows[places]]
         ends.rewards[ended], ends.win_shares[ended] = self._owed[ended], step.shares[places, seats]
-        ends.terminated[ended], ends.truncated[ended] = (
-            step.terminated[places],
-            step.truncated[places],
-        )
+        ends.terminated[ended] = step.terminated[places]
+        ends.truncated[ended] = step.truncated[places]
         ends.final_observations[ended] = self.batch.final_observations(ended, seats)
+        self.ended_seats[ended] = seats
 
-    def _seat(self, rows: Ints, seat: int | None = None, fixed: ResetOptions | None = None) -> None:
-        players = self.batch.num_players[rows]
-        self.seats[rows] = self._rng.integers(players) if seat is None else seat
-        self._who[rows] = self._rng.integers(len(self.pool), size=self._who[rows].shape)
+    def _seat(self, rows: Ints, fixed: ResetOptions | None = None) -> None:
+        seat, choices = (fixed or {}).get("seat"), len(self.pool)
+        self._who[rows], self._owed[rows] = 0, 0
+        for row, players in zip(rows.tolist(), self.batch.num_players[rows].tolist(), strict=True):
+            generator = self._random.generators[row]
+            self.seats[row] = generator.integers(players) if seat is None else seat
+            if choices > 1:
+                self._who[row] = generator.integers(choices, size=self._who.shape[1])
         self._who[rows, self.seats[rows]] = LEARNER
-        self._owed[rows] = 0
         variants = [
             seated_options(self.game, self._given, self.pool, who)
             for who in (self._who[rows] if self.game.options.BY_SEAT else ())
         ]
         if variants or fixed:
             self.batch.redeal(rows, variants, fixed)
-
-
-def seated_options(game: Game, given: OptionValues, pool: Sequence[Policy], who: Ints) -> Options:
-    """The options with which each seat gets its own body. In `given`, the learner's comes first."""
-    seat = int(who.argmin())
-    others = [pool[each] for each in np.roll(who, -seat)[1:]]
-    return game.options.for_lineup(given, [None, *others]).rotated(seat)
-
-
-def _resolve(opponents: Opponents, game: Game) -> list[Policy]:
-    if opponents is None:
-        return [RandomPolicy()]
-    given = (
-        listed("opponents", opponents, 1, _MOST_OPPONENTS) if is_list(opponents) else [opponents]
-    )
-    # Names belong to kyuuri_agents, which this package must not import.
-    loaders = [each.load() for each in entry_points(group="kyuuri_env.policies", name="load")]
-    if loaders:
-        return [loaders[0](each, game) for each in given]
-    for each in given:
-        if isinstance(each, str | os.PathLike) or not isinstance(each, Policy):
-            raise InputError(f"{shown(each)} is no policy, and names need kyuuri to be installed")
-    return cast(list[Policy], given)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kyuuri_env.core.chance import game_seeds, next_seeds
+from kyuuri_env.core.copying import OwnsItsArrays
 from kyuuri_env.core.cpu.compiled_policies import Script, script_of
 from kyuuri_env.core.cpu.loops import Automation, loops_of
 from kyuuri_env.core.cpu.sampling import first_refused, sample_legal
@@ -19,6 +20,7 @@ from kyuuri_env.core.step import Step, StepArrays, check_out, step_spec
 from kyuuri_env.core.transition import Slots
 from kyuuri_env.core.types import Floats, Ints, ResetOptions, Seeds, State, States, View
 
+_NO_KEYS = np.zeros(0, np.uint64)
 MAX_BYTES = 8 * 2**30
 _MASK_WORTH_SPLITTING = 2**18  # Sampling from fewer entries is quicker than waking a thread.
 
@@ -30,7 +32,7 @@ def max_games(game: Game) -> int:
     )
 
 
-class Batch:
+class Batch(OwnsItsArrays):
     """Every seat of many games. When an episode ends, the next one starts in the same step.
 
     Make one with `kyuuri_env.batch`. Wherever a method takes `games`, that is an ascending array of
@@ -83,14 +85,17 @@ class Batch:
         return {name: value for name, value in vars(self).items() if name != "_loops"}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        self.__dict__.update(saved)
+        super().__setstate__(saved)
         self._loops = loops_of(self.game.rules)
         # Numba is slow to recognise an equal copy of a dtype.
         self._slots = Slots._make(
-            each.view(self.game.record) if each.dtype.names else each for each in self._slots
+            np.array(each).view(self.game.record if each.dtype.names else each.dtype)
+            for each in self._slots
         )
         # A script's address holds only within one process.
-        self.automate(self._automated, self._who, until_reward=self._until_reward)
+        self.automate(
+            self._automated, self._who, until_reward=self._until_reward, row_keys=self._row_keys
+        )
 
     @property
     def seeds(self) -> Seeds:
@@ -136,7 +141,7 @@ class Batch:
             check_out(out, len(rows), self._spec)
         key = self._key() if len(self._who) and len(rows) else 0
         automation = Automation(
-            self._skip_forced, self._who, self._scripts, self._until_reward, key
+            self._skip_forced, self._who, self._scripts, self._until_reward, key, self._row_keys
         )
         arguments = self._slots, automation, rows, checked, StepArrays(**vars(out))
         run_split(self.threads, len(rows), self._loops.step, *arguments)
@@ -199,16 +204,23 @@ class Batch:
     # The methods below serve the package's own adapters and trainers, and may change.
 
     def automate(
-        self, policies: Sequence[Policy], who: Ints, *, until_reward: bool = False
+        self,
+        policies: Sequence[Policy],
+        who: Ints,
+        *,
+        until_reward: bool = False,
+        row_keys: Seeds = _NO_KEYS,
     ) -> None:
         """Lets compiled policies move inside `step`.
 
         `who[row, seat]` is an index into `policies`, or -1, and may be changed between steps. The
         caller is still asked for policies that are not compiled, and for each episode's first move.
-        With `until_reward`, a step also ends at the first reward.
+        With `until_reward`, a step also ends at the first reward. `row_keys`, renewed before each
+        step, give every game random numbers of its own for these moves.
         """
         scripts = [script_of(each) for each in policies]
         self._automated, self._who, self._until_reward = list(policies), who, until_reward
+        self._row_keys = row_keys
         self._scripts = np.array(scripts, np.int64).reshape(-1, len(Script._fields))
 
     def determinize(
@@ -219,6 +231,18 @@ class Batch:
         copies = self._slots.states[: len(seeds)]
         copies[:] = position
         self._loops.determinize(copies, seat, seeds, self._slots.masks)
+
+    def restart(self, rows: Ints, seeds: Seeds) -> None:
+        """Starts new episodes in some games, and leaves the others as they are."""
+        self._loops.reset(self._slots, rows, seeds)
+
+    def checked(self, actions: ArrayLike, games: ArrayLike | None = None) -> Ints:
+        """The actions as `step` would accept them."""
+        return self._checked(actions, self._rows(games))
+
+    def record(self, row: int) -> State:
+        """One game's true state. No policy may be given this."""
+        return self._slots.states[row]
 
     def redeal(
         self, games: ArrayLike, variants: Sequence[Options] = (), fixed: ResetOptions | None = None
@@ -231,7 +255,7 @@ class Batch:
                 self._slots = self._slots._replace(templates=self.game.templates(self.variants))
             self._slots.variants[row] = self.variants.index(options)
         states, masks = self._slots.states, self._slots.masks
-        self._loops.reset(self._slots, rows, states["seed"][rows])
+        self.restart(rows, states["seed"][rows])
         for row in rows if fixed else ():
             self.game.fix(states[row], fixed)
             self._loops.legal_one(states[row : row + 1], int(states[row].to_act), masks[row])

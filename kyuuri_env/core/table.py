@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from kyuuri_env.core.chance import as_seed, next_seeds
+from kyuuri_env.core.copying import OwnsItsArrays
 from kyuuri_env.core.cpu.loops import Loops, loops_of
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of
 from kyuuri_env.core.game import Game
@@ -17,7 +18,7 @@ from kyuuri_env.core.types import Floats, Mask, ResetOptions, State, States, Vie
 _FIRST = np.zeros(1, np.int64)
 
 
-class Table:
+class Table(OwnsItsArrays):
     """One game in progress, which stays as it is when it ends."""
 
     def __init__(self, game: Game, options: Options, on_illegal: str = "raise") -> None:
@@ -35,7 +36,7 @@ class Table:
         return {name: value for name, value in vars(self).items() if name != "_loops"}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        self.__dict__.update(saved)
+        super().__setstate__(saved)
         self._loops = self._make_loops()
         # Numba is slow to recognise an equal copy of a dtype.
         self._states = self._states.view(self.game.record)

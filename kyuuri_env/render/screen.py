@@ -11,7 +11,7 @@ import pygame
 from numpy.typing import NDArray
 
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import View
 from kyuuri_env.render import decor, faces
 from kyuuri_env.render.avatars import Avatar
@@ -72,31 +72,31 @@ def _canvas(purpose: str) -> Canvas:
     return Canvas(pygame.Surface(FRAME_SIZE, depth=32), Words())
 
 
-def _draw(canvas: Canvas, surface: pygame.Surface, view: View) -> None:
+def _draw(canvas: Canvas, surface: pygame.Surface, game: Game, view: View) -> None:
     seats = range(view["options"]["num_players"])
     avatars = [Avatar(f"player_{seat}", faces.program(seat)) for seat in seats]
     canvas.begin(surface)
-    drawing, shown = drawing_of(get_game(view["game"])), Frame(view, avatars)
+    drawing, shown = drawing_of(game), Frame(view, avatars)
     drawing.draw(canvas, shown)
     for choice in (each for each in drawing.choices(shown, canvas.say) if each.label):
         canvas.box(choice.rect, WHITE, 10, SOFT_INK, 1.5)
         canvas.text(choice.label, choice.rect.center, 19, width=choice.rect.width - 16)
 
 
-def frame(view: View) -> NDArray[np.uint8]:
+def frame(game: Game, view: View) -> NDArray[np.uint8]:
     """[height, width, 3] bytes."""
     canvas = _canvas("frames")
-    _draw(canvas, canvas.surface, view)
+    _draw(canvas, canvas.surface, game, view)
     return pygame.surfarray.array3d(canvas.surface).transpose(1, 0, 2).copy()
 
 
 _PACE = pygame.time.Clock()
 
 
-def show(view: View, frames_per_second: int) -> None:
+def show(game: Game, view: View, frames_per_second: int) -> None:
     window = pygame.display.get_surface() or open_window(FRAME_SIZE, seen=False)
     pygame.event.pump()
-    _draw(_canvas("window"), window, view)
+    _draw(_canvas("window"), window, game, view)
     pygame.display.flip()
     if pygame.display.get_driver() not in _UNSEEN_DRIVERS:
         _PACE.tick(frames_per_second)

@@ -17,7 +17,7 @@ from kyuuri_env.core.record import NOBODY, collect_rewards
 from kyuuri_env.core.rules import Rules
 from kyuuri_env.core.step import StepArrays
 from kyuuri_env.core.transition import Slots, build_transition, report
-from kyuuri_env.core.types import Floats, Ints, Mask, Seeds, State, States
+from kyuuri_env.core.types import Floats, Ints, Key, Mask, Seeds, State, States
 
 
 class Automation(NamedTuple):
@@ -27,7 +27,9 @@ class Automation(NamedTuple):
     who: Ints  # [row, seat]: an index into `scripts`, or NOBODY. Empty if there are none.
     scripts: Ints  # a `Script` in each row
     until_reward: bool
-    key: int  # of the scripts' random numbers
+    # The scripts' random numbers come from this, or else from one key for each row.
+    key: int
+    row_keys: Seeds
 
 
 class Loops(NamedTuple):
@@ -49,6 +51,12 @@ def _policy_to_act(automation: Automation, state: State, row: int) -> int:
         return NOBODY
     policy = wide(automation.who[row, state.to_act])
     return NOBODY if policy == NOBODY or automation.scripts[policy, 0] == CALLER else policy
+
+
+@jitable
+def _key_of(automation: Automation, row: int) -> Key:
+    keys = automation.row_keys
+    return draw(keys[row], 0) if len(keys) else draw(automation.key, row)
 
 
 @functools.cache
@@ -81,11 +89,11 @@ def loops_of(rules: Rules) -> Loops:
                 if action != NOBODY:
                     continue
                 if policy != NOBODY and automation.scripts[policy, 0] == UNIFORM:
-                    action = random_legal(draw(automation.key, row), moves, mask)
+                    action = random_legal(_key_of(automation, row), moves, mask)
                     continue
                 observe(state, wide(state.to_act), observation)
                 if policy != NOBODY:
-                    script, key = automation.scripts[policy], draw(draw(automation.key, row), moves)
+                    script, key = automation.scripts[policy], draw(_key_of(automation, row), moves)
                     action = run_script((script[0], script[1], script[2]), observation, mask, key)
             report(slots, row, ended, out, index)
 

@@ -79,7 +79,7 @@ RECORD = record_dtype(
     ],
     rare=[("pack", "i1", (_PLAIN_CARDS + SIGNS,))],  # room for shuffling
     seats=SEATS,
-    events=(16, 5, "i1"),
+    events=(32, 5, "i1"),  # A seat waits for at most five turns, each of four events.
 )
 
 

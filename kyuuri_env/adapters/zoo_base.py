@@ -2,32 +2,38 @@
 
 import copy
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self, TypedDict
 
 import numpy as np
 from gymnasium import spaces
 
 from kyuuri_env.adapters import rendering
-from kyuuri_env.core.errors import one_of
+from kyuuri_env.adapters.reset_options import warn_of_unknown
+from kyuuri_env.adapters.spaces import never_empty, unit_box
+from kyuuri_env.core.errors import flag, one_of
 from kyuuri_env.core.table import Table
-from kyuuri_env.core.types import Floats, Mask, View
-
-Observation = dict[str, Any]
+from kyuuri_env.core.types import Floats, Mask, ResetOptions, View
 
 
-def unit_box(size: int) -> spaces.Space[Any]:
-    return spaces.Box(0, 1, (size,), np.float32)
+class Observation(TypedDict):
+    observation: Floats
+    action_mask: Mask
 
 
 class SeatedEnv(ABC):
-    def __init__(self, table: Table, render_mode: str | None = None) -> None:
+    # Whether one step takes the moves of all seats in a simultaneous game.
+    _STEPS_BY_ROUND: ClassVar[bool]
+
+    def __init__(self, table: Table, render_mode: str | None, nonempty_masks: bool) -> None:
         game = table.game
-        self._table = table
-        self.render_mode = rendering.checked_mode(render_mode)
+        self._table, self._nonempty_masks = table, flag("nonempty_masks", nonempty_masks)
+        self._renderer = rendering.Renderer(game, render_mode, steps_by_round=self._STEPS_BY_ROUND)
+        self.render_mode = self._renderer.mode
         self.metadata: dict[str, Any] = {
             "name": f"{game.name}_v{game.version}",
-            **rendering.metadata(game),
-            "is_parallelizable": game.simultaneous,
+            **self._renderer.metadata(),
+            # `aec_to_parallel` would read each mask before its seat's turn, when it is all zero.
+            "is_parallelizable": game.simultaneous and self._STEPS_BY_ROUND,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(table.options.num_players)]
         self.agents: list[str] = []
@@ -54,31 +60,52 @@ class SeatedEnv(ABC):
 
     def observe(self, agent: str) -> Observation:
         seat = self._seat(agent)
-        return {"observation": self._table.observe(seat), "action_mask": self._mask(seat)}
+        mask = never_empty(self._mask(seat)) if self._nonempty_masks else self._mask(seat)
+        return {"observation": self._table.observe(seat), "action_mask": mask}
 
     def state(self) -> Floats:
         """The whole position, for a critic: player_0's observation, then what it cannot see."""
         return self._table.state()
 
     def view(self, agent: str) -> View:
-        """All that `agent` may know, as a JSON-ready dict."""
+        """All that an agent may know, as a dict that can travel as JSON.
+
+        Args:
+            agent: Such as `"player_0"`.
+        """
         seat = self._seat(agent)
         return self._table.view(seat, self._mask(seat))
 
     def resample(self, agent: str, seed: int | None = None) -> Self:
-        """A new environment that is the same to `agent`, with all else drawn afresh."""
+        """A new environment that looks the same to one agent, with all else drawn afresh.
+
+        Args:
+            agent: Whose knowledge is kept.
+            seed: Draws the hidden cards, and all chance to come. None draws a fresh one.
+        """
         table = self._table.resample(self._seat(agent), seed)
         return copy.deepcopy(self, {id(self._table): table})
 
-    def render(self) -> Any:
-        view = self._table.view(max(self._table.to_act, 0))
-        return rendering.render(self._table.game, view, self.render_mode)
+    def render(self) -> rendering.Rendering:
+        """Shows the view of the seat to act, or after the end that of player_0."""
+        table = self._table
+        return self._renderer.render(lambda: table.view(max(table.to_act, 0)), self.render_mode)
 
     def close(self) -> None:
         rendering.close(self.render_mode)
 
     def _seat(self, agent: str) -> int:
-        return self._seats[one_of("agent", agent, self._seats)]
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            return self._seats[one_of("agent", agent, self._seats)]
+
+    def _start(self, seed: int | None, options: ResetOptions | None) -> None:
+        if options is not None:
+            warn_of_unknown(self._table.game, options, stacklevel=4)
+        self._table.reset(seed, options)
+        self._seat_agents()
+        self._show()
 
     def _mask(self, seat: int) -> Mask:
         return self._table.mask(seat)

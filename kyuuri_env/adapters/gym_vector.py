@@ -1,0 +1,147 @@
+"""Gymnasium's interface to one seat in each of many games."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from kyuuri_env.adapters.gym_single import Info, SubEnvs
+from kyuuri_env.adapters.reset_options import warn_of_unknown
+from kyuuri_env.adapters.single_seat import Outcome, SingleSeats, seed_for_each
+from kyuuri_env.adapters.spaces import never_empty
+from kyuuri_env.core.errors import GameNotRunning, InputError, is_list, listed, one_of
+from kyuuri_env.core.types import Bools, Floats, Ints
+
+
+class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
+    """Plays as a `SyncVectorEnv` of `gym_env`s would. `kyuuri_env.vector_env` makes one."""
+
+    def __init__(
+        self,
+        seats: SingleSeats,
+        autoreset_mode: AutoresetMode | str,
+        render_mode: str | None,
+        nonempty_masks: bool,
+    ) -> None:
+        given, modes = getattr(autoreset_mode, "value", autoreset_mode), AutoresetMode
+        self.autoreset_mode = modes(one_of("autoreset_mode", given, [each.value for each in modes]))
+        self._seats, self._nonempty_masks = seats, nonempty_masks
+        self._games = SubEnvs(seats, render_mode, nonempty_masks)
+        first = self._games[0]
+        self.metadata = {**first.metadata, "autoreset_mode": self.autoreset_mode}
+        self.render_mode, self.num_envs = first.render_mode, len(seats.rows)
+        self.single_observation_space = first.observation_space
+        self.single_action_space = first.action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Floats, Info]:
+        seeds, rows = seed_for_each(seed, self.num_envs), None
+        if isinstance(options, dict) and "reset_mask" in options:
+            options = dict(options)
+            rows = self._rows_to_reset(options.pop("reset_mask"))
+        warn_of_unknown(self._seats.game, options, "seat")
+        self._seats.reset(seeds, options, rows)
+        super().reset(seed=seeds[0])
+        return self._observations(), self._infos()
+
+    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Bools, Bools, Info]:
+        seats = self._seats
+        outcome = self._play(actions)
+        done, shares = seats.ended, np.zeros(self.num_envs, np.float32)
+        shares[done] = outcome.win_shares
+        ends = _with_flags({"win_share": shares}, done) if done.any() else {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and done.any():
+            ends = self._final_infos(outcome, ends)
+            seats.ended = np.zeros_like(done)
+        flags = outcome.terminated, outcome.truncated
+        return self._observations(), outcome.rewards, *flags, self._infos() | ends
+
+    def action_masks(self) -> Bools:
+        """True for each action that the learner may take. Where it will be ignored, all are."""
+        self._seats.check_running()
+        masks = self._seats.masks != 0
+        masks[self._seats.ended] = True
+        return np.asarray(masks)
+
+    def render(self) -> Any:
+        """A rendering of each game. The window of human mode shows only the first."""
+        shown = range(self.num_envs if self.render_mode in ("ansi", "rgb_array") else 1)
+        renderings = [self._games[row].render() for row in shown]
+        return (*renderings, *[None] * (self.num_envs - len(shown)))
+
+    def call(self, name: str, *args: object, **kwargs: object) -> tuple[Any, ...]:
+        """Calls a method of each game, such as `view`, or reads an attribute."""
+        found = (getattr(self._games[row], name) for row in range(self.num_envs))
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: object) -> None:
+        """`values` is one for all games, or a list with one for each."""
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        for row, value in enumerate(listed("values", each, self.num_envs, self.num_envs)):
+            setattr(self._games[row], name, value)
+
+    def close_extras(self, **kwargs: object) -> None:
+        self._games[0].close()
+
+    def _rows_to_reset(self, mask: ArrayLike) -> Ints:
+        self._seats.check_running()
+        flags = np.asarray(mask)
+        if flags.dtype != np.bool_ or flags.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must hold a boolean for each of {self.num_envs} games")
+        return np.flatnonzero(flags)
+
+    def _play(self, actions: Any) -> Outcome:
+        self._seats.check_running()
+        ended = self._seats.ended
+        if not ended.any():
+            return self._seats.step(actions)
+        if self.autoreset_mode == AutoresetMode.DISABLED:
+            raise GameNotRunning(
+                f"game {ended.argmax()} is over; call reset(options={{'reset_mask': ended}})"
+            )
+        given = actions if is_list(actions) else np.asarray(actions)
+        if not is_list(given) or len(given) != self.num_envs:
+            raise InputError(f"actions must have shape ({self.num_envs},), one for each game")
+        rows = np.flatnonzero(~ended)
+        if isinstance(given, np.ndarray) and given.dtype != object:
+            return self._seats.step(given[rows], rows)
+        # An ignored action may be anything, so it must not decide the type of the others.
+        return self._seats.step([given[row] for row in rows], rows)
+
+    def _observations(self) -> Floats:
+        seats, observations = self._seats, self._seats.observations.copy()
+        if seats.ended.any():
+            seated = seats.ended_seats[seats.ended]
+            observations[seats.ended] = seats.batch.final_observations(seats.ended, seated)
+        return observations
+
+    def _infos(self) -> Info:
+        self._games[0].show()
+        infos = {
+            "action_mask": self.action_masks().view(np.int8),
+            "seat": self._seats.shown_seats(),
+        }
+        return _with_flags(infos, np.ones(self.num_envs, bool))
+
+    def _final_infos(self, outcome: Outcome, ends: Info) -> Info:
+        done, masks = self._seats.ended, np.zeros_like(self._seats.masks)
+        observations: NDArray[np.object_] = np.full(self.num_envs, None, object)
+        for row, final in zip(np.flatnonzero(done), outcome.final_observations, strict=True):
+            observations[row] = final
+        last = {
+            "action_mask": never_empty(masks) if self._nonempty_masks else masks,
+            "seat": self._seats.ended_seats * done,
+        }
+        final_info = _with_flags(last, done) | ends
+        return _with_flags({"final_obs": observations, "final_info": final_info}, done)
+
+
+def _with_flags(infos: Info, has_value: Bools) -> Info:
+    """Gymnasium marks under `_key` which games have a value for `key`."""
+    return infos | {f"_{key}": has_value.copy() for key in infos}
