@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: demo play test test-bounds lint docs pictures bench voices
+.PHONY: demo play test test-quick test-lowest test-bounds lint docs pictures bench voices
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -19,6 +19,19 @@ play: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-quick: $(INSTALLED)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
+
+# Each bound in setup.cfg as an exact version, in an environment of its own.
+.venv-lowest/.installed: setup.cfg
+	$(PYTHON) -m venv .venv-lowest
+	sed -nE 's/^ +([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' setup.cfg > .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install -c .venv-lowest/lowest.txt -e ".[dev]"
+	touch $@
+
+test-lowest: .venv-lowest/.installed
+	.venv-lowest/bin/pytest -q -n 2 --dist loadfile
 
 # Compiled code checks no index. The flag only acts on a cold cache, so it gets one of its own.
 test-bounds: $(INSTALLED)

@@ -101,7 +101,7 @@ class SeatVecEnv(VecEnv):
             }
             seconds = round(time.time() - self._started_at, 6)
             infos[row] |= {
-                "action_mask": self._games[row].action_masks().astype(np.int8),
+                "action_mask": self._games[int(row)].action_masks().astype(np.int8),
                 "terminal_observation": final,
                 "win_share": share,
                 "episode": {

@@ -112,7 +112,7 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
         if isinstance(given, np.ndarray) and given.dtype != object:
             return self._seats.step(given[rows], rows)
         # An ignored action may be anything, so it must not decide the type of the others.
-        return self._seats.step([given[row] for row in rows], rows)
+        return self._seats.step([given[row] for row in rows.tolist()], rows)
 
     def _observations(self) -> Floats:
         seats, observations = self._seats, self._seats.observations.copy()

@@ -13,6 +13,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import View
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
+NO_MODE = f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}"
 _SCREEN = "kyuuri_env.render.screen"
 
 Rendering: TypeAlias = str | NDArray[np.uint8] | None
@@ -31,9 +32,8 @@ class Renderer:
 
     def render(self, view: Callable[[], View], mode: str | None) -> Rendering:
         """`mode` is the environment's `render_mode`, which its user may have changed."""
-        if mode is None:
-            message = f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}"
-            warnings.warn(message, stacklevel=3)
+        if mode is None:  # As Gymnasium and SB3 have it.
+            warnings.warn(NO_MODE, stacklevel=3)
             return None
         if one_of("render_mode", mode, RENDER_MODES) == "ansi":
             return self.game.text_of(view())

@@ -14,7 +14,7 @@ from kyuuri_env.core.asking import ask
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.chance import MAX_SEED, as_seed, next_seeds
 from kyuuri_env.core.copying import OwnsItsArrays
-from kyuuri_env.core.errors import GameNotRunning, InputError, is_list, listed, whole
+from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, is_list, listed, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.step import Step
@@ -209,7 +209,7 @@ class SingleSeats(OwnsItsArrays):
         self.ended_seats[ended] = seats
 
     def _seat(self, rows: Ints, fixed: ResetOptions | None = None) -> None:
-        seat, choices = (fixed or {}).get("seat"), len(self.pool)
+        seat, choices = as_whole((fixed or {}).get("seat")), len(self.pool)
         self._who[rows], self._owed[rows] = 0, 0
         for row, players in zip(rows.tolist(), self.batch.num_players[rows].tolist(), strict=True):
             generator = self._random.generators[row]

@@ -1,12 +1,14 @@
 """The spaces and masks that every adapter shows."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
 from kyuuri_env.core.types import Mask
 
 
-def unit_box(size: int) -> spaces.Box:
+def unit_box(size: int) -> spaces.Space[Any]:
     return spaces.Box(0, 1, (size,), np.float32)
 
 

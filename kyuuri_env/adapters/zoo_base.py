@@ -10,7 +10,7 @@ from gymnasium import spaces
 from kyuuri_env.adapters import rendering
 from kyuuri_env.adapters.reset_options import warn_of_unknown
 from kyuuri_env.adapters.spaces import never_empty, unit_box
-from kyuuri_env.core.errors import flag, one_of
+from kyuuri_env.core.errors import InputError, flag, one_of
 from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import Floats, Mask, ResetOptions, View
 
@@ -88,6 +88,8 @@ class SeatedEnv(ABC):
 
     def render(self) -> rendering.Rendering:
         """Shows the view of the seat to act, or after the end that of player_0."""
+        if self.render_mode is None:
+            raise InputError(rendering.NO_MODE)
         table = self._table
         return self._renderer.render(lambda: table.view(max(table.to_act, 0)), self.render_mode)
 

@@ -26,9 +26,9 @@ _PLAINER = {
         "A rule cannot use `{}`. From outside it may use only numbers, tuples, NumPy arrays,"
         " @jitable functions and the functions of `math`."
     ),
-    r"NRT required|returning of array": (
+    r"NRT required|returning of array|etitem\(.*(list\(|range_state)": (
         "A rule cannot create an array, a list, a dict or a string, and some operations on whole"
-        " arrays do. Write a loop, with a tuple or a field of the record as scratch space."
+        " arrays do. Loop over the elements, with a field of the record as scratch space."
     ),
     r"^KeyError: '(\w+)'|Field '(\w+)' was not found": (
         "The record has no field `{}`. Declare it in record_dtype."

@@ -44,9 +44,12 @@ def check_game(
             positions.check_play(table, each, seed, resampling=False)
             positions.check_ends(table, seed)
             positions.check_seeds(table, seed)
+            positions.check_events(table, each, seed)
             hidden_information.check_resampling(table, each, seed)
             hidden_information.check_public_moves_show(table, each // 4, seed)
             interfaces.check_all(table, each // 4, seed)
+    if game.options is Options:  # In another game, a feature may belong to an option.
+        positions.warn_of_unused_features(Table(game, variants[0]), decisions, seed)
 
 
 def _variants(game: Game, given: OptionValues) -> list[Options]:

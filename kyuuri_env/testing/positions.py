@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import warnings
 
 import numpy as np
 
@@ -37,6 +38,33 @@ def check_play(table: Table, count: int, seed: int, *, resampling: bool) -> None
             table.resample(seat, number)
 
 
+def warn_of_unused_features(table: Table, count: int, seed: int) -> None:
+    """Only a warning, since a feature may be rare."""
+    layout, seats = table.game.observation, range(table.options.num_players)
+    used = np.zeros(layout.size, bool)
+    for _ in random_positions(table, count, seed):
+        used |= np.any([table.observe(seat) for seat in seats], axis=0)
+    for feature in (each for each in layout.features if not used[each.span].any()):
+        warnings.warn(
+            f"{table.game.id}: the feature `{feature.name}` was 0 in all {count:,} positions, so"
+            " `observe` may have forgotten it",
+            stacklevel=3,
+        )
+
+
+def check_events(table: Table, count: int, seed: int) -> None:
+    last_seen: dict[tuple[int, int], int] = {}
+    for position in random_positions(table, count, seed):
+        events = [] if table.to_act == NOBODY else table.view(table.to_act)["events"]
+        key = position.seed, table.to_act
+        if events and events[0]["number"] > last_seen.get(key, -1) + 1:
+            raise position.fault(
+                f"seat {table.to_act} has missed events since its previous decision, as only"
+                f" {len(events)} are kept. Keep more with record_dtype(events=...)."
+            )
+        last_seen[key] = events[-1]["number"] if events else -1
+
+
 def check_ends(table: Table, seed: int) -> None:
     for each in range(seed, seed + _EPISODES_ENDED):
         for position in episode(table, each):
@@ -52,7 +80,8 @@ def check_seeds(table: Table, seed: int) -> None:
     def played(deal: int) -> list[object]:
         """With the same moves for every deal, where that is possible."""
         table.reset(deal)
-        rng, seen = np.random.default_rng(0), [everything(table)]
+        rng = np.random.default_rng(0)
+        seen: list[object] = [everything(table)]
         while table.to_act != NOBODY and len(seen) < _POSITIONS_COMPARED:
             table.step(rng.choice(np.flatnonzero(table.mask(table.to_act))))
             seen.append(everything(table))
@@ -87,12 +116,15 @@ def _check_rewards(position: Position) -> None:
     rewards, shares = table.rewards, table.record.shares[: table.options.num_players]
     is_over, is_contest = table.to_act == NOBODY, table.options.num_players > 1
     is_zero_sum = abs(rewards.sum()) <= _TOLERANCE * max(np.abs(rewards).max(), 1)
-    are_shares = shares.min() >= 0 and abs(shares.sum() - 1) <= _TOLERANCE
-    if is_contest and is_over and not are_shares:
+    if is_over and shares.min() < 0:
         raise position.fault(
-            f"the rewards are not zero-sum, since the shares of the win are {shares.tolist()}."
-            " They must be at least 0 and sum to 1. Set them, and then call finish(state); in a"
-            " draw, give every seat 1."
+            f"the shares of the win are {shares.tolist()}, and each must lie between 0 and 1. Scale"
+            " them by the most that a seat can win or lose."
+        )
+    if is_contest and is_over and not abs(shares.sum() - 1) <= _TOLERANCE:
+        raise position.fault(
+            f"the rewards are not zero-sum, since the shares of the win are {shares.tolist()} and"
+            " must sum to 1. Set them, and then call finish(state); in a draw, give every seat 1."
         )
     if not np.isfinite(rewards).all() or (is_contest and not is_zero_sum):
         raise position.fault(

@@ -41,6 +41,7 @@ FAULTS = {
         ("pay_progress(state, winner, chips)", "state.earned[winner] += chips"),
         "rewards .* are not zero-sum",
     ),
+    "a share below zero": (("(2 - chips) / 4", "-chips / 4"), "each must lie between 0 and 1"),
     "an ignored seed": ((SHUFFLE, SHUFFLE.replace("state.seed", "7")), "the seed is ignored"),
     "chance from elsewhere": (
         (SHUFFLE, SHUFFLE.replace("state.seed", "np.random.randint(1000)")),
@@ -78,6 +79,22 @@ def test_a_planted_fault_is_named(fault, edited_kuhn):
         check_game(edited_kuhn(edit), decisions=200)
 
 
+@pytest.mark.slow
+def test_a_feature_that_is_never_written_is_warned_of(edited_kuhn):
+    unused = 'POT = OBSERVATION.add("pot", 1, "The pot")\nSECRETS = '
+    with pytest.warns(UserWarning, match="the feature `pot` was 0 in all"):
+        check_game(edited_kuhn(("SECRETS = ", unused)), decisions=100)
+
+
+@pytest.mark.slow
+def test_events_that_are_lost_between_two_decisions_are_named(edited_kuhn):
+    move = "    state.moves += 1\n"
+    chatty = f"{move}    for _ in range(17):\n        authoring.log(state, (0, 0))\n"
+    with pytest.raises(AssertionError, match="seat 1 has missed events"):
+        check_game(edited_kuhn((move, chatty)), decisions=100)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("game", kyuuri_env.GAMES)
 def test_our_games_pass(game):
     check_game(game, decisions=300, **({"cards_per_side": 2} if game == "karuta" else {}))

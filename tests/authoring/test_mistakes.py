@@ -17,6 +17,8 @@ MOVE = "    state.moves += 1\n"
     [
         ("state.moves += [1, 2][action]", "cannot create an array, a list"),
         ("seen = state.cards.copy()", "cannot create an array, a list"),
+        ("state.cards[:] = range(3)", "Loop over the elements"),
+        ("state.moves += state.cards[[0, 1]][0]", "Loop over the elements"),
         ("state.pot += 1", "no field `pot`"),
         ("state.moves += len(open(ABOUT).read())", "cannot use `open`"),
         ("describe(state, 0)", "Mark `describe` with @jitable"),

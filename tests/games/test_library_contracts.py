@@ -199,7 +199,8 @@ def test_the_learner_never_gets_the_seat_of_an_opponent_that_raised(game, error,
     expected = envs.reset(seed=0)
     opponent.error = error
     with pytest.raises(error):
-        envs.step(last_legal(envs.action_masks())) if during == "step" else envs.reset(seed=0)
+        for _ in range(3):
+            envs.step(last_legal(envs.action_masks())) if during == "step" else envs.reset(seed=0)
     opponent.error = None
     for call in (envs.action_masks, lambda: envs.call("view"), lambda: envs.step([0] * 4)):
         with pytest.raises(kyuuri_env.GameNotRunning, match=r"an exception .* call reset"):

@@ -38,7 +38,7 @@ def test_the_frame_after_the_last_step_shows_the_end(game):
 
 
 def test_without_a_mode_render_warns_and_gives_nothing():
-    for env in (kyuuri_env.env("kyuuri"), kyuuri_env.gym_env("kyuuri")):
+    for env in (kyuuri_env.gym_env("kyuuri"), kyuuri_training.sb3_env("kyuuri", 2)):
         env.reset()
         with pytest.warns(UserWarning, match="needs a render_mode"):
             assert env.render() is None

@@ -80,6 +80,7 @@ def test_an_illegal_action_forfeits_and_warns_once(game):
     assert [str(each.message)[:17] for each in warned] == ["An illegal action"]
 
 
+@pytest.mark.filterwarnings("ignore:the reset option")
 def test_bad_input_changes_nothing(game):
     env = kyuuri_env.gym_env(game, on_illegal="raise")
     with pytest.raises(kyuuri_env.GameNotRunning):

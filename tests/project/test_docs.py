@@ -147,8 +147,10 @@ def test_the_tutorials_commands_train_a_policy_that_beats_random(tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     # A budget in steps, so that a busy machine learns as much as an idle one.
     commands = "".join(blocks_of(TUTORIAL, "sh")).replace("--minutes 0.2", "--steps 1000000")
-    check, train, evaluate, _ = commands.splitlines()
-    for command in (check, train, f"{evaluate} --json"):
+    check, train, evaluate, tournament, _ = commands.splitlines()
+    [by_hand] = blocks_of(TUTORIAL, "pycon")
+    (tmp_path / "hand.txt").write_text(by_hand)
+    for command in (check, "python -m doctest hand.txt", train, tournament, f"{evaluate} --json"):
         printed = subprocess.check_output(
             command, shell=True, cwd=tmp_path, env={**os.environ, "PATH": path}
         )
