@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, SupportsFloat, TypeVar, cast
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 import numba
 import numpy as np
@@ -15,6 +15,7 @@ from numba.extending import register_jitable
 
 from kyuuri_env.core.compile_cache import disk_cache
 from kyuuri_env.core.compile_errors import blaming_the_rule
+from kyuuri_env.core.errors import RuleError
 from kyuuri_env.core.fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -24,6 +25,8 @@ wide = cast(Callable[[SupportsFloat], int], np.int64)
 
 _MARK = "_kyuuri_jitable"
 _registered = WeakSet[Callable[..., object]]()
+# What each of a notebook's functions used when it was compiled.
+_compiled_with = WeakKeyDictionary[Callable[..., object], str]()
 
 
 def jitable(function: Function) -> Function:
@@ -75,9 +78,21 @@ def c_function(function: Callable[..., object], signature: Any) -> CFunc:
     return compiled
 
 
+def check_current(function: Callable[..., object]) -> None:
+    """Numba compiles a function once, so it would silently miss what another cell has changed."""
+    if function in _compiled_with and _compiled_with[function] != fingerprint(function).of_values:
+        raise RuleError(
+            f"a constant or a function that `{function.__name__}` uses has changed since it was"
+            " compiled; run the cells that define the game's rules again"
+        )
+
+
 def _prepare(function: Callable[..., object], compiled: Any) -> list[FunctionType]:
     """Gives `compiled` its cache, and returns all the functions that go into it."""
-    digest, functions = fingerprint(function)
+    digest, _, functions = fingerprint(function)
+    for each in (each for each in functions if each.__module__ == "__main__"):
+        check_current(each)
+        _compiled_with[each] = fingerprint(each).of_values
     for each in filter(is_jitable, functions):
         jitable(each)  # One that was unpickled by value has its mark, but Numba does not know it.
     # Numba's own cache notices neither a closure's contents nor an edit in another file.

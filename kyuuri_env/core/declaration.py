@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from kyuuri_env.core.compiled import is_jitable
+from kyuuri_env.core.compiled import check_current, is_jitable
 from kyuuri_env.core.errors import InputError, listed, shown, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.layout import Layout
@@ -53,6 +53,7 @@ def _check_rules(game: Game) -> None:
             raise InputError(f"its rule `{name}`{_place_of(rule)} must be marked with @jitable")
         if len(inspect.signature(rule).parameters) != len(_ARGUMENTS[name].split()):
             raise InputError(f"its rule `{name}`{_place_of(rule)} must take ({_ARGUMENTS[name]})")
+        check_current(rule)
     names = listed("actions", game.actions, 1, MAX_ACTIONS)
     if not all(isinstance(each, str) for each in names) or len(set(names)) < len(names):
         raise InputError("actions must hold a different name for each action")

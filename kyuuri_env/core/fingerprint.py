@@ -21,6 +21,8 @@ _PLAIN = (bool, int, float, complex, str, bytes, range, slice, type(None), np.ge
 
 class Fingerprint(NamedTuple):
     digest: str
+    # The same without the source files, which may be edited while a process runs.
+    of_values: str
     functions: list[FunctionType]  # all that were reached, the first one first
 
 
@@ -29,11 +31,12 @@ def fingerprint(function: Callable[..., object]) -> Fingerprint:
     digest = hashlib.sha256(np.__version__.encode())
     for part in _describe(function, (), reached):
         digest.update(part if isinstance(part, bytes) else part.encode(errors="replace"))
+    of_values = digest.hexdigest()
     functions = [each for each in reached if isinstance(each, FunctionType)]
     files = {Path(each.__code__.co_filename) for each in functions} | set(_CPU_FOLDER.glob("*.py"))
     for content in sorted(path.read_bytes() for path in files if path.is_file()):
         digest.update(content)
-    return Fingerprint(digest.hexdigest()[:16], functions)
+    return Fingerprint(digest.hexdigest()[:16], of_values, functions)
 
 
 def _describe(

@@ -129,6 +129,9 @@ class Game:
     def __repr__(self) -> str:
         return f"<Game {self.name}-v{self.version}>"
 
+    def __deepcopy__(self, memo: object) -> "Game":
+        return self  # It never changes, and a copy of its rules would be compiled again.
+
     @property
     def id(self) -> str:
         """The name by which this version is asked for."""

@@ -83,6 +83,19 @@ def test_a_cell_that_is_run_again_replaces_its_game(python):
     assert python("-c", program).stdout.split() == ["1.0", "1", "2.0", "1"]
 
 
+def test_a_rule_whose_constant_has_changed_in_another_cell_is_never_used_stale(python):
+    program = f"import kyuuri_env\n{CELL.format('')}{FIRST_REWARD}MOVES += 1\n"
+    again = "import dataclasses; kyuuri_env.register(dataclasses.replace(KUHN, version=1))"
+    for use in (
+        f"env.observe('player_0'); MOVES -= 1; {again}",
+        "BET = 0; games = kyuuri_env.batch('kuhn', 1); games.reset(); games.step([0])",
+    ):
+        assert (
+            "run the cells that define the game's rules again"
+            in python("-c", program + use, status=1).stderr
+        )
+
+
 @pytest.mark.parametrize("source", ["import my_game", CELL.format("")], ids=["file", "cell"])
 def test_worker_processes_know_their_parents_games(source, python):
     assert python("-c", f"{source}\n{IN_WORKERS}").stdout.splitlines() == ["(2, 9)"] * 3
