@@ -2,5 +2,6 @@
 
 from kyuuri_agents.evaluation import Result, evaluate
 from kyuuri_agents.loading import load, names
+from kyuuri_agents.state_dicts import save_mlp
 
-__all__ = ["Result", "evaluate", "load", "names"]
+__all__ = ["Result", "evaluate", "load", "names", "save_mlp"]

@@ -12,13 +12,17 @@ def _elu(values: Floats, scale: float = 1.0) -> Floats:
     return np.where(values > 0, values, scale * np.expm1(np.minimum(values, 0)))
 
 
+def _hardswish(values: Floats) -> Floats:
+    return np.asarray(values * np.clip(values + 3, 0, 6) / 6, np.float32)
+
+
 ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "relu": lambda values: np.maximum(values, 0, out=values),
     "tanh": np.tanh,
     "celu": _elu,
     "elu": _elu,
     "gelu": lambda values: values * ndtr(values).astype(np.float32),
-    "hardswish": lambda values: values * np.clip(values + 3, 0, 6) / 6,
+    "hardswish": _hardswish,
     "hardtanh": lambda values: np.clip(values, -1, 1),
     "identity": lambda values: values,
     "leakyrelu": lambda values: np.maximum(values, 0.01 * values),

@@ -2,12 +2,18 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 from kyuuri_agents.network import Architecture, NetworkPolicy
-from kyuuri_agents.tensor_file import check_version, read_tensors, write_tensors
+from kyuuri_agents.tensor_file import (
+    StoredHeader,
+    Tensors,
+    check_version,
+    read_tensors,
+    write_tensors,
+)
 from kyuuri_env.core.errors import InputError, flag, shown, whole
 from kyuuri_env.core.game import Game, game_id
 from kyuuri_env.core.registry import get_game
@@ -16,7 +22,16 @@ FORMAT_VERSION = 1
 BEST, LATEST = "best.safetensors", "latest.safetensors"
 
 
-def header_of(policy: NetworkPolicy) -> dict[str, Any]:
+class Header(TypedDict):
+    game: str
+    observation_version: int
+    options: dict[str, object]
+    architecture: dict[str, object]
+    greedy: bool
+    training: dict[str, object]
+
+
+def header_of(policy: NetworkPolicy) -> Header:
     return {
         "game": policy.game.name,
         "observation_version": policy.game.version,
@@ -36,7 +51,7 @@ def load_checkpoint(path: Path, name: str, game: Game | None) -> NetworkPolicy:
 
 
 def policy_from(
-    path: Path, header: dict[str, Any], tensors: dict[str, Any], name: str, game: Game | None
+    path: Path, header: StoredHeader, tensors: Tensors, name: str, game: Game | None
 ) -> NetworkPolicy:
     check_version(path, header, FORMAT_VERSION)
     if game and header.get("game") != game.name:

@@ -25,6 +25,7 @@ class Outcomes:
 
     shares: Floats  # [deal, rotation, place in the lineup]
     truncated: Bools  # [deal, rotation]
+    forfeits: int  # games that an illegal action ended
     figures: Doubles  # [place in the lineup, the game's figure, total and count], summed
 
 
@@ -35,16 +36,18 @@ def play_duplicate_deals(
     deals: int,
     seed: int | None,
     on_progress: OnProgress | None = None,
+    on_illegal: str = "raise",
 ) -> Outcomes:
     seed = as_seed(seed)
     seeds, rng = game_seeds(seed, deals), np.random.default_rng(seed)
     parts = [
-        _play(game, options, lineup, seeds[first : first + _DEALS_AT_ONCE], rng, on_progress)
-        for first in range(0, deals, _DEALS_AT_ONCE)
+        _play(game, options, lineup, some, rng, on_progress, on_illegal)
+        for some in np.split(seeds, range(_DEALS_AT_ONCE, deals, _DEALS_AT_ONCE))
     ]
     return Outcomes(
         np.concatenate([part.shares for part in parts]),
         np.concatenate([part.truncated for part in parts]),
+        sum(part.forfeits for part in parts),
         np.sum([part.figures for part in parts], axis=0),
     )
 
@@ -56,11 +59,14 @@ def _play(
     seeds: Seeds,
     rng: np.random.Generator,
     on_progress: OnProgress | None,
+    on_illegal: str,
 ) -> Outcomes:
     players = len(lineup)
     count = len(seeds) * players
     variants = [options.rotated(steps) for steps in range(players)]
-    batch = Batch(game, count, variants, np.repeat(seeds, players), skip_forced=True)
+    batch = Batch(
+        game, count, variants, np.repeat(seeds, players), on_illegal=on_illegal, skip_forced=True
+    )
     # In rotation r, place p of the lineup sits in seat p + r.
     rotation = np.arange(count) % players
     seat_of = (np.arange(players) + rotation[:, None]) % players
@@ -72,10 +78,14 @@ def _play(
 
     shares, truncated = np.zeros((count, players), np.float32), np.zeros(count, bool)
     figures = np.zeros((players, len(game.figures), 2))
-    live, step = np.arange(count), batch.reset()
+    live, step, forfeits = np.arange(count), batch.reset(), 0
     # Every game is played to its end: taking the first ones to finish would favour short games.
     while len(live):
-        step = batch.step(choose(lineup, who[live, step.seat], batch, live, step, rng), step, live)
+        actions = choose(
+            lineup, who[live, step.seat], batch, live, step, rng, forfeits=on_illegal == "forfeit"
+        )
+        forfeits += int((step.action_mask[np.arange(len(live)), actions] == 0).sum())
+        step = batch.step(actions, step, live)
         if step.done.any():
             ended = live[step.done]
             shares[ended], truncated[ended] = step.shares[step.done], step.truncated[step.done]
@@ -85,7 +95,9 @@ def _play(
             if on_progress:
                 on_progress(len(ended))
     by_place = np.take_along_axis(shares, seat_of, axis=1)
-    return Outcomes(by_place.reshape(-1, players, players), truncated.reshape(-1, players), figures)
+    return Outcomes(
+        by_place.reshape(-1, players, players), truncated.reshape(-1, players), forfeits, figures
+    )
 
 
 def mean_figures(game: Game, sums: Doubles) -> dict[str, float | None]:

@@ -1,7 +1,5 @@
 """`POLICY@club`: a policy together with the body that it is to play in."""
 
-from typing import Any
-
 import numpy as np
 
 from kyuuri_env.core.cpu.compiled_policies import Script, script_of
@@ -14,13 +12,18 @@ class Embodied:
         self.policy, self.body = policy, body
         self.name = f"{name_of(policy)}@{body}"
 
-    def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
-        return self.policy.act(observation, action_mask, rng)
+    def __repr__(self) -> str:
+        return f"<{self.policy!r} in the {self.body} body>"
+
+    def act(
+        self, observation: Floats, action_mask: Mask, rng: np.random.Generator, **needed: object
+    ) -> Ints:
+        return self.policy.act(observation, action_mask, rng, **needed)
 
     def _kyuuri_script(self) -> Script:
         return script_of(self.policy)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         if name.startswith("_") or name == "policy":  # Unpickling asks before `policy` is set.
             raise AttributeError(name)
         return getattr(self.policy, name)

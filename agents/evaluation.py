@@ -31,6 +31,7 @@ class Result:
         high: Its upper end.
         fair_share: What each of equal players would win.
         figures: Its means of what the game counts, such as fouls. None where nothing was counted.
+        forfeits: How many games ended in an illegal action, by any of the policies.
     """
 
     against: str
@@ -41,6 +42,17 @@ class Result:
     high: float
     fair_share: float
     figures: dict[str, float | None]
+    forfeits: int = 0
+
+    def __repr__(self) -> str:
+        return f"<Result: {self._summary()}>"
+
+    def _summary(self) -> str:
+        unusual = {"truncated": self.truncated, "forfeited": self.forfeits}
+        return (
+            f"win share {self.win_share:.3f} ({self.low:.3f} to {self.high:.3f}, fair"
+            f" {self.fair_share:.3f}) against {self.against} in {self.games:,} games"
+        ) + "".join(f", {count:,} {word}" for word, count in unusual.items() if count)
 
 
 def evaluate(
@@ -51,6 +63,7 @@ def evaluate(
     games: int | None = None,
     seed: int | None = 0,
     on_progress: OnProgress | None = None,
+    on_illegal: str = "raise",
     **options: object,
 ) -> Result:
     """Measures how often a policy wins, on duplicate deals that it plays from every seat in turn.
@@ -63,13 +76,17 @@ def evaluate(
             the game names another number.
         seed: Seeds the deals and the policies. None draws a fresh one.
         on_progress: Is called now and then with the number of games that have just ended.
+        on_illegal: `"raise"` stops at a masked action, and `"forfeit"` ends that game against the
+            seat that chose it. An answer that is no action at all always raises.
         **options: The game's own, such as `num_players=5`.
     """
     game = get_game(game)
     seated_options, lineup, label = seated(game, policy, against, options)
     games = game.evaluation_games if games is None else games
     deals = -(-whole("games", games, 1, MAX_GAMES) // len(lineup))
-    outcomes = play_duplicate_deals(game, seated_options, lineup, deals, seed, on_progress)
+    outcomes = play_duplicate_deals(
+        game, seated_options, lineup, deals, seed, on_progress, on_illegal
+    )
     return summarize(game, label, outcomes)
 
 
@@ -109,4 +126,5 @@ def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
         *share_interval(deal_means),
         fair_share=1 / players,
         figures=mean_figures(game, outcomes.figures[0]),
+        forfeits=outcomes.forfeits,
     )

@@ -2,12 +2,12 @@
 
 import os
 import re
-from pathlib import Path
 
-from kyuuri_agents.checkpoint import BEST, LATEST, load_checkpoint
+from kyuuri_agents.checkpoint import load_checkpoint
 from kyuuri_agents.embodied import Embodied
+from kyuuri_agents.namesakes import namesake_notes
 from kyuuri_agents.parts import baselines_of, checkpoints_of
-from kyuuri_agents.sb3_zip import load_sb3_zip
+from kyuuri_agents.policy_files import find_path, load_file
 from kyuuri_agents.search import DEFAULT_ROLLOUTS, SearchPolicy
 from kyuuri_env.core.errors import InputError, UnknownPolicy, one_of, shown
 from kyuuri_env.core.game import Game
@@ -26,6 +26,9 @@ def baselines(game: Game) -> list[str]:
 def names(game: GameOrName) -> list[str]:
     """The names of the policies that come with a game.
 
+    Those that begin with `scripted:` are hand-written heuristics. `owl` is a trained network, and
+    another policy than `scripted:owl`.
+
     Args:
         game: A registered name, such as `"kyuuri"`.
     """
@@ -37,8 +40,8 @@ def load(name: PolicyOrName, game: GameOrName | None = None) -> Policy:
     """Gives a policy from its name or its file.
 
     Args:
-        name: One of `names(game)`, or the path of a checkpoint, a run folder or a Stable-Baselines3
-            `.zip`. A policy passes through.
+        name: One of `names(game)`, or the path of a checkpoint, a run folder or a model that
+            Stable-Baselines3 saved. A policy passes through.
         game: The game that it is to play. It may be left out for a file, which states its own.
     """
     game = None if game is None else get_game(game)
@@ -61,14 +64,14 @@ def load(name: PolicyOrName, game: GameOrName | None = None) -> Policy:
 def split_body(name: str, game: Game) -> tuple[str, str | None]:
     """Takes `@body` off a name, unless it is part of a file's name."""
     policy, at, body = name.rpartition("@")
-    if not at or not game.bodies or os.path.exists(name):  # noqa: PTH110
+    if not at or not game.bodies or find_path(name):
         return name, None
     return policy, one_of(f"the body in {shown(name)}", body.lower(), game.bodies.names)
 
 
 def _built_in(name: str, game: Game | None) -> Policy | None:
     if name == RandomPolicy.name:
-        return RandomPolicy()
+        return RandomPolicy(game)
     if game is None:
         return None
     if search := re.fullmatch(r"search(?::(.*))?", name):
@@ -82,14 +85,11 @@ def _built_in(name: str, game: Game | None) -> Policy | None:
 
 
 def _from_path(name: str, game: Game | None) -> Policy:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises on an unknown user)
-    if not name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on long names)
-        known = f"one of {', '.join(names(game))}" if game else "a name together with its game"
-        raise UnknownPolicy(f"no policy {shown(name)}: give {known}, a checkpoint or a run folder")
-    if path.is_dir():
-        kept = [path / file for file in (BEST, LATEST) if (path / file).exists()]
-        if not kept:
-            raise InputError(f"{path} holds no {BEST}: it is not a run, or has not saved one yet")
-        path = kept[0]
-    read = load_sb3_zip if path.suffix.lower() == ".zip" else load_checkpoint
-    return read(path, name, game)
+    if path := find_path(name):
+        return load_file(path, name, game)
+    known = f"one of {', '.join(names(game))}" if game else "a name together with its game"
+    has_namesakes = game and namesake_notes(game, names(game))
+    note = ". A scripted: name is a heuristic, and its namesake a network" if has_namesakes else ""
+    raise UnknownPolicy(
+        f"no policy {shown(name)}: give {known}, a checkpoint or a run folder{note}"
+    )

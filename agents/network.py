@@ -3,17 +3,17 @@
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from kyuuri_agents.activations import ACTIVATIONS
-from kyuuri_agents.inputs import positions
 from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import Body
-from kyuuri_env.core.types import Floats, Ints, Mask
+from kyuuri_env.core.policy_inputs import positions
+from kyuuri_env.core.types import Floats, Ints, Mask, OptionValues
 
 MAX_LAYERS, MAX_WIDTH = 16, 4096
 # Planes lie between 0 and 1, and must be able to outweigh a hundred other places.
@@ -71,12 +71,12 @@ class NetworkPolicy:
     name: str
     game: Game
     architecture: Architecture
-    weights: Mapping[str, Floats] = field(repr=False)
+    weights: Mapping[str, Floats]
     # Plays its most likely action. Games of bluff need it to sample instead.
     greedy: bool = False
     # The game's options in training, and how it was trained.
-    options: Mapping[str, Any] = field(default_factory=dict)
-    training: Mapping[str, Any] = field(default_factory=dict)
+    options: OptionValues = field(default_factory=dict)
+    training: Mapping[str, object] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         shapes = {name: tensor.shape for name, tensor in self.weights.items()}
@@ -85,15 +85,23 @@ class NetworkPolicy:
         if not all(np.isfinite(tensor).all() for tensor in self.weights.values()):
             raise InputError("its weights are not all finite")
 
+    def __repr__(self) -> str:
+        sizes = "-".join(map(str, self.architecture.sizes(self.game)))
+        choice = "greedy" if self.greedy else "sampling"
+        return f"<NetworkPolicy {self.name!r} for {self.game.id}: {sizes}, {choice}>"
+
     @property
     def default_body(self) -> Body | None:
         bodies = self.game.bodies
         return bodies.of_seat(self.game.options.parse(self.options), 0) if bodies else None
 
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
-        logits = self._logits(observation, action_mask)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        """The network's softmax over the legal actions, as `[N, A]`.
+
+        That holds for a greedy checkpoint too, although its `act` always takes the most likely
+        action.
+        """
+        return np.asarray(softmax(self._logits(observation, action_mask), axis=1))
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
         if self.greedy:

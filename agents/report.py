@@ -10,6 +10,7 @@ from matplotlib.colors import TwoSlopeNorm, to_hex
 from matplotlib.figure import Figure
 
 from kyuuri_agents.duplicate_deals import figure_text
+from kyuuri_agents.namesakes import namesake_notes
 from kyuuri_agents.parts import habits_of
 from kyuuri_agents.style import ENTROPY, ENTROPY_MEANING
 from kyuuri_agents.tournament import Tournament
@@ -35,6 +36,7 @@ svg { max-width: 100%; height: auto }
 
 def report_html(result: Tournament) -> str:
     options = ", ".join(f"{name}={value}" for name, value in result.options.items())
+    notes = namesake_notes(get_game(result.game), [each.policy for each in result.ratings])
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -43,7 +45,7 @@ def report_html(result: Tournament) -> str:
 <style>{_STYLE}</style>
 <h1>Tournament: {escape(result.game)}</h1>
 <p>{result.results[0].games:,} games for each pairing, all on the same deals, with the lone policy
-in every seat in turn. Seed {result.seed}; {escape(options)}.</p>
+in every seat in turn. Seed {result.seed}; {escape(options)}. {escape(" ".join(notes))}</p>
 <h2>Ratings</h2>
 <p>Bradley–Terry strengths on the Elo scale, with 95% intervals from redrawing the deals. One number
 cannot show who counters whom: the table below does.</p>
@@ -114,9 +116,9 @@ def _rating_plot(result: Tournament) -> str:
         axes.annotate(
             f"{each.rating:+.0f}", (each.high, row), (8, 0), textcoords="offset points", va="center"
         )
-    axes.set_yticks(
-        range(len(entrants)), [each.policy[-40:] for each in entrants], parse_math=False
-    )
+    # A file's name need not be valid Unicode.
+    labels = [each.policy[-40:].encode(errors="replace").decode() for each in entrants]
+    axes.set_yticks(range(len(entrants)), labels, parse_math=False)
     axes.set(xlabel="rating", ylim=(-0.6, len(entrants) - 0.4))
     axes.margins(x=0.1)
     axes.grid(alpha=0.3)

@@ -1,71 +1,80 @@
-"""Reads the MLP policy of a MaskablePPO `.zip`, without running any of the pickles in it.
+"""Reads the MLP policy of a model that Stable-Baselines3 saved, and runs none of its pickles.
 
-SB3 stores a readable description beside each pickled setting, and the weights load through torch's
-tensors-only reader. Whatever those two do not settle is refused.
+The weights load through torch's tensors-only reader.
 """
 
 import io
 import json
+import lzma
 import pickle
-import re
+import struct
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
 
-from kyuuri_agents.activations import ACTIVATIONS
 from kyuuri_agents.checkpoint import policy_from
-from kyuuri_agents.network import Architecture, NetworkPolicy
-from kyuuri_agents.tensor_file import MAX_FILE_BYTES, check_size
+from kyuuri_agents.network import NetworkPolicy
+from kyuuri_agents.sb3_description import QRDQN, Family, check_raw_observations, describe
+from kyuuri_agents.state_dicts import StateDict, mlp_policy, mlp_weights
+from kyuuri_agents.tensor_file import MAX_FILE_BYTES
 from kyuuri_env.core.errors import InputError, shown
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.registry import get_game, registered
+from kyuuri_env.core.types import Floats
 
 # Our trainer adds a checkpoint's header under this name, which SB3 ignores.
 HEADER_FILE = "kyuuri.json"
 
-_POLICY_MODULES = ("sb3_contrib.common.maskable.policies", "stable_baselines3.common.policies")
-_TORCH_CLASS = re.compile(r"<class 'torch\.nn\.modules\.\w+\.(\w+)'>")
-_FLATTEN = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
-_KNOWN_TENSOR = re.compile(
-    r"(mlp_extractor\.(policy|value)_net\.\d+|(action|value)_net)\.(weight|bias)"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
+    *(EOFError, NotImplementedError, OSError),
 )
 
 
 def load_sb3_zip(path: Path, name: str, game: Game | None) -> NetworkPolicy:
-    check_size(path)
     try:
         with zipfile.ZipFile(path) as archive:
             if not {"data", "policy.pth"} <= set(archive.namelist()):
                 raise InputError("it is cut short, or not a model saved by Stable-Baselines3")
-            activation = _activation(json.loads(_member(archive, "data")))
-            weights = policy_weights(_tensors(_member(archive, "policy.pth")))
+            data = json.loads(_member(archive, "data"))
+            family, activation, actions = describe(data)
+            weights = policy_weights(_tensors(_member(archive, "policy.pth")), family)
             has_header = HEADER_FILE in archive.namelist()
             header = json.loads(_member(archive, HEADER_FILE)) if has_header else None
+        if family is QRDQN:
+            weights = _mean_over_quantiles(weights, actions)
         if not isinstance(header, dict):
-            *hidden, actions = (len(weights[key]) for key in weights if key.endswith("bias"))
-            game = _game_of(weights["layers.0.weight"].shape[1], actions, game)
-            return NetworkPolicy(name, game, Architecture(tuple(hidden), activation), weights)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            policy = mlp_policy(name, game, weights, activation, family.greedy)
+            # Last, since another environment's observations need not lie in our range either.
+            check_raw_observations(data, family)
+            return policy
+    except _DAMAGE as error:
         raise InputError(f"{path} is cut short or damaged ({error})") from error
+    except KeyError as error:
+        raise InputError(f"{path} cannot be used: it lacks {error}") from error
     except (ValueError, TypeError, LookupError, AttributeError, RuntimeError) as error:
         raise InputError(f"{path} cannot be used: {error}") from error
     return policy_from(path, header, weights, name, game)
 
 
-def policy_weights(tensors: Any) -> dict[str, Any]:
-    """The actor's layers from an SB3 policy's state dict, under our names."""
+def policy_weights(tensors: StateDict, family: Family) -> dict[str, Floats]:
+    """The layers that choose the action, from an SB3 policy's state dict, under our names."""
     for key in tensors:
-        if not _KNOWN_TENSOR.fullmatch(key):
+        if not key.startswith(family.acting + family.others):
             raise InputError(f"its policy is not a plain MLP: it has {shown(key)}")
-    hidden = sorted({int(key.split(".")[2]) for key in tensors if ".policy_net." in key})
-    if hidden != list(range(0, 2 * len(hidden), 2)):
+    acting = {
+        key: tensors[key] for part in family.acting for key in tensors if key.startswith(part)
+    }
+    places = sorted({int(word) for key in acting for word in key.split(".") if word.isdigit()})
+    if places != list(range(0, 2 * len(places), 2)):
         raise InputError("its policy is not a plain MLP: layers and activations do not alternate")
-    layers = [*(f"mlp_extractor.policy_net.{index}" for index in hidden), "action_net"]
-    return {
-        f"layers.{index}.{part}": tensors[f"{layer}.{part}"].detach().float().cpu().numpy().copy()
-        for index, layer in enumerate(layers)
-        for part in ("weight", "bias")
+    return mlp_weights(acting)
+
+
+def _mean_over_quantiles(weights: dict[str, Floats], actions: int) -> dict[str, Floats]:
+    """QR-DQN acts on the mean of its quantiles, which the mean of their weights gives at once."""
+    return weights | {
+        key: tensor.reshape(-1, actions, *tensor.shape[1:]).mean(axis=0)
+        for key, tensor in list(weights.items())[-2:]
     }
 
 
@@ -75,41 +84,10 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     return archive.read(name)
 
 
-def _tensors(content: bytes) -> Any:
+def _tensors(content: bytes) -> StateDict:
     import torch  # Late, since only this format needs it.
 
     try:
-        return torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
+        return dict(torch.load(io.BytesIO(content), map_location="cpu", weights_only=True))
     except pickle.UnpicklingError:
         raise InputError("its weights hold more than tensors, and cannot be read safely") from None
-
-
-def _activation(data: dict[str, Any]) -> str:
-    if data["policy_class"].get("__module__") not in _POLICY_MODULES:
-        raise InputError("it has a custom policy class, whose code cannot be read safely")
-    settings = data.get("policy_kwargs") or {}
-    if settings.get("features_extractor_class", _FLATTEN) != _FLATTEN:
-        raise InputError("it has a custom features extractor, whose code cannot be read safely")
-    described = settings.get("activation_fn")
-    if described is None:
-        return "tanh"
-    found = _TORCH_CLASS.fullmatch(described)
-    if not found or found[1].lower() not in ACTIVATIONS:
-        raise InputError(
-            f"its activation {shown(described)} is none of torch.nn's {', '.join(ACTIVATIONS)}"
-        )
-    return found[1].lower()
-
-
-def _game_of(features: int, actions: int, wanted: Game | None) -> Game:
-    """A user's file names no game, so its sizes must tell."""
-    games = [wanted] if wanted else map(get_game, registered())
-    sizes = f"its {features} inputs and {actions} actions"
-    fitting = [
-        each for each in games if (features, actions) == (each.observation.size, len(each.actions))
-    ]
-    if not fitting:
-        raise InputError(f"{sizes} are not those of {wanted.id if wanted else 'any game'}")
-    if len(fitting) > 1:
-        raise InputError(f"{sizes} fit {' and '.join(each.id for each in fitting)}; name the game")
-    return fitting[0]

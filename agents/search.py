@@ -13,6 +13,7 @@ from kyuuri_env.core.asking import choose
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.policy_inputs import positions
 from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.types import Floats, Ints, Mask, View
 
@@ -34,6 +35,9 @@ class SearchPolicy:
         self._worlds.automate([rollout_policy], everyone, until_reward=game.search.until_reward)
         self._rollout_policy = rollout_policy
 
+    def __repr__(self) -> str:
+        return f"<SearchPolicy {self.name!r} for {self.game.id}: {self.rollouts:,} rollouts a move>"
+
     def act(
         self,
         observation: Floats,
@@ -41,12 +45,14 @@ class SearchPolicy:
         rng: np.random.Generator,
         views: Sequence[View] | None = None,
     ) -> Ints:
-        if views is None or len(views) != len(action_mask):
+        _, masks = positions(self.game, observation, action_mask)
+        if views is None or len(views) != len(masks):
             raise InputError("search needs views=, with the acting seat's view for each position")
-        return np.array([self._best_action(view, rng) for view in views], np.int64)
+        asked = zip(views, masks, strict=True)
+        return np.array([self._best_action(view, mask, rng) for view, mask in asked], np.int64)
 
-    def _best_action(self, view: View, rng: np.random.Generator) -> int:
-        legal = rng.permutation(view["legal_actions"])  # So that ties fall at random.
+    def _best_action(self, view: View, mask: Mask, rng: np.random.Generator) -> int:
+        legal = rng.permutation(np.flatnonzero(mask))  # So that ties fall at random.
         if len(legal) == 1:
             return int(legal[0])
         guess = self.game.guess(view, self.game.options.parse(view["options"]))[0]

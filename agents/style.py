@@ -11,7 +11,7 @@ from kyuuri_env.core.asking import choose
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy, WithProbabilities, needs_views
+from kyuuri_env.core.policy import Policy, needs_views
 from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.types import Floats, Mask, View
 
@@ -74,7 +74,8 @@ def _behaviour(
     is_greedy = getattr(policy, "greedy", False)
     if needs_views(policy):
         actions = policy.act(observation, mask, rng, views=views)
-    elif isinstance(policy, WithProbabilities) and not is_greedy:
+    # From Python 3.12, `isinstance` with a protocol misses what `Embodied` passes through.
+    elif hasattr(policy, "probabilities") and not is_greedy:
         return np.asarray(policy.probabilities(observation, mask)), True
     else:
         actions = policy.act(observation, mask, rng)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -15,16 +16,24 @@ from kyuuri_env.core.files import write_atomically
 MAX_FILE_BYTES = 2**30
 _HEADER_KEY = "kyuuri"
 
+Tensors = dict[str, NDArray[Any]]
+# As read from a file, so that any value may be anything.
+StoredHeader = dict[str, Any]
+
 
 def write_tensors(
-    path: Path, kind: str, version: int, header: Mapping[str, Any], tensors: Mapping[str, Any]
+    path: Path,
+    kind: str,
+    version: int,
+    header: Mapping[str, object],
+    tensors: Mapping[str, NDArray[Any]],
 ) -> None:
     text = json.dumps({"format": kind, "format_version": version, **header})
     arrays = {name: np.require(tensor, requirements="C") for name, tensor in tensors.items()}
     write_atomically(path, save(arrays, {_HEADER_KEY: text}))
 
 
-def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def read_tensors(path: Path, kind: str, newest: int) -> tuple[StoredHeader, Tensors]:
     """The header and the tensors of a file of that kind, in a version up to `newest`."""
     check_size(path)
     try:
@@ -33,7 +42,10 @@ def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], di
             if not isinstance(header, dict) or header.get("format") != kind:
                 raise InputError(f"{path} is a safetensors file, but not a kyuuri {kind}")
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (SafetensorError, json.JSONDecodeError, RecursionError, TypeError) as error:
+    except InputError:
+        raise
+    # NumPy lacks some of the format's dtypes, which shows as one of the last two.
+    except (SafetensorError, ValueError, RecursionError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} is cut short, damaged, or not a kyuuri {kind} ({error})"
         ) from error
@@ -48,7 +60,7 @@ def check_size(path: Path) -> None:
         raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**30} GiB")
 
 
-def check_version(path: Path, header: Mapping[str, Any], newest: int) -> None:
+def check_version(path: Path, header: Mapping[str, object], newest: int) -> None:
     version = as_whole(header.get("format_version"))
     if version is None or version < 1:
         raise InputError(f"{path} is damaged: it states no format version")

@@ -3,8 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import choix
 import numpy as np
@@ -18,9 +17,10 @@ from kyuuri_env.core.errors import InputError, listed, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import name_of
 from kyuuri_env.core.registry import GameOrName, get_game
-from kyuuri_env.core.types import Doubles
+from kyuuri_env.core.types import Doubles, OptionValues
 
 MAX_ENTRANTS = 64
+_RATINGS_IN_REPR = 4
 _BOOTSTRAPS = 400
 _FEWEST_DEALS = 20  # Redrawing fewer would give intervals that are too narrow.
 _POINTS_PER_LOG_ODDS = 400 / math.log(10)
@@ -31,7 +31,10 @@ _IMAGINED_WINS = 0.5  # For each side of each pairing, so that a clean sweep has
 class Pairing(Result):
     """`policy` in one seat, with `against` in all the others."""
 
-    policy: str
+    policy: str = field(kw_only=True)
+
+    def __repr__(self) -> str:
+        return f"<Pairing of {self.policy}: {self._summary()}>"
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,23 @@ class Entrant:
     # Its habits on shared positions, then the game's own figures over its pairings.
     style: dict[str, float | None]
 
+    def __repr__(self) -> str:
+        return f"<Entrant {self.policy}: {self.rating:+.0f} ({self.low:+.0f} to {self.high:+.0f})>"
+
 
 @dataclass(frozen=True)
 class Tournament:
     game: str
-    options: dict[str, Any]
+    options: OptionValues
     seed: int
     fair_share: float
     ratings: list[Entrant]  # best first
     results: list[Pairing]
+
+    def __repr__(self) -> str:
+        best = [f"{each.policy} {each.rating:+.0f}" for each in self.ratings[:_RATINGS_IN_REPR]]
+        rest = ", ..." if self.ratings[_RATINGS_IN_REPR:] else ""
+        return f"<Tournament of {len(self.ratings)} at {self.game}: {', '.join(best)}{rest}>"
 
 
 def usual_pairing(game: Game) -> int:

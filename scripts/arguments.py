@@ -6,7 +6,7 @@ import os
 import pkgutil
 import re
 import sys
-from pathlib import PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -31,7 +31,7 @@ def split(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
 
 
-def parse_options(pairs: tuple[str, ...], players: Any = None) -> dict[str, Any]:
+def parse_options(pairs: tuple[str, ...], players: int | list[int] | None = None) -> dict[str, Any]:
     options = {}
     for pair in pairs:
         key, equals, value = pair.partition("=")
@@ -45,7 +45,7 @@ def parse_options(pairs: tuple[str, ...], players: Any = None) -> dict[str, Any]
     return options
 
 
-def _parse_item(text: str) -> Any:
+def _parse_item(text: str) -> object:
     text = text.strip("'\"").lower()
     with contextlib.suppress(ValueError, RecursionError):
         return None if text == "none" else json.loads(text)
@@ -57,7 +57,9 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
 
     name = "N[,N...]"
 
-    def convert(self, value: Any, param: Any, ctx: Any) -> list[int]:
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> list[int]:
         numbers: list[int] = []
         for item in split(value):
             if span := re.fullmatch(r"([0-9]{1,2})-([0-9]{1,2})", item):
@@ -70,7 +72,9 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
 class Names(click.ParamType):  # type: ignore[type-arg]
     name = "P[,P...]"
 
-    def convert(self, value: Any, param: Any, ctx: Any) -> list[str]:
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> list[str]:
         return split(value)
 
 
@@ -79,17 +83,18 @@ def load_policy(name: str, game: str) -> "Policy":
     import kyuuri_agents
     from kyuuri_agents.embodied import Embodied
     from kyuuri_agents.loading import split_body
+    from kyuuri_agents.policy_files import find_path
     from kyuuri_env.core.errors import InputError
     from kyuuri_env.core.registry import get_game
 
     name, body = split_body(name, get_game(game))
     if body:
         return Embodied(load_policy(name, game), body)
-    if name.lower().endswith(".py"):
-        module = PurePath(name).stem
+    if name.lower().endswith(".py") and not os.path.isdir(name):  # noqa: PTH112
+        module = Path(name).stem
         raise InputError(f"name a policy in {name} as {module}:OBJECT, from that file's folder")
     reserved = name.startswith(("scripted:", "search:"))
-    if reserved or not _OBJECT_NAME.fullmatch(name) or os.path.exists(name):  # noqa: PTH110
+    if reserved or not _OBJECT_NAME.fullmatch(name) or find_path(name):
         return kyuuri_agents.load(name, game)
     if "" not in sys.path:
         sys.path.append("")

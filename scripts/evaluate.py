@@ -1,9 +1,10 @@
 """`kyuuri evaluate`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,7 +16,7 @@ from kyuuri_scripts.arguments import (
     split,
     table_size,
 )
-from kyuuri_scripts.terminal import games_bar, print_table
+from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
 
 if TYPE_CHECKING:
     from kyuuri_agents import Result
@@ -44,6 +45,13 @@ _REPLAYS = 3
 @click.option(
     "--replays", type=click.IntRange(1, 1000), help=f"How many for each row. [{_REPLAYS}]"
 )
+@click.option(
+    "--on-illegal",
+    type=click.Choice(["raise", "forfeit"], case_sensitive=False),
+    default="raise",
+    show_default=True,
+    help="Whether an illegal move stops the evaluation, or only loses that game.",
+)
 @table_size
 @game_options
 @as_json
@@ -57,18 +65,19 @@ def evaluate(
     seed: int,
     folder: Path | None,
     replays: int | None,
+    on_illegal: str,
     pairs: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Measure how often a policy wins.
 
-    POLICY and each P is random, scripted:NAME, search[:ROLLOUTS], a shipped policy such as
-    champion, a checkpoint, a run folder, an SB3 .zip, or package.module:object. In karuta,
-    POLICY@club names its body.
+    POLICY and each P is random, a heuristic such as scripted:owl, search[:ROLLOUTS], a shipped
+    network such as champion or owl, a checkpoint, a run folder, an SB3 model, or
+    package.module:object. In karuta, POLICY@club names its body.
     """
     import kyuuri_agents
     from kyuuri_agents.evaluation import seated
-    from kyuuri_agents.loading import baselines
+    from kyuuri_agents.loading import PolicyOrName, baselines
     from kyuuri_agents.replays import save_replays
     from kyuuri_env.core.registry import get_game
 
@@ -78,13 +87,13 @@ def evaluate(
     definition = get_game(game)
     games = definition.evaluation_games if games is None else games
     player = load_policy(policy, game)
-    rows: list[Any] = []
+    rows: list[PolicyOrName | Sequence[PolicyOrName]] = []
     if against is not None:
         rows += [load_policy(name, game) for name in split(against)]
     if lineup is not None:
         rows.append([load_policy(name, game) for name in split(lineup)])
-        options.setdefault("num_players", len(rows[-1]) + 1)
-    rows = rows or baselines(definition)
+        options.setdefault("num_players", len(split(lineup)) + 1)
+    rows = rows or [*baselines(definition)]
     played = definition.options.for_lineup(options, [player]).as_dict()
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
@@ -92,28 +101,36 @@ def evaluate(
     with games_bar("Evaluating", games * len(rows)) as on_progress:
         results = [
             kyuuri_agents.evaluate(
-                game, player, row, games=games, seed=seed, on_progress=on_progress, **options
+                game,
+                player,
+                row,
+                games=games,
+                seed=seed,
+                on_progress=on_progress,
+                on_illegal=on_illegal,
+                **options,
             )
             for row in rows
         ]
-    if folder:
-        for seating, policies, _ in (seated(definition, player, row, options) for row in rows):
-            save_replays(folder, definition, seating, policies, replays or _REPLAYS, seed)
     if as_json:
         report = {"game": game, "policy": policy, "options": played, "seed": seed}
         click.echo(json.dumps({**report, "results": [_flat(each) for each in results]}, indent=2))
     else:
         settings = ", ".join(f"{name}={value}" for name, value in played.items())
-        _print_results(f"{policy} at {game} ({settings})", definition, results)
+        _print_results(f"{policy} at {game} ({settings})", definition, results, on_illegal)
+        print_namesakes(game, [policy, *(name for row in results for name in split(row.against))])
+    if folder:
+        for seating, policies, _ in (seated(definition, player, row, options) for row in rows):
+            save_replays(folder, definition, seating, policies, replays or _REPLAYS, seed)
 
 
-def _flat(result: "Result") -> dict[str, Any]:
+def _flat(result: "Result") -> dict[str, object]:
     row = asdict(result)
     figures = row.pop("figures")
     return {**row, **figures}
 
 
-def _print_results(title: str, game: "Game", results: list["Result"]) -> None:
+def _print_results(title: str, game: "Game", results: list["Result"], on_illegal: str) -> None:
     from kyuuri_agents.duplicate_deals import figure_text
 
     rows = [
@@ -121,6 +138,7 @@ def _print_results(title: str, game: "Game", results: list["Result"]) -> None:
             "against": result.against,
             "games": f"{result.games:,}",
             "truncated": f"{result.truncated:,}",
+            **({"forfeits": f"{result.forfeits:,}"} if on_illegal == "forfeit" else {}),
             "win share": f"{result.win_share:.3f}",
             "95% interval": f"{result.low:.3f} - {result.high:.3f}",
             "fair share": f"{result.fair_share:.3f}",

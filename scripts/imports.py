@@ -1,7 +1,5 @@
 """`--import`, which every command takes."""
 
-import shlex
-
 import click
 
 _KEY = "kyuuri.imports"
@@ -31,7 +29,7 @@ import_option = click.option(
 )
 
 
-def imports_as_typed() -> str:
-    """The flags that a follow-up command needs too, each after a space."""
+def imports_as_typed() -> list[str]:
+    """The flags that a follow-up command needs too."""
     modules = click.get_current_context().meta.get(_KEY, [])
-    return "".join(f" --import {shlex.quote(each)}" for each in modules)
+    return [word for each in modules for word in ("--import", each)]

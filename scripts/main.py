@@ -2,7 +2,6 @@
 
 import io
 import sys
-from typing import Any
 
 import click
 
@@ -23,7 +22,7 @@ class _Mistake(click.ClickException):
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -31,6 +30,9 @@ class _Commands(click.Group):
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise _Mistake(cause) from error
+        except MemoryError as error:
+            detail = f" ({error})" if str(error) else ""
+            raise _Mistake(f"out of memory{detail}; try smaller settings") from error
         except ValueError as error:
             from kyuuri_env.core.errors import InputError
 

@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from kyuuri_env.app.profile.store import Profile
 
 _SECONDS_BETWEEN_LINES = 10
+_GAP = 2  # between columns
+_NARROWEST_NAMES = 10
 
 
 @contextlib.contextmanager
@@ -48,21 +50,50 @@ def progress_bar(title: str, *, hidden: bool = False) -> Iterator[Callable[[floa
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """The first column is text and the others are figures. No cell is read as markup."""
+    """The first column is text and the others are figures. No cell is read as markup.
+
+    No figure is ever split. A pipe gets whole rows, and in a terminal the columns that do not fit
+    go on in a further table, which repeats the first.
+    """
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for index, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if index else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*row)
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 200
-    console.print(title, soft_wrap=True)
-    console.print(table)
+    console, rows = Console(markup=False, highlight=False, emoji=False), list(rows)
+    widths = [max(map(cell_len, column)) + _GAP for column in zip(headings, *rows, strict=True)]
+    room = console.width - 1 if console.is_terminal else sum(widths)
+    widths[0] = min(widths[0], max(room - max(widths[1:], default=0), _NARROWEST_NAMES))
+    console.print(title, soft_wrap=not console.is_terminal)
+    for columns in _fitting_columns(widths, room):
+        table = Table(box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1), pad_edge=False)
+        for index in columns:
+            justify: Literal["left", "right"] = "right" if index else "left"
+            table.add_column(
+                headings[index], justify=justify, overflow="fold", width=widths[index] - _GAP
+            )
+        for row in rows:
+            table.add_row(*(row[index] for index in columns))
+        console.width = sum(widths[index] for index in columns) + _GAP
+        console.print(table)
+
+
+def _fitting_columns(widths: Sequence[int], room: int) -> list[list[int]]:
+    """The columns of each table: the first, and at least one more."""
+    tables = [[0]]
+    for index in range(1, len(widths)):
+        if tables[-1][1:] and sum(widths[each] for each in (*tables[-1], index)) > room:
+            tables.append([0])
+        tables[-1].append(index)
+    return tables
+
+
+def print_namesakes(game: str, names: Iterable[str]) -> None:
+    from kyuuri_agents.namesakes import namesake_notes
+    from kyuuri_env.core.registry import get_game
+
+    for note in namesake_notes(get_game(game), names):
+        click.echo(note)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, table_size
-from kyuuri_scripts.terminal import games_bar, print_table
+from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
 
 if TYPE_CHECKING:
     from kyuuri_agents.tournament import Tournament
@@ -81,3 +81,4 @@ def _print(result: "Tournament") -> None:
         ["policy", *(f"{rank}." for rank in range(1, len(names) + 1))],
         [[names[row], *(shares.get((row, column), "") for column in names)] for row in names],
     )
+    print_namesakes(result.game, names)

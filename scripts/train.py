@@ -1,7 +1,7 @@
 """`kyuuri train`."""
 
-import shlex
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,12 +10,13 @@ import click
 
 from kyuuri_scripts.arguments import Names, Numbers, game_options, load_policy, parse_options
 from kyuuri_scripts.imports import imports_as_typed
+from kyuuri_scripts.quoting import command_line
 from kyuuri_scripts.terminal import progress_bar
 from kyuuri_training.config import PAST, Config
 from kyuuri_training.presets import LISTED
 
 if TYPE_CHECKING:
-    from kyuuri_training.run_folder import Progress
+    from kyuuri_training.progress import Progress
 
 _INTERRUPTED = 130
 
@@ -75,17 +76,20 @@ def train(
 ) -> None:
     """Train a policy by self-play."""
     from kyuuri_training import loop, ranks, run_folder
+    from kyuuri_training.settings import make_config
 
     settings = {name: value for name, value in flags.items() if value is not None}
     options = parse_options(pairs, players[0] if players and not players[1:] else players)
     if also:
         settings["also"] = [parse_options(tuple(each.split())) for each in also]
-    if out is None:
-        last, free = run_folder.numbered_runs(game)
-        out = last if resume and last else free
-    folder, imports = shlex.quote(str(out)), imports_as_typed()
     named = [settings.get("baseline"), *settings.get("opponents", ())]
     policies = {name: load_policy(name, game) for name in named if name not in (None, PAST)}
+    if out is None and not resume and not ranks.rank():
+        # First, so that a mistake makes no folder.
+        loop.checked_policies(make_config(game, options, settings), policies, fresh=True)
+        out = click.get_current_context().with_resource(run_folder.new_numbered_run(game))
+    out = out or run_folder.numbered_runs(game)[0] or Path("runs", game)
+    folder, imports = _as_argument(out, game), imports_as_typed()
     updates = []
     try:
         with progress_bar("Training", hidden=ranks.rank() > 0) as show:
@@ -105,10 +109,8 @@ def train(
             )
     except KeyboardInterrupt:
         if (out / run_folder.CONFIG).exists():
-            click.echo(
-                f"Stopped. Continue with: kyuuri train {game} --out {folder} --resume{imports}",
-                err=True,
-            )
+            again = ("train", game, "--out", folder, "--resume", *imports, *_policy_flags(flags))
+            click.echo(f"Stopped. Continue with: {command_line('kyuuri', *again)}", err=True)
         raise SystemExit(_INTERRUPTED) from None
 
     if ranks.rank():
@@ -120,8 +122,25 @@ def train(
     click.echo(
         f"Trained {done.steps:,} decisions in {done.seconds:.0f} s."
         f" The best checkpoint won {best:.3f} against {baseline}.\n"
-        f"Measure it on fresh deals: kyuuri evaluate {game} {folder}{imports}"
+        f"Measure it on fresh deals: {command_line('kyuuri', 'evaluate', game, folder, *imports)}"
     )
+
+
+def _as_argument(folder: Path, game: str) -> str:
+    """With `./` where a command would take it for a flag, a home folder or a built-in policy."""
+    from kyuuri_agents import names
+
+    text = str(folder)
+    is_ambiguous = text.startswith(("-", "~", "search:")) or text in names(game)
+    return f"{os.curdir}{os.sep}{text}" if is_ambiguous else text
+
+
+def _policy_flags(flags: dict[str, Any]) -> Iterator[str]:
+    """A user's own code must be named again, since a run imports nothing by itself."""
+    if flags["baseline"]:
+        yield from ("--baseline", flags["baseline"])
+    if flags["opponents"]:
+        yield from ("--opponents", ",".join(flags["opponents"]))
 
 
 def _status(config: Config, progress: "Progress") -> str:

@@ -4,7 +4,7 @@ Names are imported on first use, since the command line reads `config` and must 
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kyuuri_training.loop import resume, train
@@ -15,7 +15,7 @@ __all__ = ["resume", "sb3_env", "train"]
 _MODULES = {"resume": "loop", "sb3_env": "vec_env", "train": "loop"}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -30,7 +30,7 @@ class Config:
     )
 
     hidden: tuple[int, ...] = setting((128, 128), "Widths of the policy's layers", (1, 4096))
-    critic_hidden: tuple[int, ...] = setting((128, 128), "Widths of the critic's", (1, 4096))
+    critic_hidden: tuple[int, ...] = setting((128, 128), "Widths of the critic's layers", (1, 4096))
     critic_sees_all: bool = setting(
         True, "Asymmetric actor-critic: the critic also sees the hidden state"
     )
@@ -42,14 +42,16 @@ class Config:
     minibatches: int = setting(16, "Gradient steps in each pass", (1, 4096))
     learning_rate: float = setting(4e-3, "Adam's step size at the start", (1e-9, 1))
     anneal: bool = setting(True, "Lower the learning rate linearly to 0 over the budget")
-    gamma: float = setting(1.0, "Discount from one of a seat's decisions to its next", (0, 1))
+    gamma: float = setting(1.0, "Discount γ from one of a seat's decisions to its next", (0, 1))
     gae_lambda: float = setting(0.5, "GAE λ: 0 trusts the critic, and 1 the returns", (0, 1))
     clip: float = setting(0.2, "PPO's clip range for the probability ratio", (1e-3, 10))
     entropy: float = setting(0.15, "Weight of the entropy bonus at the start", (0, 10))
     final_entropy: float = setting(0.08, "Its weight at the end", (0, 10))
     max_grad_norm: float = setting(1.0, "Each network's gradient is clipped to this", (1e-6, 1e6))
 
-    opponents: tuple[str, ...] = setting((), "A league of policies; `self` is the learner's past")
+    opponents: tuple[str, ...] = setting(
+        (), "A league of policies, drawn by PFSP; `self` is the learner's past versions"
+    )
     league_share: float = setting(0.5, "The part of the games that is against the league", (0, 1))
     snapshots: int = setting(4, "Past versions that `self` stands for", (1, 64))
     snapshot_every: int = setting(50, "Updates between those versions", (1, 10**6))

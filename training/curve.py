@@ -5,12 +5,12 @@ import io
 from matplotlib.figure import Figure
 
 from kyuuri_training.config import Config
-from kyuuri_training.run_folder import Progress
+from kyuuri_training.progress import POINT_KEYS, Progress
 
 
 def draw_curve(config: Config, progress: Progress) -> bytes:
     """A PNG of the win share at each evaluation."""
-    columns = {name: [point[name] for point in progress.history] for name in progress.history[0]}
+    columns = {name: [point[name] for point in progress.history] for name in POINT_KEYS}
     millions = [steps / 1e6 for steps in columns["steps"]]
     figure = Figure((7, 4), layout="constrained")
     axes = figure.subplots()
@@ -19,7 +19,9 @@ def draw_curve(config: Config, progress: Progress) -> bytes:
         millions, columns["low"], columns["high"], color="#2e7d32", alpha=0.2, label="95% interval"
     )
     axes.axhline(columns["fair_share"][0], color="grey", linestyle="--", label="fair share")
-    axes.set_title(f"{config.game} against {config.baseline}", parse_math=False)
+    # The baseline may be a file, with letters that the font lacks.
+    title = f"{config.game} against {config.baseline}".encode("latin-1", "replace")
+    axes.set_title(title.decode("latin-1"), parse_math=False)
     axes.set(xlabel="million decisions", ylabel="win share")
     axes.set_ylim(bottom=0)
     axes.grid(alpha=0.3)

@@ -1,8 +1,11 @@
 """Chooses the device, the precision and the threads."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 
 from kyuuri_env.core.errors import InputError
 from kyuuri_training import ranks
@@ -30,8 +33,33 @@ def product_dtype(config: Config, device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and _cpu_has_bfloat16()
     return torch.bfloat16 if native else torch.float32
+
+
+def _cpu_has_bfloat16() -> bool:
+    """torch tells this in public only in its newest versions."""
+    try:
+        return bool(get_host_cpu_features().get("avx512bf16"))
+    except RuntimeError:  # LLVM cannot list the features of every CPU.
+        return False
+
+
+@contextlib.contextmanager
+def in_use(config: Config) -> Iterator[None]:
+    """Sets torch's threads for a while, and reports its lack of memory as NumPy does."""
+    # Asking also fixes this thread's count, which would otherwise follow other threads' settings.
+    before = torch.get_num_threads()
+    set_threads(config)
+    try:
+        yield
+    except RuntimeError as error:
+        # On the CPU, torch has no class for this error.
+        if isinstance(error, torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
+            raise MemoryError(str(error).splitlines()[0]) from error
+        raise
+    finally:
+        torch.set_num_threads(before)
 
 
 def set_threads(config: Config) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from kyuuri_agents.network import NetworkPolicy
+from kyuuri_agents.tensor_file import Tensors
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import Doubles, Floats, Ints
 from kyuuri_training.config import PAST, Config
@@ -58,8 +58,8 @@ class League:
             metrics[f"league/{PAST}"] = float(past.mean())
         return metrics
 
-    def snapshot(self) -> dict[str, Any]:
-        tensors = {
+    def snapshot(self) -> Tensors:
+        tensors: Tensors = {
             "league/results": self._results,
             "league/taken": np.array([self._snapshots_taken]),
         }
@@ -68,13 +68,11 @@ class League:
             tensors |= {f"league/{index}/{name}": each for name, each in policy.weights.items()}
         return tensors
 
-    def restore(self, tensors: dict[str, Any]) -> None:
+    def restore(self, tensors: Tensors) -> None:
         if not self.policies:
             return
-        self._results, self._snapshots_taken = (
-            tensors["league/results"],
-            int(tensors["league/taken"][0]),
-        )
+        self._results = tensors["league/results"]
+        self._snapshots_taken = int(tensors["league/taken"][0])
         for index, policy in enumerate(self.policies[self._first_past :]):
             assert isinstance(policy, NetworkPolicy)
             weights = {name: tensors[f"league/{index}/{name}"] for name in policy.weights}

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 
 from kyuuri_agents.checkpoint import save_checkpoint
 from kyuuri_agents.network import Architecture, NetworkPolicy
+from kyuuri_agents.tensor_file import Tensors
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import Floats
@@ -54,7 +55,7 @@ class Learner(ABC):
     def save(self, policy: NetworkPolicy, path: Path) -> None:
         save_checkpoint(policy, path)
 
-    def snapshot(self) -> dict[str, Any]:
+    def snapshot(self) -> Tensors:
         """All that resuming needs, as flat named arrays."""
         tensors = {f"model/{name}": tensor for name, tensor in self.networks.state_dict().items()}
         for index, moments in self.optimizer.state_dict()["state"].items():
@@ -63,18 +64,25 @@ class Learner(ABC):
             name: each.cpu().numpy().copy() for name, each in tensors.items()
         } | self.league.snapshot()
 
-    def restore(self, tensors: dict[str, Any]) -> None:
+    def restore(self, tensors: Tensors) -> None:
+        """Takes over a `snapshot`. It is checked first, since fused Adam reads without looking."""
+        expected = {name: (each.shape, each.dtype) for name, each in self.snapshot().items()}
+        if any(name.startswith("optimizer/") for name in tensors):
+            for index, parameter in enumerate(self.networks.parameters()):
+                shapes = {"step": (), "exp_avg": parameter.shape, "exp_avg_sq": parameter.shape}
+                for name, shape in shapes.items():
+                    expected[f"optimizer/{index}/{name}"] = tuple(shape), np.dtype(np.float32)
+        if {name: (each.shape, each.dtype) for name, each in tensors.items()} != expected:
+            raise InputError("its networks do not fit the run's config.json")
+
         weights = {}
         moments: dict[int, dict[str, torch.Tensor]] = {}
-        try:
-            for key, array in tensors.items():
-                match key.split("/"):
-                    case ["model", name]:
-                        weights[name] = torch.tensor(array)
-                    case ["optimizer", index, name]:
-                        moments.setdefault(int(index), {})[name] = torch.tensor(array)
-            self.networks.load_state_dict(weights)
-            self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
-            self.league.restore(tensors)
-        except (RuntimeError, ValueError, KeyError) as error:
-            raise InputError("the saved networks do not fit the run's config.json") from error
+        for key, array in tensors.items():
+            match key.split("/"):
+                case ["model", name]:
+                    weights[name] = torch.tensor(array)
+                case ["optimizer", place, name]:
+                    moments.setdefault(int(place), {})[name] = torch.tensor(array)
+        self.networks.load_state_dict(weights)
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+        self.league.restore(tensors)

@@ -6,20 +6,21 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
 from kyuuri_agents.parts import habits_of
+from kyuuri_agents.tensor_file import Tensors
 from kyuuri_env.core.errors import InputError, one_of
 from kyuuri_env.core.registry import GameOrName, get_game
-from kyuuri_env.core.types import OptionValues
+from kyuuri_env.core.types import Floats, OptionValues
 from kyuuri_training import ranks, run_folder
 from kyuuri_training.config import Config
+from kyuuri_training.progress import Progress
 from kyuuri_training.resuming import changed_config
-from kyuuri_training.run_folder import Progress
 from kyuuri_training.run_policies import NamedPolicies, RunPolicies
 from kyuuri_training.settings import make_config, starting_policy
 
@@ -27,6 +28,15 @@ if TYPE_CHECKING:
     from kyuuri_training.learner import Learner
 
 OnUpdate = Callable[[Config, Progress], object]
+
+
+class _Start(NamedTuple):
+    """What rank 0 reads from the run, and every rank begins with."""
+
+    config: Config
+    progress: Progress
+    tensors: Tensors
+    first_weights: Mapping[str, Floats] | None
 
 
 def train(
@@ -70,6 +80,7 @@ def resume(
         on_update: Is called with the run's config and its progress after every update.
         policies: Policies of your own, by the names that `opponents` and `baseline` give them.
         **settings: Those that are to change. `minutes` or `steps` sets a new total budget.
+            The run keeps them from its next save on.
     """
     configure = functools.partial(changed_config, Path(out), game, options or {}, settings)
     return _run(Path(out), configure, policies or {}, on_update, fresh=False)
@@ -85,20 +96,19 @@ def _run(
 ) -> Progress:
     with ranks.joined():
         if ranks.rank():
-            return _follow(named)
+            return _follow(folder, named)
         config = configure()
-        _check_usable(folder, config, fresh=fresh)
-        policies = RunPolicies.of(config, named)
+        if fresh:
+            run_folder.check_unused(folder)
+        policies = checked_policies(config, named, fresh=fresh)
         with run_folder.locked(folder):
-            if fresh:  # Another run may have taken the folder before the lock.
-                run_folder.check_unused(folder)
-            return _lead(folder, config, policies, on_update)
+            if fresh:
+                return _lead_new(folder, config, policies, on_update)
+            return _lead(folder, config, *run_folder.read_state(folder), policies, on_update)
 
 
-def _check_usable(folder: Path, config: Config, *, fresh: bool) -> None:
-    """Finds what would fail later, while nothing has been written."""
-    if fresh:
-        run_folder.check_unused(folder)
+def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> RunPolicies:
+    """Loads the run's policies and finds what would fail later, while nothing has been written."""
     if config.habit:
         one_of("habit", config.habit, habits_of(get_game(config.game)))
     if (
@@ -113,26 +123,49 @@ def _check_usable(folder: Path, config: Config, *, fresh: bool) -> None:
         from kyuuri_training.hardware import checked_device
 
         checked_device(config.device)
+    return RunPolicies.of(config, named)
+
+
+def _lead_new(
+    folder: Path, config: Config, policies: RunPolicies, on_update: OnUpdate | None
+) -> Progress:
+    run_folder.check_unused(folder)  # Another run may have taken the folder before the lock.
+    run_folder.clear(folder)
+    # Before the seconds that importing torch takes, so that an early kill can be resumed.
+    run_folder.write_config(folder, config)
+    progress = Progress()
+    try:
+        return _lead(folder, config, progress, {}, policies, on_update)
+    except OSError:
+        raise  # Once the disk has room, these settings can be resumed.
+    except Exception:
+        if not progress.updates:
+            run_folder.clear(folder)
+        raise
 
 
 def _lead(
-    folder: Path, config: Config, policies: RunPolicies, on_update: OnUpdate | None
+    folder: Path,
+    config: Config,
+    progress: Progress,
+    tensors: Tensors,
+    policies: RunPolicies,
+    on_update: OnUpdate | None,
 ) -> Progress:
     """Rank 0, or the only process. No other reads or writes the run."""
-    progress, tensors = run_folder.read_state(folder)
-    if progress.fraction(config) < 1:
-        # Before the seconds that importing torch takes, so that an early kill can be resumed.
-        run_folder.write_config(folder, config)
     first_weights = None
-    if config.start_from and not tensors:
-        first_weights = dict(starting_policy(config.start_from, config.game).weights)
-    learner = _make_learner(policies, *ranks.from_first((config, progress, tensors, first_weights)))
-    if learner is None:
+    if not tensors:
+        # Checkpoints without a trainer state would keep the run from resuming.
+        run_folder.write_state(folder, progress, {})
+        if config.start_from:
+            first_weights = dict(starting_policy(config.start_from, config.game).weights)
+    start = ranks.from_first(_Start(config, progress, tensors, first_weights))
+    if progress.fraction(config) >= 1:
         return progress
     from kyuuri_training.recorder import Recorder
 
-    recorder = Recorder(folder, config, progress, policies.baseline)
-    with contextlib.closing(recorder), _stop_asked() as stop:
+    with _learner(folder, start, policies) as learner, _stop_asked() as stop:
+        recorder = Recorder(folder, config, progress, policies.baseline)
         if not progress.history:
             recorder.save(learner)
         for metrics, is_last in updates(learner, progress, stop.is_set):
@@ -141,58 +174,56 @@ def _lead(
                 recorder.save(learner)
             if on_update:
                 on_update(config, progress)
+        recorder.draw_curve()
     if progress.fraction(config) < 1:
         raise KeyboardInterrupt
     return progress
 
 
-def _follow(named: NamedPolicies) -> Progress:
-    start: Any = ranks.from_first(None)
-    progress: Progress = start[1]
-    if learner := _make_learner(RunPolicies.of(start[0], named), *start):
-        with _stop_asked() as stop:
-            for _ in updates(learner, progress, stop.is_set):
+def _follow(folder: Path, named: NamedPolicies) -> Progress:
+    start = cast(_Start, ranks.from_first(None))
+    if start.progress.fraction(start.config) < 1:
+        policies = RunPolicies.of(start.config, named)
+        with _learner(folder, start, policies) as learner, _stop_asked() as stop:
+            for _ in updates(learner, start.progress, stop.is_set):
                 pass
-    return progress
+    return start.progress
 
 
-def _make_learner(
-    policies: RunPolicies,
-    config: Config,
-    progress: Progress,
-    tensors: dict[str, Any],
-    first_weights: Any,
-) -> "Learner | None":
-    """None if the budget is used up."""
-    if progress.fraction(config) >= 1:
-        return None
+@contextlib.contextmanager
+def _learner(folder: Path, start: _Start, policies: RunPolicies) -> Iterator["Learner"]:
     from kyuuri_training import hardware
 
-    hardware.set_threads(config)
-    rng = np.random.default_rng([config.seed, progress.updates, ranks.rank()])
+    config = start.config
+    rng = np.random.default_rng([config.seed, start.progress.updates, ranks.rank()])
     learner: Learner
-    if config.algo == "sb3":
-        from kyuuri_training.sb3_learner import MaskableLearner
+    with hardware.in_use(config):
+        if config.algo == "sb3":
+            from kyuuri_training.sb3_learner import MaskableLearner
 
-        learner = MaskableLearner(config, rng, policies.opponents)
-    else:
-        from kyuuri_training.ppo import SelfPlayPPO
+            learner = MaskableLearner(config, rng, policies.opponents)
+        else:
+            from kyuuri_training.ppo import SelfPlayPPO
 
-        learner = SelfPlayPPO(config, rng, first_weights, policies.opponents)
-    if tensors:
-        learner.restore(tensors)
-    return learner
+            learner = SelfPlayPPO(config, rng, start.first_weights, policies.opponents)
+        if start.tensors:
+            try:
+                learner.restore(start.tensors)
+            except InputError as error:
+                raise InputError(f"{folder / run_folder.STATE} cannot be used: {error}") from error
+        yield learner
 
 
 def updates(
     learner: "Learner", progress: Progress, stop_asked: Callable[[], bool]
 ) -> Iterator[tuple[dict[str, float], bool]]:
     """Yields each update's metrics, and whether it is the last. All ranks agree on both clocks."""
-    started, is_last = time.monotonic() - progress.seconds, False
+    # On Windows, `time.monotonic` may stand still for a whole update.
+    started, is_last = time.perf_counter() - progress.seconds, False
     while not is_last:
-        before = time.monotonic()
+        before = time.perf_counter()
         decisions, metrics = learner.improve(progress.fraction(learner.config))
-        now = time.monotonic()
+        now = time.perf_counter()
         steps, seconds, stops = ranks.summed(decisions, now - started, stop_asked())
         progress.steps += int(steps)
         progress.updates += 1
@@ -210,7 +241,8 @@ def _stop_asked() -> Iterator[threading.Event]:
     stop = threading.Event()
     in_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
-    before = {number: signal.getsignal(number) for number in numbers}
+    # A handler that was set outside Python reads as None, which cannot be put back.
+    before = {number: signal.getsignal(number) or signal.SIG_DFL for number in numbers}
 
     def put_back() -> None:
         for number, handler in before.items():

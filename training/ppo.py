@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from kyuuri_agents.parts import habits_of
@@ -18,6 +18,7 @@ from kyuuri_training.config import Config
 from kyuuri_training.league import League
 from kyuuri_training.learner import Learner
 from kyuuri_training.model import Actor, Critic
+from kyuuri_training.own_random import OwnRandom
 from kyuuri_training.rollout import Rollouts
 from kyuuri_training.settings import architecture_of, critic_size
 
@@ -39,8 +40,7 @@ class SelfPlayPPO(Learner):
         self.architecture = architecture_of(game, config.hidden)
         self.device = hardware.checked_device(config.device)
         self.dtype = hardware.product_dtype(config, self.device)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(config.seed)
+        with OwnRandom(config.seed):
             self.actor = Actor(game, self.architecture)
             self.critic = Critic(critic_size(config), config.critic_hidden)
         if first_weights:
@@ -98,20 +98,21 @@ class SelfPlayPPO(Learner):
             "habit": -config.habit_weight,
         }
 
-        totals: dict[str, Any] = defaultdict(float)
+        totals: dict[str, Tensor] = defaultdict(lambda: torch.zeros((), device=self.device))
         for _ in range(config.epochs):
             for rows in self._tensor(self.rng.permutation(known)).tensor_split(config.minibatches):
                 terms = self._loss_terms(
                     **{name: each.index_select(0, rows) for name, each in columns.items()}
                 )
-                self._descend(sum(weights[name] * terms[name] for name in weights if name in terms))
+                weighted = [weights[name] * terms[name] for name in weights if name in terms]
+                self._descend(sum(weighted[1:], weighted[0]))
                 for name, term in terms.items():
                     totals[name] += term.detach() / (config.epochs * config.minibatches)
         if not all(total.isfinite() for total in totals.values()):
             raise InputError("training diverged: start again with a lower learning rate")
         return {f"train/{name}": float(total) for name, total in totals.items()}
 
-    def _descend(self, loss: Any) -> None:
+    def _descend(self, loss: Tensor) -> None:
         self.optimizer.zero_grad()
         loss.backward()
         ranks.average_gradients(self.networks.parameters())
@@ -161,7 +162,7 @@ class SelfPlayPPO(Learner):
         logits: Tensor = self.actor(nn.functional.pad(given, (0, 0, 0, spare)) if spare else given)
         return logits[: len(observations)].float().cpu().numpy()
 
-    def _tensor(self, array: Any) -> Tensor:
+    def _tensor(self, array: NDArray[np.generic]) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
     def _autocast(self) -> torch.autocast:

@@ -3,7 +3,10 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Value = TypeVar("Value")
 
@@ -30,12 +33,11 @@ def joined() -> Iterator[None]:
     if count() == 1:
         yield
         return
-    import torch.distributed as distributed
+    from torch import cuda, distributed
 
-    # Gloo carries CPU tensors, and NCCL those on a GPU.
-    distributed.init_process_group(
-        "cpu:gloo,cuda:nccl" if distributed.is_nccl_available() else "gloo"
-    )
+    # Gloo carries CPU tensors, and NCCL those on a GPU. A build may have NCCL and yet no GPU.
+    has_nccl = distributed.is_nccl_available() and cuda.is_available()
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if has_nccl else "gloo")
     try:
         yield
     finally:
@@ -63,13 +65,13 @@ def summed(*numbers: float) -> list[float]:
     return totals.tolist()
 
 
-def average_gradients(parameters: Iterable[Any]) -> None:
+def average_gradients(parameters: Iterable["Tensor"]) -> None:
     """In one message. Every rank then takes the same step, so the weights stay equal."""
     if count() == 1:
         return
     import torch
 
-    gradients = [parameter.grad for parameter in parameters]
+    gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
     flat = torch.cat([each.flatten() for each in gradients]) / count()
     torch.distributed.all_reduce(flat)
     for gradient, part in zip(

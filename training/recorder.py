@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from torch.utils.tensorboard.writer import SummaryWriter
 
 from kyuuri_agents import evaluate
 from kyuuri_agents.checkpoint import BEST, LATEST
@@ -14,7 +13,9 @@ from kyuuri_env.core.policy import Policy
 from kyuuri_training.config import Config
 from kyuuri_training.curve import draw_curve
 from kyuuri_training.learner import Learner
-from kyuuri_training.run_folder import CURVE, LOGS, Progress, write_state
+from kyuuri_training.metrics_log import MetricsLog
+from kyuuri_training.progress import Progress
+from kyuuri_training.run_folder import CURVE, LOGS, write_config, write_state
 from kyuuri_training.settings import variants_of
 
 # Not a seed that anyone gives `kyuuri evaluate`, so a checkpoint is never reported on the deals
@@ -28,13 +29,11 @@ class Recorder:
         self._folder, self._config, self._progress = folder, config, progress
         self._variants = variants_of(config)
         self._baseline = baseline
-        # After a kill, the log runs ahead of the last save. This drops that part.
-        self._log = SummaryWriter(str(folder / LOGS), purge_step=progress.steps + 1)
+        self._log = MetricsLog(folder / LOGS, first_step=progress.steps + 1)
         self._curve_drawn_at = progress.seconds
 
     def log(self, metrics: dict[str, float]) -> None:
-        for name, value in metrics.items():
-            self._log.add_scalar(name, value, self._progress.steps)
+        self._log.write(metrics, self._progress.steps)
 
     def save(self, learner: Learner) -> None:
         progress = self._progress
@@ -48,21 +47,15 @@ class Recorder:
         is_best = all(point["win_share"] >= each["win_share"] for each in progress.history)
         progress.history.append({"steps": progress.steps, "seconds": progress.seconds, **point})
         self.log({"eval/win_share": point["win_share"]})
-        self._log.flush()
 
-        if not (self._folder / LATEST).exists():
-            # Checkpoints without a trainer state would keep the run from resuming.
-            write_state(self._folder, Progress(), {})
         for file in (BEST, LATEST) if is_best else (LATEST,):
             learner.save(policy, self._folder / file)
         write_state(self._folder, progress, learner.snapshot())
+        if progress.updates:
+            # Last, so that a resume's new settings are kept only once they have worked.
+            write_config(self._folder, self._config)
         if progress.seconds > self._curve_drawn_at + _SECONDS_BETWEEN_CURVES:
-            self._draw_curve()
-
-    def close(self) -> None:
-        self._log.close()
-        if self._progress.history:
-            self._draw_curve()
+            self.draw_curve()
 
     def _evaluate(self, policy: NetworkPolicy) -> dict[str, float]:
         """Averaged over the sets of options. So are the bounds, which widens them a little."""
@@ -82,6 +75,6 @@ class Recorder:
             for name in ("win_share", "low", "high", "fair_share")
         }
 
-    def _draw_curve(self) -> None:
+    def draw_curve(self) -> None:
         write_atomically(self._folder / CURVE, draw_curve(self._config, self._progress))
         self._curve_drawn_at = self._progress.seconds

@@ -3,68 +3,103 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+import shutil
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
 
-from kyuuri_agents.tensor_file import check_size, check_version, read_tensors, write_tensors
+from kyuuri_agents.checkpoint import BEST, LATEST
+from kyuuri_agents.tensor_file import (
+    Tensors,
+    check_size,
+    check_version,
+    read_tensors,
+    write_tensors,
+)
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.files import write_atomically
 from kyuuri_training.config import Config
+from kyuuri_training.progress import Progress, stored_progress
 from kyuuri_training.settings import make_config
 
 FORMAT_VERSION = 1
 CONFIG, STATE, CURVE, LOGS = "config.json", "trainer.safetensors", "curve.png", "tensorboard"
+LOG_PREFIX = "events.out.tfevents."
 _LOCK = ".lock"
-
-
-@dataclass
-class Progress:
-    """How far a run has come.
-
-    Attributes:
-        steps: The decisions that the learner has made.
-        updates: The rollouts that it has learned from.
-        seconds: The time spent on both.
-        history: For each evaluation its `steps`, `seconds`, `win_share`, `low`, `high` and
-            `fair_share`.
-    """
-
-    steps: int = 0
-    updates: int = 0
-    seconds: float = 0.0
-    history: list[dict[str, float]] = field(default_factory=list)
-
-    def fraction(self, config: Config) -> float:
-        done = self.steps / config.steps if config.steps else self.seconds / (60 * config.minutes)
-        return min(done, 1.0)
+# The state is last, so that a removal that is cut short still leaves a run that has not trained.
+_FILES = (BEST, LATEST, "best.zip", "latest.zip", CURVE, CONFIG, STATE)
 
 
 def numbered_runs(game: str) -> tuple[Path | None, Path]:
     """Of runs/GAME, runs/GAME-2 and so on: the last that exists, and the one after it."""
     found = {}
     for path in Path("runs").glob("*"):
-        if named := re.fullmatch(rf"{re.escape(game)}(?:-([0-9]+))?", path.name):
+        # Windows and macOS take names that differ in case for the same.
+        if named := re.fullmatch(rf"{re.escape(game)}(?:-([0-9]+))?", path.name, re.IGNORECASE):
             found[int(named[1] or 1)] = path
     if not found:
         return None, Path("runs", game)
     return found[max(found)], Path("runs", f"{game}-{max(found) + 1}")
 
 
+@contextlib.contextmanager
+def new_numbered_run(game: str) -> Iterator[Path]:
+    """Makes the next numbered folder, and removes it again if no run is left in it."""
+    while True:
+        folder = numbered_runs(game)[1]
+        folder.parent.mkdir(exist_ok=True)
+        # Of runs that start together, only one can make it.
+        with contextlib.suppress(FileExistsError):
+            folder.mkdir()
+            break
+    try:
+        yield folder
+    finally:
+        if {each.name for each in folder.glob("*")} <= {_LOCK}:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def check_unused(folder: Path) -> None:
+    """A run that stopped before it had saved any training does not count as a use."""
+    if not folder.exists():
+        return
+    if folder.is_dir():
+        present = {*folder.glob("*"), *folder.glob(f"{LOGS}/*")} - {folder / _LOCK}
+        present -= set(_partial_files(folder))
+        if not present or (present <= {folder / LOGS, *_own_files(folder)} and _untrained(folder)):
+            return
     if (folder / CONFIG).exists():
         raise InputError(
             f"{folder} holds a run: continue it with --resume, or choose another --out"
         )
-    # A kill before the config was written leaves only these, and nothing worth keeping.
-    leftovers = (_LOCK, f".{CONFIG}.")
-    if folder.exists() and (
-        not folder.is_dir() or any(not each.name.startswith(leftovers) for each in folder.iterdir())
-    ):
-        raise InputError(f"{folder} exists and is not an empty folder: choose another --out")
+    raise InputError(f"{folder} exists and is not an empty folder: choose another --out")
+
+
+def clear(folder: Path) -> None:
+    """Removes the files that a run writes, and no others."""
+    for path in _own_files(folder):
+        path.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # It is missing, or holds something else.
+        (folder / LOGS).rmdir()
+
+
+def _own_files(folder: Path) -> list[Path]:
+    return [*folder.glob(f"{LOGS}/{LOG_PREFIX}*"), *(folder / name for name in _FILES)]
+
+
+def _partial_files(folder: Path) -> list[Path]:
+    """What a kill in the middle of a write leaves."""
+    return [path for name in _FILES for path in folder.glob(f".{name}.*.partial")]
+
+
+def _untrained(folder: Path) -> bool:
+    try:
+        return (folder / STATE).exists() and not read_state(folder)[0].updates
+    except InputError:
+        return False
 
 
 @contextlib.contextmanager
@@ -75,9 +110,9 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise InputError(f"another process is training in {folder}") from None
+        raise InputError(f"another process or thread is training in {folder}") from None
     try:
-        for partial in folder.glob(".*.partial"):
+        for partial in _partial_files(folder):
             partial.unlink()
         yield
     finally:
@@ -102,15 +137,15 @@ def read_config(folder: Path) -> Config:
     del stored["format_version"]
     try:
         return make_config(stored.pop("game", None), stored.pop("options", {}), stored)
-    except (InputError, TypeError) as error:
+    except (ValueError, TypeError) as error:
         raise InputError(f"{path}: {error}") from error
 
 
-def write_state(folder: Path, progress: Progress, tensors: Mapping[str, Any]) -> None:
+def write_state(folder: Path, progress: Progress, tensors: Tensors) -> None:
     write_tensors(folder / STATE, "trainer state", FORMAT_VERSION, asdict(progress), tensors)
 
 
-def read_state(folder: Path) -> tuple[Progress, dict[str, Any]]:
+def read_state(folder: Path) -> tuple[Progress, Tensors]:
     """Where the run stopped: at its very start, if it had saved nothing yet."""
     path = folder / STATE
     if not path.exists():
@@ -119,6 +154,11 @@ def read_state(folder: Path) -> tuple[Progress, dict[str, Any]]:
         return Progress(), {}
     header, tensors = read_tensors(path, "trainer state", FORMAT_VERSION)
     try:
-        return Progress(*(header[name] for name in asdict(Progress()))), tensors
-    except KeyError as error:
-        raise InputError(f"{path} is damaged: its header lacks {error}") from error
+        progress = stored_progress(header)
+        if progress.history and not tensors:
+            raise InputError("it holds no networks")
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise InputError("its tensors are not all finite")
+    except InputError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+    return progress, tensors

@@ -15,6 +15,7 @@ from kyuuri_env.core.options import Options
 from kyuuri_env.core.parts import resolved
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.types import OptionValues
 from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PAST, SB3_PRESET, Config
 
 MAX_ROLLOUT_BYTES = 8 * 2**30
@@ -22,7 +23,7 @@ _MOST_NAMES = 100
 SETTINGS = {each.name: each for each in fields(Config) if each.metadata}
 
 
-def make_config(game: GameOrName, options: Mapping[str, Any], given: Mapping[str, Any]) -> Config:
+def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, object]) -> Config:
     """The game's preset, overridden by `options` for the game and `given` settings."""
     game, given = get_game(game), dict(given)
     also = [dict(each) for each in listed("also", given.pop("also", []), 0, _MOST_NAMES)]
@@ -122,7 +123,18 @@ def _checked(setting: "Field[Any]", value: object) -> Any:
     if setting.type is float:
         return real(name, value, *allowed)
     if setting.type is str:
-        return one_of(name, value, allowed) if allowed else str(value)
+        return one_of(name, value, allowed) if allowed else _text(name, value)
     if setting.type == tuple[str, ...]:
-        return tuple(map(str, listed(name, value, 0, _MOST_NAMES)))
+        return tuple(_text(name, each) for each in listed(name, value, 0, _MOST_NAMES))
     return tuple(whole(name, each, *allowed) for each in listed(name, value, 1, MAX_LAYERS))
+
+
+def _text(name: str, value: object) -> str:
+    """A path or a `torch.device` counts as its text."""
+    if value is None or isinstance(value, int | float | list | dict):
+        raise InputError(f"{name} must be given as text, not {shown(value)}")
+    if isinstance(value, Policy):
+        raise InputError(
+            f"{name} takes names: give your policy one, with policies={{name: policy}}"
+        )
+    return str(value)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numba.core.ccallback import CFunc
 
-from kyuuri_agents.inputs import positions
 from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.cpu.compiled_policies import Script, compile_script
 from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.masks import mark_best
+from kyuuri_env.core.policy_inputs import positions
 from kyuuri_env.core.record import clear
 from kyuuri_env.core.types import Floats, Ints, Mask
 
@@ -27,7 +27,10 @@ class ScriptedPolicy:
     name: str
     game: Game
     score: Score
-    settings: Floats = field(default_factory=lambda: np.zeros(0, np.float32), repr=False)
+    settings: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+
+    def __repr__(self) -> str:
+        return f"<ScriptedPolicy {self.name!r} for {self.game.id}: a hand-written heuristic>"
 
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
         seen, mask = positions(self.game, observation, action_mask)

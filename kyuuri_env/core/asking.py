@@ -21,6 +21,8 @@ def choose(
     rows: Ints,
     step: Step,
     rng: np.random.Generator,
+    *,
+    forfeits: bool = False,
 ) -> Ints:
     """An action for each position of `step`, which shows `rows` of the batch.
 
@@ -32,7 +34,7 @@ def choose(
         if len(own):
             seen, mask = step.observation[own], step.action_mask[own]
             views = functools.partial(batch.views, rows[own])
-            actions[own] = ask(policy, batch.game, seen, mask, rng, views)
+            actions[own] = ask(policy, batch.game, seen, mask, rng, views, forfeits=forfeits)
     return actions
 
 
@@ -43,8 +45,13 @@ def ask(
     mask: Mask,
     rng: np.random.Generator,
     views: Callable[[], list[View]] = list,
+    *,
+    forfeits: bool = False,
 ) -> Ints:
-    """The policy's actions, checked. `views` is called only if it needs them."""
+    """The policy's actions, checked. `views` is called only if it needs them.
+
+    With `forfeits`, a masked action passes. What is no action at all still raises.
+    """
     allowed = mask.copy()  # The policy may write to what it is given.
     if not needs_views(policy):
         chosen = np.asarray(policy.act(observation, mask, rng))
@@ -61,7 +68,7 @@ def ask(
             f" not {chosen.dtype} of shape {chosen.shape}"
         )
     actions: Ints = chosen.astype(np.int64)
-    bad = first_refused(allowed, False, np.arange(len(mask)), actions)
+    bad = first_refused(allowed, forfeits, np.arange(len(mask)), actions)
     if bad >= 0:
         raise game.illegal(actions[bad], allowed[bad], f"policy {name_of(policy)}")
     return actions

@@ -30,7 +30,11 @@ class WithProbabilities(Policy, Protocol):
     """A policy that can say how likely each action is."""
 
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
-        """Returns `[N, A]` probabilities, which are 0 for illegal actions."""
+        """Returns `[N, A]` probabilities, which are 0 for illegal actions.
+
+        For a greedy checkpoint they are still the network's softmax, although its `act` always
+        takes the most likely action.
+        """
 
 
 class WithViews(Policy, Protocol):

@@ -4,20 +4,28 @@ import numpy as np
 
 from kyuuri_env.core.cpu.compiled_policies import UNIFORM, Script
 from kyuuri_env.core.cpu.sampling import sample
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.policy_inputs import positions
 from kyuuri_env.core.types import Floats, Ints, Mask
 
 
 class RandomPolicy:
-    """Chooses uniformly among the legal actions."""
+    """Chooses uniformly among the legal actions. Without a game, it plays any."""
 
     name = "random"
 
+    def __init__(self, game: Game | None = None) -> None:
+        self.game = game
+
+    def __repr__(self) -> str:
+        return f"<RandomPolicy for {self.game.id if self.game else 'any game'}>"
+
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
-        legal = (np.asarray(action_mask) != 0).astype(np.float32)
-        return np.asarray(legal / np.maximum(legal.sum(axis=-1, keepdims=True), 1))
+        legal = positions(self.game, observation, action_mask)[1].astype(np.float32)
+        return np.asarray(legal / legal.sum(axis=1, keepdims=True))
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
-        return sample(action_mask, rng)
+        return sample(positions(self.game, observation, action_mask)[1], rng)
 
     def _kyuuri_script(self) -> Script:
         return Script(UNIFORM)

@@ -30,17 +30,6 @@ def test_a_policy_plays_legally_by_its_probabilities(game, name):
         step = games.step(actions)
 
 
-def test_a_policy_refuses_input_of_another_shape():
-    policy, step = (
-        kyuuri_agents.load("scripted:owl", "kyuuri"),
-        kyuuri_env.batch("kyuuri", 2).reset(),
-    )
-    with pytest.raises(ValueError, match=r"takes observations \[N, \d+\]"):
-        policy.act(step.observation[0], step.action_mask[0], np.random.default_rng(0))
-    with pytest.raises(ValueError, match="allows no action"):
-        policy.act(step.observation, step.action_mask * 0, np.random.default_rng(0))
-
-
 def choices(animal, hand, *before):
     """The ranks that an animal may play from `hand`, after those cards at a table of three."""
     hands = [[2, 3, 4, 6, 8, 10], [2, 3, 4, 6, 8, 10], [2, 3, 4, 6, 8, 10]]

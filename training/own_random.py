@@ -1,0 +1,40 @@
+"""Gives torch code a generator of its own, where it would draw from the one that threads share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+
+class OwnRandom(TorchFunctionMode):
+    """Within it, this thread's new layers and sampled actions depend on the seed alone.
+
+    Seeding torch and putting its state back would not do, since other threads draw in between.
+    """
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._seed = seed
+        self._generators: dict[torch.device, torch.Generator] = {}
+
+    def __torch_function__(
+        self,
+        func: Callable[..., object],
+        types: object,
+        args: Sequence[Any] = (),
+        kwargs: Mapping[str, Any] | None = None,
+    ) -> object:
+        kwargs = kwargs or {}
+        # `nn.init` always passes its generator on, and `Categorical.sample` never names one.
+        is_random = "generator" in kwargs or func is torch.multinomial
+        if is_random and kwargs.get("generator") is None:
+            tensors = [each for each in (*args, *kwargs.values()) if torch.is_tensor(each)]
+            if tensors:
+                kwargs = {**kwargs, "generator": self._generator(tensors[0].device)}
+        return func(*args, **kwargs)
+
+    def _generator(self, device: torch.device) -> torch.Generator:
+        if device not in self._generators:
+            self._generators[device] = torch.Generator(device).manual_seed(self._seed)
+        return self._generators[device]
