@@ -28,6 +28,7 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
     *(EOFError, NotImplementedError, OSError),
 )
+_NONSENSE = (ValueError, TypeError, LookupError, AttributeError, RuntimeError, OverflowError)
 
 
 def load_sb3_zip(path: Path, name: str, game: Game | None) -> NetworkPolicy:
@@ -51,8 +52,9 @@ def load_sb3_zip(path: Path, name: str, game: Game | None) -> NetworkPolicy:
         raise InputError(f"{path} is cut short or damaged ({error})") from error
     except KeyError as error:
         raise InputError(f"{path} cannot be used: it lacks {error}") from error
-    except (ValueError, TypeError, LookupError, AttributeError, RuntimeError) as error:
-        raise InputError(f"{path} cannot be used: {error}") from error
+    except _NONSENSE as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{path} cannot be used: {cause}") from error
     return policy_from(path, header, weights, name, game)
 
 

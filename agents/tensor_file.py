@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from kyuuri_env.core.errors import InputError, as_whole
+from kyuuri_env.core.errors import InputError, as_whole, shown
 from kyuuri_env.core.files import write_atomically
 
 MAX_FILE_BYTES = 2**30
@@ -63,7 +63,11 @@ def check_size(path: Path) -> None:
 def check_version(path: Path, header: Mapping[str, object], newest: int) -> None:
     version = as_whole(header.get("format_version"))
     if version is None or version < 1:
-        raise InputError(f"{path} is damaged: it states no format version")
+        stated = shown(header.get("format_version"))
+        raise InputError(
+            f"{path} is damaged or foreign: format_version must be a whole number from 1,"
+            f" not {stated}"
+        )
     if version > newest:
         raise InputError(
             f"{path} has format version {version}, and this release reads up to {newest}:"
