@@ -1,8 +1,11 @@
 """Matches between policies, and Karuta matches that a test plays by hand."""
 
+import contextlib
 import dataclasses
 import functools
 import importlib.util
+import resource
+import sqlite3
 import sys
 
 import numpy as np
@@ -94,3 +97,28 @@ class Duel:
         while not self.match.view(0)["verdict"]:
             self.until(self.match.wake_at)
         return self.match.view(0)["verdict"]
+
+
+@contextlib.contextmanager
+def full_disk(most_bytes):
+    """No file of this process may grow beyond that."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def run_sql(path, statement, *values):
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement, values)
+
+
+def with_a_flipped_bit(content, count):
+    """Copies of a file, each with another bit changed in a byte that is in use."""
+    rng = np.random.default_rng(0)
+    for at in rng.choice(np.flatnonzero(np.frombuffer(content, np.uint8)), count):
+        changed = bytearray(content)
+        changed[at] ^= 1 << int(rng.integers(8))
+        yield bytes(changed)

@@ -3,9 +3,14 @@
 import operator
 import reprlib
 from collections.abc import Collection, Sequence
-from typing import Any, TypeGuard
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypeGuard
 
 import numpy as np
+
+FileFault: TypeAlias = Literal[
+    "damaged", "newer", "unknown_game", "missing", "denied", "locked", "full", "inaccessible"
+]
 
 
 class InputError(ValueError):
@@ -22,6 +27,17 @@ class IllegalAction(InputError):
 
 class RuleError(InputError):
     """A game's rule that cannot be compiled. The message points to its line."""
+
+
+class BadFile(InputError):
+    """A file that cannot be used. With `path` and `fault`, a window says so in its own language."""
+
+    def __init__(self, message: str, path: Path, fault: FileFault) -> None:
+        super().__init__(message, path, fault)  # All of them, or it could not be unpickled.
+        self.path, self.fault = path, fault
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class GameNotRunning(RuntimeError):

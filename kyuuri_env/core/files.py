@@ -1,16 +1,37 @@
 """Writing files so that a kill leaves either the old one or the new one."""
 
 import os
+import secrets
+import time
 from pathlib import Path
+
+_PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1)
+_NAME_KEPT = 48  # characters, so that the partial file's name fits wherever the target's does
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    """Any number of writers may race, and one wins whole. An OSError names `path`."""
+    partial = path.with_name(f".{path.name[:_NAME_KEPT]}.{secrets.token_hex(8)}.partial")
     try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        try:
+            with partial.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            replace_patiently(partial, path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def replace_patiently(source: Path, target: Path) -> None:
+    """Windows refuses to rename while another process has either file open, so this waits."""
+    for pause in _PAUSES_SECONDS:
+        try:
+            source.replace(target)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    source.replace(target)
