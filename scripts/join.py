@@ -148,6 +148,9 @@ def _play_as(
 
 
 def _report(message: "ServerMessage | Reconnecting") -> None:
+    from kyuuri_env.render.policy_kinds import kinds_note
+    from kyuuri_env.render.words import Words
+
     if message["type"] == "room":
         seats = f"{len(message['players'])} of {message['options']['num_players']}"
         click.echo(f"Waiting in the room for {message['game']}: {seats} seats are taken", err=True)
@@ -155,6 +158,9 @@ def _report(message: "ServerMessage | Reconnecting") -> None:
         click.echo(
             f"Playing in seat {message['seat']} among {_names(message['players'])}", err=True
         )
+        programs = (message["players"][seat] for seat in message["programs"])
+        if note := kinds_note(programs, Words("en")):
+            click.echo(note, err=True)
     elif message["type"] in ("queued", "reconnecting"):
         click.echo(
             "Waiting for a rival" if message["type"] == "queued" else "Reconnecting", err=True

@@ -34,7 +34,10 @@ def stats(as_json: bool, as_csv: bool) -> None:
 
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
-    tables = analyse(open_profile())
+    profile = open_profile()
+    for line in profile.left_out.values():
+        click.echo(f"Left out: {_plain(line)}", err=True)
+    tables = analyse(profile)
     if as_json:
         click.echo(json.dumps(tables, indent=2))
     elif as_csv:
@@ -73,6 +76,9 @@ def _plain(text: str) -> str:
 def _print(tables: dict[str, list["Row"]]) -> None:
     from datetime import datetime
 
+    from kyuuri_env.render.policy_kinds import kinds_note
+    from kyuuri_env.render.words import Words
+
     def text(key: str, value: object) -> str:
         if key == "played_at":
             return f"{datetime.fromisoformat(str(value)).astimezone():%Y-%m-%d %H:%M}"
@@ -93,3 +99,6 @@ def _print(tables: dict[str, list["Row"]]) -> None:
             keys = [key for key in rows[0] if key != "replay"]
             headings = [key.replace("_", " ") for key in keys]
             print_table(_TITLES[name], headings, [[text(k, row[k]) for k in keys] for row in rows])
+        opponents = (each for row in rows for each in row.get("opponents", ()))
+        if note := kinds_note(opponents, Words("en")):
+            click.echo(f"{note}\n")

@@ -1,28 +1,43 @@
 """SQLite files with a schema version, for the profile and for the server."""
 
 import contextlib
+import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.errors import BadFile, FileFault
 
 _PATIENCE_SECONDS = 20
+_CELL_TYPES = {"TEXT": str, "INTEGER": int, "REAL": float}
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_FAULTS: dict[int, FileFault] = {
+    sqlite3.SQLITE_BUSY: "locked",
+    sqlite3.SQLITE_FULL: "full",
+    sqlite3.SQLITE_READONLY: "denied",
+}
 
 
 class Schema(NamedTuple):
     application_id: int
     # Step N holds the statements that lead from version N to N + 1. Released steps never change.
     steps: Sequence[Sequence[str]]
+    # SQLite checks its pages, but not what a cell holds. So the rows of these tables are read
+    # at every start, and must have their columns' types and pass their table's test.
+    row_tests: Mapping[str, Callable[[sqlite3.Row], object]]
 
 
-class Damaged(Exception):
+class Damaged(BadFile):
     """The file is not, or no longer, a database of this schema."""
 
 
-class Unusable(InputError):
+class Unusable(BadFile):
     """The file is locked, read-only, or on a full disk."""
+
+
+def _damaged(path: Path, cause: object) -> Damaged:
+    return Damaged(f"{path} is damaged, or is another program's: {cause}", path, "damaged")
 
 
 @contextlib.contextmanager
@@ -31,16 +46,22 @@ def transaction(path: Path, *, writing: bool = True) -> Iterator[sqlite3.Connect
     try:
         connection = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
         with contextlib.closing(connection):
-            connection.row_factory = sqlite3.Row
+            # sqlite3's own decoding fails with an error that has no code to tell it by.
+            connection.row_factory, connection.text_factory = sqlite3.Row, bytes.decode
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield connection
             connection.execute("COMMIT")
+    except UnicodeDecodeError as error:
+        raise _damaged(path, "it holds text that is not UTF-8") from error
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise Damaged(str(error)) from error
+        code = getattr(error, "sqlite_errorcode", 0)
+        # SQLite also takes a file for read-only when its header names an unknown format.
+        has_bad_header = code == sqlite3.SQLITE_READONLY and os.access(path, os.W_OK)
+        if code & 0xFF in _DAMAGE_CODES or has_bad_header:
+            raise _damaged(path, error) from error
         if isinstance(error, sqlite3.OperationalError):
-            raise Unusable(f"cannot use {path}: {error}") from error
+            fault = _FAULTS.get(code & 0xFF, "inaccessible")
+            raise Unusable(f"cannot use {path}: {error}", path, fault) from error
         raise
 
 
@@ -52,29 +73,76 @@ def prepare(path: Path, schema: Schema) -> None:
             for name in ("user_version", "application_id")
         )
         if owner == schema.application_id and version > len(schema.steps):
-            raise InputError(f"{path} has schema version {version}; upgrade kyuuri to open it")
-        if _layout(database) != _expected_layout(schema.steps[:version]):
-            raise Damaged("its tables are not those of kyuuri")
-        if (found := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise Damaged(found.splitlines()[-1])
+            advice = "upgrade kyuuri to open it"
+            raise BadFile(f"{path} has schema version {version}; {advice}", path, "newer")
+        if not _has_layout(database, schema.steps[:version]):
+            raise _damaged(path, "its tables are not those of kyuuri")
+        if (found := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            raise _damaged(path, found.splitlines()[-1])
         for number, step in enumerate(schema.steps[version:], version + 1):
             for statement in step:
                 database.execute(statement)
             database.execute(f"PRAGMA user_version = {number}")
             database.execute(f"PRAGMA application_id = {schema.application_id}")
+        for table in schema.row_tests:
+            is_sound = row_test(database, schema, table)
+            if not all(map(is_sound, database.execute(f"SELECT * FROM {table}"))):
+                raise _damaged(path, f"a row of its table {table} makes no sense")
 
 
-def _layout(database: sqlite3.Connection) -> set[tuple[str, str]]:
-    columns = database.execute(
-        "SELECT each.name, col.name FROM sqlite_master AS each, pragma_table_info(each.name) AS col"
-        " WHERE each.type = 'table' AND each.name NOT LIKE 'sqlite%'"
-    )
-    return {(table, column) for table, column in columns}
+def row_test(
+    database: sqlite3.Connection, schema: Schema, table: str
+) -> Callable[[sqlite3.Row], bool]:
+    """Tells whether a row, from any file, may stand in that table of `database`."""
+    columns = database.execute(f"PRAGMA table_info({table})").fetchall()
+    names, own_test = [each["name"] for each in columns], schema.row_tests[table]
+    types = [
+        (_CELL_TYPES[each["type"]], *(() if each["notnull"] or each["pk"] else (type(None),)))
+        for each in columns
+    ]
+
+    def is_sound(row: sqlite3.Row) -> bool:
+        try:
+            return row.keys() == names and all(map(isinstance, row, types)) and bool(own_test(row))
+        except (ValueError, OverflowError, RecursionError):
+            return False
+
+    return is_sound
 
 
-def _expected_layout(steps: Sequence[Sequence[str]]) -> set[tuple[str, str]]:
+def readable_rows(path: Path, table: str) -> Iterator[sqlite3.Row]:
+    """Of a damaged file, which stays as it is. Text that is not UTF-8 comes as bytes."""
+
+    def text(cell: bytes) -> str | bytes:
+        with contextlib.suppress(UnicodeDecodeError):
+            return cell.decode()
+        return cell
+
+    with contextlib.suppress(sqlite3.Error, UnicodeDecodeError):
+        source = sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)
+        with contextlib.closing(source):
+            source.row_factory, source.text_factory = sqlite3.Row, text
+            # Or one damaged table's declaration would hide all the others.
+            source.execute("PRAGMA writable_schema = ON")
+            yield from source.execute(f"SELECT * FROM {table} NOT INDEXED")
+
+
+def _has_layout(database: sqlite3.Connection, steps: Sequence[Sequence[str]]) -> bool:
     with contextlib.closing(sqlite3.connect(":memory:")) as blank:
         for step in steps:
             for statement in step:
                 blank.execute(statement)
-        return _layout(blank)
+        try:
+            return _layout(database) == _layout(blank)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+                raise
+            return False  # such as an unsupported file format
+
+
+def _layout(database: sqlite3.Connection) -> set[tuple[object, ...]]:
+    columns = database.execute(
+        "SELECT each.name, col.* FROM sqlite_master AS each, pragma_table_info(each.name) AS col"
+        " WHERE each.type = 'table' AND each.name NOT LIKE 'sqlite%'"
+    )
+    return set(map(tuple, columns))

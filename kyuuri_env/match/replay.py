@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self, TypedDict, cast
 
-from kyuuri_env.core.errors import InputError, listed, one_of, shown, whole
+from kyuuri_env.core.errors import BadFile, FileFault, InputError, listed, one_of, shown, whole
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.core.game import Game, game_id, split_id
 from kyuuri_env.core.registry import get_game, registered
@@ -21,6 +21,14 @@ from kyuuri_env.match.types import Unchecked
 FORMAT_VERSION = 1
 MAX_BYTES, MAX_LINES, MAX_NAME = 4 * 2**20, 20_000, 4096
 MODES = ("local", "private", "ranked", "policies")
+
+
+class _Newer(InputError):
+    """A sound replay, from a later release."""
+
+
+class _UnknownGame(InputError):
+    """A replay of a game that is not registered."""
 
 
 class ReplayData(TypedDict):
@@ -76,7 +84,7 @@ class Replay:
             raise InputError("it is not a kyuuri replay")
         version = whole("format_version", data.get("format_version"), 1, 2**31)
         if version > FORMAT_VERSION:
-            raise InputError(f"it has format version {version}; upgrade kyuuri to open it")
+            raise _Newer(f"it has format version {version}; upgrade kyuuri to open it")
         if missing := [each.name for each in fields(cls) if each.name not in data]:
             raise InputError(f"it has no {', '.join(missing)}")
         replay = cls(**{each.name: data[each.name] for each in fields(cls)})
@@ -114,9 +122,9 @@ class Replay:
             return get_game(self.game_id)
         except InputError as error:
             if self.game not in (split_id(each)[0] for each in registered()):
-                raise
+                raise _UnknownGame(str(error)) from error
             advice = "upgrade kyuuri, or import the module that registers that version"
-            raise InputError(f"it is of {self.game}-v{self.game_version}; {advice}") from error
+            raise _Newer(f"it is of {self.game}-v{self.game_version}; {advice}") from error
 
     @property
     def game_id(self) -> str:
@@ -141,7 +149,7 @@ class Replay:
         options, play_back = game.options.parse(self.options), format_of(game).play_back
         try:
             steps = list(play_back(game, options, self.log, seat))
-        except (KeyError, TypeError, InputError) as error:
+        except (LookupError, TypeError, ValueError) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise InputError(f"the replay's log is damaged: {cause}") from error
         last = steps[-1][0]
@@ -162,5 +170,7 @@ def read_replay(path: Path) -> Replay:
             raise InputError(f"it is over {MAX_BYTES >> 20} MiB")
         return Replay.parse(json.loads(content))
     except (ValueError, RecursionError) as error:
-        cause = error if isinstance(error, InputError) else "it is not a kyuuri replay"
-        raise InputError(f"cannot open {path}: {cause}") from error
+        cause = error if isinstance(error, InputError) else f"it is not a kyuuri replay ({error})"
+        faults: dict[type, FileFault] = {_Newer: "newer", _UnknownGame: "unknown_game"}
+        fault = faults.get(type(error), "damaged")
+        raise BadFile(f"cannot open {path}: {cause}", path, fault) from error

@@ -7,7 +7,7 @@ import numpy as np
 
 from kyuuri_env.core.asking import ask
 from kyuuri_env.core.chance import MAX_SEED, as_seed
-from kyuuri_env.core.errors import IllegalAction, InputError, whole
+from kyuuri_env.core.errors import IllegalAction, InputError, one_of, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy
@@ -132,7 +132,7 @@ def play_back(
         if (fresh and not dealt) or table.to_act == NOBODY:
             raise InputError("a deal is missing, or a move comes after the end")
         mover, dealt = whole("seat", line["seat"], 0, options.num_players - 1), False
-        if line["type"] == "resign":
+        if one_of("a move's type", line["type"], ("action", "resign")) == "resign":
             yield _view(table, seat), None
             table.forfeit(mover)
         elif mover == table.to_act:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kyuuri_env.render import faces
 from kyuuri_env.render.canvas import Picture
+from kyuuri_env.render.policy_kinds import SCRIPTED, kind_of
 from kyuuri_env.render.words import Words, catalogue
 
 
@@ -24,12 +25,21 @@ def _our_policies() -> list[str]:
 
 def avatar_of(name: str, say: Words) -> Avatar:
     """How a policy appears."""
+    if kind_of(name) == "heuristic":
+        return Avatar(name_with_kind(name, say), faces.ANIMAL_FACES[name.removeprefix(SCRIPTED)])
     if name in _our_policies():
         number, shown = _our_policies().index(name), say(f"policy.{name}")
     else:
         number, shown = zlib.crc32(name.encode(errors="replace")), PurePath(name).name
-    face = faces.ANIMAL_FACES.get(name.removeprefix("scripted:")) or faces.program(number)
+    face = faces.ANIMAL_FACES.get(name) or faces.program(number)
     return Avatar(shown or name, face)
+
+
+def name_with_kind(name: str, say: Words) -> str:
+    """For lists, and wherever else an animal's network could be taken for its heuristic."""
+    if kind := kind_of(name):
+        return say(f"kind.{kind}", name=say(f"policy.{name.removeprefix(SCRIPTED)}"))
+    return avatar_of(name, say).name
 
 
 def avatars_of(names: Sequence[str], programs: Collection[int], say: Words) -> list[Avatar]:
@@ -40,6 +50,9 @@ def avatars_of(names: Sequence[str], programs: Collection[int], say: Words) -> l
         else Avatar(name or say("common.you"), faces.PERSON)
         for seat, name in enumerate(names)
     ]
+    if any(kind_of(names[seat]) == "heuristic" for seat in programs):
+        for seat in programs:
+            avatars[seat] = avatars[seat]._replace(name=name_with_kind(names[seat], say))
     shown = [each.name for each in avatars]
     return [
         each._replace(name=f"{each.name} {shown[: seat + 1].count(each.name)}")

@@ -19,7 +19,8 @@ from support import ROOT
 from kyuuri_env.app import sqlite
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.practice import Practice
-from kyuuri_env.app.profile.store import FILE, SCHEMA, Profile
+from kyuuri_env.app.profile.schema import SCHEMA
+from kyuuri_env.app.profile.store import FILE, Profile
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.games.kyuuri import GAME as KYUURI
 from kyuuri_env.match.replay import Replay, write_replay

@@ -76,6 +76,7 @@ def test_a_changed_log_is_noticed(replay):
         [wrong if n == moves[0] else line for n, line in enumerate(replay.log)],
         [*replay.log[:3], {"type": "dance"}, *replay.log[3:]],
         [{}],
+        [line if line["type"] == "deal" else {**line, "type": "pass"} for line in replay.log],
     ]
     for log in logs:
         with pytest.raises(InputError, match="damaged"):

@@ -132,6 +132,10 @@ def test_an_upset_moves_ratings_further():
     assert (strong.rank, weak.rank, rating.Skill(46).rank) == ("B", "E", "Meijin")
 
 
+def test_a_draw_between_equals_moves_no_rating():
+    assert [each.rating for each in rating.after_match([rating.Skill()] * 2, [])] == [1500, 1500]
+
+
 def test_version_1_opens_whole(tmp_path):
     accounts = ServerDatabase(
         shutil.copy(ROOT / "tests/fixtures/server_v1.sqlite3", tmp_path), ServerConfig()

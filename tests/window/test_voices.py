@@ -1,6 +1,7 @@
 """The readers, checked against their waveforms."""
 
 import itertools
+import os
 import wave
 
 import numpy as np
@@ -129,6 +130,19 @@ def test_given_onsets_set_the_times(window, recordings):
     assert len(loaded.samples[MURASAME, "upper"]) * 1000 / RATE == pytest.approx(450, abs=5)
 
 
+def test_a_readers_folder_may_have_any_name_and_hold_anything(window, recordings):
+    folder = recordings.rename(recordings.with_name(os.fsdecode("先生".encode("shift_jis"))))
+    assert len(load_recordings(folder, Words()).samples) == 202
+    for name, make in (("001_upper.wav", os.mkfifo), ("002_upper.wav", os.mkdir)):
+        (folder / name).unlink()
+        make(folder / name)
+    with pytest.raises(InputError, match=r"001_upper.wav \(not a file\), 002_upper.wav \(not a"):
+        load_recordings(folder, Words())
+    (folder / "onsets.csv").symlink_to("nowhere")
+    with pytest.raises(InputError, match=r"onsets\.csv: not a file"):
+        load_recordings(folder, Words())
+
+
 def test_missing_and_unreadable_recordings_are_named(window, recordings):
     (recordings / "017_upper.wav").unlink()
     (recordings / "5_LOWER.WAV").write_bytes(b"RIFF junk")
@@ -151,6 +165,9 @@ def test_missing_and_unreadable_recordings_are_named(window, recordings):
         b"Onsets\n\npoem;ms\n1; 120; 340,0\n87;90\n",
         "1\t120\t340\r８７\t９０\r".encode("utf-16"),
         '歌,音\n"1","120","340"\n087,90.0'.encode("cp932"),
+        b"second,poem,first\n340,1,120\n,87,90\n",
+        b'poem,first,second,note\n1,120,340,"checked; twice,\nby ear"\n87,90,,\n',
+        b",1E+00,1.2E+02,3.4E+02\n,8.7E+01,9E+01\n",
     ],
 )
 def test_onsets_as_people_save_them(tmp_path, content):
@@ -159,7 +176,7 @@ def test_onsets_as_people_save_them(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    "row", ["1,0.25,0.5", "1,300,200", "101,5", "2,5", "7", "1,5,,9", "x,5", "-1,5"]
+    "row", ["1,0.25,0.5", "1,300,200", "101,5", "2,5", "7", "1,5,,9", "x,5", "-1,5", ",90,340"]
 )
 def test_a_bad_row_of_onsets_is_named(tmp_path, row):
     (tmp_path / "onsets.csv").write_text(f"2,100\n{row}\n")

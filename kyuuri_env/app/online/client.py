@@ -2,29 +2,37 @@
 
 import asyncio
 import contextlib
+import ipaddress
 import os
 import ssl
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
-from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidMessage, InvalidURI, WebSocketException
+from websockets.exceptions import (
+    ConnectionClosed,
+    InvalidMessage,
+    InvalidProxy,
+    InvalidURI,
+    WebSocketException,
+)
+from websockets.proxy import get_proxy, parse_proxy
 from websockets.uri import parse_uri
 
 from kyuuri_env.app.online import protocol
 from kyuuri_env.app.online.messages import ClientMessage, Hello, Reconnecting, ServerMessage
 from kyuuri_env.app.online.protocol import Refusal
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.core.errors import InputError, shown
+from kyuuri_env.core.errors import shown
 from kyuuri_env.match.replay import MAX_BYTES
 
 _OPEN_SECONDS, _RETRY_SECONDS, _KEEP_TRYING_SECONDS = 8, 1, 60
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # After these the server closes the connection, and trying again would not help.
 _FINAL_CODES = ("replaced", "too_fast")
+_WITHOUT_PROXY = "to go without it, name the server's host in no_proxy"
 _IF_MOVED = "; if it is yours and the server's URL has changed, join with --moved-from OLD_URL"
 
 
@@ -42,10 +50,10 @@ def server_key(url: str) -> str:
     try:
         parsed = parse_uri(url)
     except ValueError as error:
-        raise InputError(f"{shown(url)} has no valid host and port: {error}") from error
+        raise Refusal("url", f"{shown(url)} has no valid host and port: {error}") from error
     except InvalidURI as error:
-        example = f"ws://127.0.0.1:{protocol.PORT}"
-        raise InputError(f"{shown(url)} is not a ws:// or wss:// URL, such as {example}") from error
+        wanted = f"a ws:// or wss:// URL, such as ws://127.0.0.1:{protocol.PORT}"
+        raise Refusal("url", f"{shown(url)} is not {wanted}") from error
     host = "localhost" if parsed.host in _LOOPBACK else parsed.host
     return f"{'wss' if parsed.secure else 'ws'}://{host}:{parsed.port}{parsed.path.rstrip('/')}"
 
@@ -55,9 +63,32 @@ def login_for(profile: Profile, url: str, name: str, program: bool, delay_ms: in
     return Login(url, protocol.display_name(name), token, program, delay_ms)
 
 
+def _proxy_for(url: str) -> str | None:
+    """The one that the environment or the system names, unless the server is on this machine."""
+    parsed = parse_uri(url)
+    if _is_this_machine(parsed.host) or (proxy := get_proxy(parsed)) is None:
+        return None
+    try:
+        parse_proxy(proxy)
+    except (InvalidProxy, ValueError) as error:
+        # The message of InvalidProxy would show the proxy's password.
+        cause = error.msg if isinstance(error, InvalidProxy) else "its host or port is not valid"
+        fault = f"the proxy that is set is not a URL such as http://HOST:PORT ({cause})"
+        raise Refusal("proxy", f"{fault}; {_WITHOUT_PROXY}") from None
+    return proxy
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
 class Client:
     def __init__(self, login: Login) -> None:
-        self._login = login
+        self._login, self._proxy = login, _proxy_for(login.url)
         self._socket: ClientConnection | None = None
         # The id of the match in progress.
         self._match: str | None = None
@@ -93,7 +124,6 @@ class Client:
             await asyncio.sleep(_RETRY_SECONDS)
 
     def _connect(self) -> connect:
-        local = urlsplit(self._login.url).hostname in _LOOPBACK
         return connect(
             self._login.url,
             open_timeout=_OPEN_SECONDS,
@@ -102,7 +132,7 @@ class Client:
             ping_timeout=10,
             max_size=2 * MAX_BYTES,
             compression=None,
-            proxy=None if local else True,
+            proxy=self._proxy,
         )
 
     async def _read(self, socket: ClientConnection) -> AsyncGenerator[ServerMessage]:
@@ -128,7 +158,7 @@ class Client:
     def _note(self, message: ServerMessage) -> None:
         if message["type"] == "error" and (not self._signed_in or message["code"] in _FINAL_CODES):
             advice = _IF_MOVED if message["code"] == "name_taken" else ""
-            raise Refusal(message["code"], f"{message['message']}{advice}")
+            raise Refusal(message["code"], f"{message['message']}{advice}", message.get("reason"))
         if message["type"] == "welcome":
             self._signed_in = True
             if self._match is not None and not message["match"]:
@@ -152,7 +182,12 @@ class Client:
         if self._signed_in or self._match is not None:
             return Refusal("dropped", f"the connection to {url} was lost")
         cause = "nothing is listening there" if isinstance(error, ConnectionRefusedError) else error
+        cause = str(cause) or "it does not answer"
         if isinstance(error, ssl.SSLError | ConnectionResetError | InvalidMessage):
             other = "ws" if parse_uri(url).secure else "wss"
             cause = f"the handshake failed; perhaps its URL begins with {other}://"
-        return Refusal("unreachable", f"cannot reach {url}: {str(cause) or 'it does not answer'}")
+        elif self._proxy:
+            proxy = parse_proxy(self._proxy)
+            fault = f"cannot reach {url} through the proxy {proxy.host}:{proxy.port}"
+            return Refusal("proxy", f"{fault}: {cause}; {_WITHOUT_PROXY}")
+        return Refusal("unreachable", f"cannot reach {url}: {cause}")

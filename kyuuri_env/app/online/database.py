@@ -3,9 +3,12 @@
 Nothing is written for a match until it is over, so a kill leaves no payment to give back.
 """
 
+import contextlib
 import hashlib
 import hmac
 import json
+import logging
+import re
 import sqlite3
 from collections.abc import Mapping
 from datetime import date
@@ -13,12 +16,12 @@ from pathlib import Path
 from typing import cast
 
 from kyuuri_env.app.online.config import ServerConfig
+from kyuuri_env.app.online.lookalikes import check_visible, looks_of
 from kyuuri_env.app.online.messages import Account, End, PublicAccount
-from kyuuri_env.app.online.protocol import Refusal, encode
+from kyuuri_env.app.online.protocol import Refusal, display_name, encode
 from kyuuri_env.app.online.rating import Skill, after_match
-from kyuuri_env.app.sqlite import Damaged, Schema, prepare, transaction
-from kyuuri_env.core.errors import InputError
-from kyuuri_env.match.replay import Replay
+from kyuuri_env.app.sqlite import Schema, prepare, transaction
+from kyuuri_env.match.replay import Replay, ReplayData
 
 _VERSION_1 = (
     """CREATE TABLE accounts (key TEXT PRIMARY KEY, name TEXT NOT NULL, token_hash TEXT NOT NULL,
@@ -31,8 +34,25 @@ _VERSION_1 = (
         earned INTEGER NOT NULL, rating_change INTEGER NOT NULL,
         received INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (account, match))""",
 )
-SCHEMA = Schema(0x4B595553, [_VERSION_1])
 LEADERS, _MOST_OWED = 50, 20
+_MOST_SKILL = 10**6
+_log = logging.getLogger(__name__)
+
+
+def _is_account(row: sqlite3.Row) -> bool:
+    date.fromisoformat(row["free_day"] or date.min.isoformat())
+    return bool(
+        display_name(row["name"])
+        and re.fullmatch("[0-9a-f]{64}", row["token_hash"])
+        and abs(row["mu"]) < _MOST_SKILL
+        and 0 < row["sigma"] < _MOST_SKILL
+    )
+
+
+# Replays are too many to read at every start, so each is checked when it is sent.
+SCHEMA = Schema(
+    0x4B595553, [_VERSION_1], {"accounts": _is_account, "seats": lambda row: row["seat"] >= 0}
+)
 
 
 class ServerDatabase:
@@ -40,10 +60,10 @@ class ServerDatabase:
 
     def __init__(self, path: Path, config: ServerConfig) -> None:
         self._path, self._config = path, config
-        try:
-            prepare(path, SCHEMA)
-        except Damaged as error:
-            raise InputError(f"{path} is not a sound server database: {error}") from error
+        prepare(path, SCHEMA)
+        with transaction(path, writing=False) as database:
+            names = database.execute("SELECT name FROM accounts")
+            self._taken_looks = {look for [name] in names for look in looks_of(name)}
 
     def knows(self, key: str, token: str) -> bool:
         """Whether this is an account together with its token."""
@@ -53,15 +73,21 @@ class ServerDatabase:
         return account is not None and hmac.compare_digest(account["token_hash"], _hash(token))
 
     def register(self, key: str, name: str, token: str) -> None:
+        if self.knows(key, token):  # Two of its connections came at once.
+            return
+        check_visible(name)
         row = (key, name, _hash(token), *Skill(), self._config.starting_points)
+        taken = f"the name {name}, or one just like it, belongs to someone else on this server"
+        if (looks := looks_of(name)) & self._taken_looks:
+            raise Refusal("name_taken", taken)
         with transaction(self._path) as database:
-            added = database.execute(
+            if not database.execute(
                 "INSERT OR IGNORE INTO accounts (key, name, token_hash, program, mu, sigma, points)"
                 " VALUES (?, ?, ?, 0, ?, ?, ?)",
                 row,
-            ).rowcount
-        if not added and not self.knows(key, token):
-            raise Refusal("name_taken", f"the name {name} belongs to someone else on this server")
+            ).rowcount:
+                raise Refusal("name_taken", taken)
+        self._taken_looks |= looks
 
     def mark_program(self, key: str) -> None:
         """For good: a rating that a program helped to earn stays marked."""
@@ -117,7 +143,8 @@ class ServerDatabase:
     def endings(self, key: str, match: str | None = None) -> list[End]:
         """The `end` messages that the account has not confirmed, or that of one match."""
         query = (
-            "SELECT * FROM seats JOIN matches ON match = id WHERE account = ? AND NOT received"
+            "SELECT seats.*, CAST(replay AS BLOB) AS replay FROM seats JOIN matches ON match = id"
+            " WHERE account = ? AND NOT received"
             " AND match = coalesce(?, match) ORDER BY seats.rowid DESC LIMIT ?"
         )
         with transaction(self._path, writing=False) as database:
@@ -125,13 +152,23 @@ class ServerDatabase:
         return [
             {
                 "type": "end",
-                "replay": json.loads(row["replay"]) | {"seat": row["seat"]},
+                "replay": replay | {"seat": row["seat"]},
                 "paid": row["paid"],
                 "earned": row["earned"],
                 "rating_change": row["rating_change"],
             }
             for row in reversed(rows)
+            if (replay := self._replay_in(row))
         ]
+
+    def _replay_in(self, row: sqlite3.Row) -> ReplayData | None:
+        """A damaged one stays where it is, and must not lock its players out."""
+        with contextlib.suppress(TypeError, ValueError):
+            replay = json.loads(row["replay"])
+            if isinstance(replay, dict) and replay.get("id") == row["match"]:
+                return cast(ReplayData, replay)
+        _log.error("%s: the replay of match %s is damaged", self._path, row["match"])
+        return None
 
     def confirm(self, key: str, match: str) -> None:
         query = "UPDATE seats SET received = 1 WHERE account = ? AND match = ? AND NOT received"

@@ -1,4 +1,4 @@
-"""The messages of the protocol. docs/online.md says when each is sent."""
+"""The messages of the protocol. docs/protocol.md says when each is sent."""
 
 from typing import Literal, NotRequired, TypeAlias
 
@@ -135,6 +135,7 @@ class ErrorMessage(TypedDict):
     type: Literal["error"]
     code: str
     message: str
+    reason: NotRequired[str]
 
 
 ServerMessage: TypeAlias = (

@@ -59,11 +59,14 @@ class Peer:
         else:
             broadcast([self.socket], encode(message))
 
-    def refuse(self, code: str, message: str) -> None:
-        self.send(error_message(code, message))
+    def refuse(self, code: str, message: str, reason: str | None = None) -> None:
+        self.send(error_message(code, message, reason))
 
     async def measure_round_trips(self) -> None:
         with contextlib.suppress(ConnectionClosed):
             while True:
-                self._round_trips.append(1000 * await (await self.socket.ping()))
+                # websockets times a ping by asyncio's clock, which is coarse on Windows.
+                sent = now_ms()
+                await (await self.socket.ping())
+                self._round_trips.append(now_ms() - sent)
                 await asyncio.sleep(_PING_SECONDS)

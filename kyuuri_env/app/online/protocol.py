@@ -1,4 +1,4 @@
-"""What client and server agree on. docs/online.md describes every message."""
+"""What client and server agree on. docs/protocol.md describes every message."""
 
 import json
 import time
@@ -22,20 +22,26 @@ _JOINERS = "\u200c\u200d"
 
 
 class Refusal(InputError):
-    """`code` is for programs, and the message for people."""
+    """`code` is for programs, and the message for people. `reason` tells a code's cases apart."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, reason: str | None = None) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.reason = code, reason
 
 
 def now_ms() -> float:
-    """The clock of matches. It is the same in all processes of one machine."""
-    return time.monotonic() * 1000
+    """The clock of matches. It is the same in all processes of one machine.
+
+    Not `time.monotonic`, which on Windows before Python 3.13 moves in steps of 15.6 ms.
+    """
+    return time.perf_counter() * 1000
 
 
-def error_message(code: str, text: str) -> ErrorMessage:
-    return {"type": "error", "code": code, "message": text}
+def error_message(code: str, text: str, reason: str | None = None) -> ErrorMessage:
+    message = ErrorMessage(type="error", code=code, message=text)
+    if reason:
+        message["reason"] = reason
+    return message
 
 
 def encode(message: Mapping[str, object]) -> str:
@@ -58,7 +64,7 @@ def _text(what: str, value: object, longest: int) -> str:
     if kinds <= {"Zs"} or len(text) > longest or kinds & {"Cc", "Cf", "Cs", "Zl", "Zp"}:
         rule = f"1 to {longest} characters, with no control characters"
         given = f", not {shown(value)}" if what == "name" else ""
-        raise Refusal("malformed", f"a {what} is {rule}{given}")
+        raise Refusal("malformed", f"a {what} is {rule}{given}", what)
     return text
 
 
@@ -67,7 +73,10 @@ def display_name(value: object) -> str:
 
 
 def name_key(value: object) -> str:
-    """Names that differ only in width, case, spacing or composition are one account."""
+    """Names that differ only in width, case, spacing or composition are one account.
+
+    Servers and profiles store these keys, so the rule never changes.
+    """
     folded = unicodedata.normalize("NFKC", display_name(value)).casefold()
     plain = folded.translate(dict.fromkeys(map(ord, _JOINERS)))
     return " ".join(unicodedata.normalize("NFKC", plain).split())

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import ipaddress
-import logging
 import re
 import ssl
 from collections.abc import AsyncIterator
@@ -18,16 +17,14 @@ from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
 from kyuuri_env.app.online.peer import MESSAGES_PER_SECOND, Peer, TokenBucket
 from kyuuri_env.app.online.protocol import Refusal
-from kyuuri_env.app.online.service import Policies, Service
-from kyuuri_env.app.sqlite import Unusable
-from kyuuri_env.core.errors import IllegalAction, InputError, flag, shown, whole
+from kyuuri_env.app.online.service import Policies, Service, log_failure
+from kyuuri_env.core.errors import BadFile, IllegalAction, InputError, flag, shown, whole
 from kyuuri_env.match.types import Unchecked
 
 HELLO_SECONDS = 10
 TRIES_RETURN_SECONDS = 180
 _POLICY_VIOLATION = 1008
 _MOST_ADDRESSES = 10_000
-_log = logging.getLogger(__name__)
 
 
 class ConnectionHandler:
@@ -123,11 +120,11 @@ class ConnectionHandler:
 
 def _refuse(peer: Peer, error: Exception) -> str:
     """Returns the code. A fault of the server's own is logged, and not described to the client."""
-    if isinstance(error, Unusable) or not isinstance(error, InputError):
-        _log.error("a request of %r failed", peer.name, exc_info=error)
+    if isinstance(error, BadFile) or not isinstance(error, InputError):
+        log_failure(f"a request of {peer.name!r}", error)
         error = Refusal("server", "the server could not do that; its log says why")
     code = getattr(error, "code", "illegal" if isinstance(error, IllegalAction) else "malformed")
-    peer.refuse(code, str(error))
+    peer.refuse(code, str(error), error.reason if isinstance(error, Refusal) else None)
     return code
 
 

@@ -18,7 +18,7 @@ from kyuuri_env.app.online.messages import RoomMessage, ServerMessage
 from kyuuri_env.app.online.peer import Peer
 from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, error_message, now_ms, password_key
 from kyuuri_env.app.sqlite import Unusable
-from kyuuri_env.core.errors import InputError, listed, one_of, shown
+from kyuuri_env.core.errors import BadFile, InputError, listed, one_of, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.random_policy import RandomPolicy
@@ -33,7 +33,18 @@ Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
 _PAIRING_SECONDS, _SAVING_TRIES, _MOST_NAMED = 0.5, 4, 6
+_VOID = error_message(
+    "failed", "the match failed on the server; it does not count, and nobody has paid"
+)
+_COUNTED = error_message(
+    "failed", "the match counts, but its result will only come when you sign in again", "counted"
+)
 _log = logging.getLogger(__name__)
+
+
+def log_failure(what: str, error: Exception) -> None:
+    """A full disk or a damaged file is no bug, and gets one line."""
+    _log.error("%s failed: %s", what, error, exc_info=None if isinstance(error, BadFile) else error)
 
 
 class Policies(NamedTuple):
@@ -209,16 +220,16 @@ class Service:
         self, session: MatchSession, fill: Sequence[str], game: Game, given: OptionValues
     ) -> None:
         began, keys = self._config.today(), session.keys.values()
-        fault = "the match failed on the server; it does not count, and nobody has paid"
+        fault = _VOID
         try:
             await self._save(await self._play(session, fill, game, given), session, began)
-            fault = "the match counts, but its result will only come when you sign in again"
+            fault = _COUNTED
             _log.info("%s %s match %s is over", session.mode, game.id, session.id)
             told = {key: await self.on_disk(self._ending, key, session.id) for key in keys}
             session.reveal_result()
-        except Exception:
-            _log.exception("match %s failed", session.id)
-            told = {key: [error_message("failed", fault)] for key in keys}
+        except Exception as error:
+            log_failure(f"match {session.id}", error)
+            told = {key: [fault] for key in keys}
         for key, messages in told.items():
             del self._sessions[key]
             for message in messages if key in self._peers else ():

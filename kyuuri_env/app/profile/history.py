@@ -50,7 +50,7 @@ def _unlock(database: sqlite3.Connection, won: Replay) -> str | None:
     locked = [name for name in game.ladder if name not in opened]
     if not locked or opened[-1] not in beaten:
         return None
-    database.execute("INSERT INTO unlocked VALUES (?)", (f"{game.name}/{locked[0]}",))
+    database.execute("INSERT OR IGNORE INTO unlocked VALUES (?)", (f"{game.name}/{locked[0]}",))
     return locked[0]
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import sqlite3
+import stat
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,32 +15,27 @@ import filelock
 import platformdirs
 
 from kyuuri_env.app.profile import history
-from kyuuri_env.app.sqlite import Damaged, Schema, prepare, transaction
-from kyuuri_env.core.errors import InputError
+from kyuuri_env.app.profile.salvage import salvage
+from kyuuri_env.app.profile.schema import SCHEMA
+from kyuuri_env.app.sqlite import Damaged, Unusable, prepare, transaction
+from kyuuri_env.core.errors import BadFile, InputError
+from kyuuri_env.core.files import replace_patiently
 from kyuuri_env.core.game import Game
 from kyuuri_env.match.replay import Replay, read_replay, write_replay
 
 Result = TypeVar("Result")
 
 FILE = "profile.sqlite3"
-_VERSION_1 = (
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE unlocked (animal TEXT PRIMARY KEY)",
-    """CREATE TABLE matches (id TEXT PRIMARY KEY, file TEXT NOT NULL, game TEXT NOT NULL,
-        played_at TEXT NOT NULL, mode TEXT NOT NULL, opponents TEXT NOT NULL, share REAL)""",
-    """CREATE TABLE poems (match TEXT NOT NULL REFERENCES matches, poem INTEGER NOT NULL,
-        kimariji INTEGER NOT NULL, place INTEGER, take_ms INTEGER, fouls INTEGER NOT NULL)""",
-    """CREATE TABLE drills (drill TEXT NOT NULL, played_at TEXT NOT NULL, poem INTEGER NOT NULL,
-        correct INTEGER NOT NULL, ms INTEGER)""",
-    """CREATE TABLE tokens (server TEXT NOT NULL, name TEXT NOT NULL, token TEXT NOT NULL,
-        PRIMARY KEY (server, name))""",
-)
-SCHEMA = Schema(0x4B595550, [_VERSION_1])
 
 
 def home() -> Path:
     given = os.environ.get("KYUURI_HOME")
     return Path(given).expanduser() if given else platformdirs.user_data_path("kyuuri", False)
+
+
+def _listed_name(path: Path) -> str:
+    """SQLite and JSON hold only Unicode, and a file's name need not be that."""
+    return path.name.encode(errors="backslashreplace").decode()
 
 
 class Profile:
@@ -51,52 +47,84 @@ class Profile:
         self._path = self.folder / FILE
         # Where damaged files were moved. The caller tells the user.
         self.set_aside: list[Path] = []
-        if self.folder.is_file():
-            raise InputError(f"{self.folder} is a file; name a folder in KYUURI_HOME")
+        # The files in `replays` that are not in the history, each with a line that says why.
+        self.left_out: dict[Path, str] = {}
+        if os.path.lexists(self.folder) and not self.folder.is_dir():
+            raise InputError(f"{self.folder} is not a folder; name a folder in KYUURI_HOME")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.replays.mkdir(exist_ok=True)
         self._open()
 
     def _open(self) -> None:
-        with filelock.FileLock(self.folder / "profile.lock"):
-            os.close(os.open(self._path, os.O_CREAT, 0o600))  # It holds tokens.
+        lock = self.folder / "profile.lock"
+        self._clear_place(lock, stat.S_ISREG)
+        with filelock.FileLock(lock):
+            self._clear_place(self._path, stat.S_ISREG)
+            self._clear_place(self.replays, stat.S_ISDIR)
+            self.replays.mkdir(exist_ok=True)
             try:
-                prepare(self._path, SCHEMA)
+                self._prepare(self._path)
             except Damaged:
-                self._start_afresh()
-            self._adopt_replays()
+                self._rebuild()
 
-    def _start_afresh(self) -> None:
-        name = f"profile.damaged-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.sqlite3"
-        for ending in ("-journal", ""):
-            with contextlib.suppress(FileNotFoundError):
-                self._path.with_name(FILE + ending).rename(self.folder / (name + ending))
-        self._path.touch(0o600)
-        prepare(self._path, SCHEMA)
-        self._salvage(self.folder / name)
-        self.set_aside.append(self.folder / name)
+    def _clear_place(self, path: Path, fits: Callable[[int], bool]) -> None:
+        """Of a folder in a file's place, a file in a folder's, or a link that leads nowhere."""
+        try:
+            is_in_the_way = not fits(path.stat().st_mode)
+        except OSError:
+            is_in_the_way = path.is_symlink()
+        if is_in_the_way:
+            self._move_aside(path)
 
-    def _salvage(self, damaged: Path) -> None:
-        """Copies as much as can still be read of what no replay holds."""
-        source = sqlite3.connect(f"{damaged.absolute().as_uri()}?immutable=1", uri=True)
-        with contextlib.closing(source), transaction(self._path) as database:
-            for table in ("tokens", "settings", "drills", "unlocked"):
-                with contextlib.suppress(sqlite3.Error):
-                    for row in source.execute(f"SELECT * FROM {table}"):
-                        marks = ", ".join("?" * len(row))
-                        database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+    def _move_aside(self, path: Path) -> None:
+        mark = f"damaged-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        aside = path.with_stem(f"{path.stem}.{mark}")
+        with contextlib.suppress(FileNotFoundError):  # SQLite pairs a journal by its name.
+            replace_patiently(Path(f"{path}-journal"), Path(f"{aside}-journal"))
+        replace_patiently(path, aside)
+        self.set_aside.append(aside)
 
-    def _adopt_replays(self) -> None:
+    def _prepare(self, path: Path) -> None:
+        os.close(os.open(path, os.O_CREAT, 0o600))  # It holds tokens.
+        prepare(path, SCHEMA)
+        with transaction(path) as database:
+            self._adopt_replays(database)
+
+    def _rebuild(self) -> None:
+        """The damaged file stays in place until its successor is whole, as the disk may be full."""
+        fresh = self.folder / f".{FILE}.{secrets.token_hex(8)}.partial"
+        try:
+            self._prepare(fresh)
+            with transaction(fresh) as database:
+                salvage(self._path, database)
+            self._move_aside(self._path)
+            replace_patiently(fresh, self._path)
+        except Unusable as error:
+            cause = f"{self._path} is damaged, and cannot be rebuilt: {error.__cause__}"
+            raise Unusable(cause, self._path, error.fault) from error
+        finally:
+            fresh.unlink(missing_ok=True)
+
+    def _adopt_replays(self, database: sqlite3.Connection) -> None:
         """A replay is written before its row, so this mends a kill and rebuilds a lost history.
 
         One of a game that is not registered now waits until it is.
         """
-        with transaction(self._path) as database:
-            known = {row["file"] for row in database.execute("SELECT file FROM matches")}
-            for path in sorted(self.replays.glob("*.json")):
-                if path.name not in known:
-                    with contextlib.suppress(InputError, OSError):
-                        history.add(database, read_replay(path), path.name)
+        paths = {_listed_name(path): path for path in self.replays.glob("*.json")}
+        known = {row["file"]: row["id"] for row in database.execute("SELECT * FROM matches")}
+        without_file = {match for name, match in known.items() if name not in paths}
+        for name in sorted(paths.keys() - known):
+            path = paths[name]
+            try:
+                if not path.is_file():  # Reading a pipe would wait for ever.
+                    raise InputError("it is not a file")
+                replay = read_replay(path)
+                history.add(database, replay, name)
+                if replay.id in without_file:  # It has been renamed.
+                    database.execute("UPDATE matches SET file = ? WHERE id = ?", (name, replay.id))
+            except BadFile as error:
+                self.left_out[path] = str(error)
+            except (InputError, OSError) as error:
+                self.left_out[path] = f"cannot open {path}: {getattr(error, 'strerror', error)}"
 
     def use(self, work: Callable[[sqlite3.Connection], Result], *, writing: bool = True) -> Result:
         """Runs `work` in one transaction."""
@@ -112,11 +140,9 @@ class Profile:
         return self.use(lambda db: [dict(row) for row in db.execute(query, values)], writing=False)
 
     def settings(self) -> dict[str, object]:
-        found = {}
-        for row in self.rows("SELECT name, value FROM settings"):
-            with contextlib.suppress(ValueError):
-                found[row["name"]] = json.loads(row["value"])
-        return found
+        return {
+            row["name"]: json.loads(row["value"]) for row in self.rows("SELECT * FROM settings")
+        }
 
     def set(self, name: str, value: object) -> None:
         pair = (name, json.dumps(value))
@@ -133,6 +159,11 @@ class Profile:
         if not path.exists():
             write_replay(path, replay)
         return path, self.use(lambda db: history.add(db, replay, path.name))
+
+    def replay_path(self, name: str) -> Path:
+        """Of a replay by the name that the history lists."""
+        found = (path for path in self.replays.glob("*.json") if _listed_name(path) == name)
+        return next(found, self.replays / name)
 
     def keep_for_program(self, replay: Replay) -> None:
         """Apart from the person's matches, and out of their history."""

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from pathlib import Path
 from statistics import fmean
 
 import pygame
@@ -19,7 +18,7 @@ from kyuuri_env.app.window.widgets import row_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.registry import get_game, known_games
 from kyuuri_env.render import charts
-from kyuuri_env.render.avatars import avatar_of
+from kyuuri_env.render.avatars import name_with_kind
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.game_words import versioned_title
 from kyuuri_env.render.theme import (
@@ -56,6 +55,7 @@ class Analysis(Scene):
         self._paging = Paging(self.ui)
         self._tables: dict[str, list[Row]] = {}
         self._game_ids = [each.id for each in newest_games()]
+        self._left_out = list(app.profile.left_out)
         app.later(lambda: analyse(app.profile), self._take)
 
     def _take(self, tables: dict[str, list[Row]]) -> None:
@@ -75,7 +75,9 @@ class Analysis(Scene):
 
     def draw(self) -> None:
         say, own_tabs = self.say, self._presentation.analysis_tabs
-        page.page(self, say("analysis.title"))
+        left_out = say("common.comma").join(path.name for path in self._left_out)
+        note = say("analysis.left_out", files=left_out) if left_out else ""
+        page.page(self, say("analysis.title"), note=note)
         if not self._tables:
             return
         games = {each: versioned_title(each, say) for each in self._game_ids}
@@ -117,7 +119,7 @@ class Analysis(Scene):
     def _draw_history(self, matches: Sequence[Row]) -> None:
         for index, match in enumerate(self._paging.shown(matches, _MATCHES_A_PAGE, PAGER)):
             rect = FRect(48, 264 + 51 * index, 1184, 45)
-            review = functools.partial(self._review, self.app.profile.replays / match["replay"])
+            review = functools.partial(self._review, match["replay"])
             hot = self.ui.spot(f"match {index}", rect, review)
             self.canvas.box(rect, mix(WHITE, GOLD, 0.25) if hot else WHITE, 8, SHADED_PAPER, 1.5)
             for text, x, width, colour in self._cells(match):
@@ -131,15 +133,15 @@ class Analysis(Scene):
         yield say(f"analysis.{outcome}"), 250, 84, RED if share else INK
         yield say(f"analysis.{match['mode']}"), 344, 110, SOFT_INK
         if match["mode"] == "local":
-            names = [avatar_of(name, say).name for name in names]
+            names = [name_with_kind(name, say) for name in names]
         yield say("common.comma").join(names), 466, 400 if match["read"] else 640, INK
         if match["read"]:
             ms = figure(match["take_ms"], "{}")
             yield say("analysis.taking", ms=ms, fouls=match["fouls"]), 880, 230, INK
         yield f"▶ {say('common.review')}", 1122, 102, INDIGO
 
-    def _review(self, path: Path) -> None:
-        self.app.push(Review(self.app, path))
+    def _review(self, name: str) -> None:
+        self.app.push(Review(self.app, self.app.profile.replay_path(name)))
 
     def _draw_trends(self, matches: Sequence[Row]) -> None:
         matches = matches[-_MOST_PLOTTED - _RECENT :]

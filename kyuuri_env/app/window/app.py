@@ -13,6 +13,7 @@ from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.channels import LocalProcess
 from kyuuri_env.app.window.controls import Action, Controls
+from kyuuri_env.app.window.problems import Problem, problem_of
 from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.app.window.sound import Speaker
 from kyuuri_env.app.window.widgets import Widgets, foot_of
@@ -115,6 +116,9 @@ class App:
         """Does slow `work` on a thread, in order, and calls `then` with its result on this one."""
         self._pending.append((self._disk.submit(work), then, otherwise))
 
+    def report(self, problem: Problem) -> None:
+        self.notices.append(problem.told(self.canvas.say))
+
     @property
     def is_busy(self) -> bool:
         return bool(self._pending)
@@ -156,7 +160,7 @@ class App:
             try:
                 result = future.result()
             except (InputError, OSError) as error:
-                self.notices.append(str(error))
+                self.report(problem_of(error))
                 otherwise()
             else:
                 then(result)

@@ -14,11 +14,13 @@ from typing import cast
 
 from kyuuri_env.app.online.client import Client, Login
 from kyuuri_env.app.online.messages import ClientMessage
-from kyuuri_env.app.online.protocol import error_message, now_ms
+from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.app.window import local_service
-from kyuuri_env.app.window.local_messages import Answer, Offline, Request
+from kyuuri_env.app.window.local_messages import Answer, Failure, Offline, Request
+from kyuuri_env.app.window.problems import Problem, problem_of
 
 _MOST_AT_ONCE = 16  # A whole match between policies arrives at once, and must not cost a frame.
+_DIED = Problem("problem.died", "the process of the policies has died")
 
 
 class Channel:
@@ -34,8 +36,8 @@ class Channel:
     def close(self) -> None:
         self.send({"type": "close"})
 
-    def go_offline(self, code: str, text: str, now: float) -> None:
-        self.inbox.append((Offline(type="offline", code=code, message=text), now))
+    def go_offline(self, problem: Problem, now: float) -> None:
+        self.inbox.append((Offline(type="offline", problem=problem), now))
 
 
 class LocalProcess:
@@ -79,9 +81,7 @@ class LocalProcess:
         except (EOFError, OSError):
             self.close()
             for channel in list(self._channels.values()):
-                channel.inbox.append(
-                    (error_message("failed", "the process of the policies has died"), now)
-                )
+                channel.inbox.append((Failure(type="failure", problem=_DIED), now))
 
     def close(self) -> None:
         if self._process and self._connection:
@@ -115,7 +115,7 @@ class RemoteChannel(Channel):
             try:
                 runner.run(self._talk(login()))
             except Exception as error:  # Whatever it was, the screen must stop waiting.
-                self.go_offline(getattr(error, "code", "malformed"), str(error), now_ms())
+                self.go_offline(problem_of(error), now_ms())
 
     async def _talk(self, login: Login) -> None:
         client = Client(login)

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias, TypedDict
 
 from kyuuri_env.app.online.messages import ClientMessage, Reconnecting, ServerMessage
 from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.problems import Problem
 from kyuuri_env.core.types import View
 from kyuuri_env.match.coach import Advice
 from kyuuri_env.match.types import Changes
@@ -70,9 +71,17 @@ class Offline(TypedDict):
     """The window's own notice that it has given up on a server."""
 
     type: Literal["offline"]
-    code: str
-    message: str
+    problem: Problem
+
+
+class Failure(TypedDict):
+    """The local service could not do what was asked."""
+
+    type: Literal["failure"]
+    problem: Problem
 
 
 Request: TypeAlias = ClientMessage | Start | Check | Advise | PlayBack | Pause | Lag | Close
-Answer: TypeAlias = ServerMessage | Reconnecting | Offline | Checked | AdviceAnswer | Steps
+Answer: TypeAlias = (
+    ServerMessage | Reconnecting | Offline | Failure | Checked | AdviceAnswer | Steps
+)

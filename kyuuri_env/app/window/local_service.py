@@ -14,9 +14,10 @@ import numpy as np
 
 from kyuuri_env.app.online.messages import End, MatchMessage
 from kyuuri_env.app.online.protocol import error_message, now_ms
-from kyuuri_env.app.window.local_messages import Answer, Request
+from kyuuri_env.app.window.local_messages import Answer, Failure, Request
 from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.core.errors import IllegalAction, InputError, UnknownPolicy
+from kyuuri_env.app.window.problems import Problem, problem_of
+from kyuuri_env.core.errors import BadFile, IllegalAction, InputError
 from kyuuri_env.core.policy import Policy, WithProbabilities
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
@@ -43,6 +44,19 @@ class Stopwatch:
     def set(self, paused: bool, now: float) -> None:
         self.lost = now - self.read(now)
         self.paused_at = now if paused else None
+
+
+class _PolicyFailed(Exception):
+    """Loading the policy that it names raised its `__cause__`."""
+
+
+def _problem_of(error: Exception, otherwise: str) -> Problem:
+    cause, name = error, ""
+    if isinstance(error, _PolicyFailed) and isinstance(error.__cause__, Exception):
+        cause, otherwise, name = error.__cause__, "problem.policy", str(error)
+    if not isinstance(cause, InputError | OSError):
+        traceback.print_exception(cause)
+    return problem_of(cause, otherwise, name)
 
 
 class LocalService:
@@ -72,19 +86,19 @@ class LocalService:
         try:
             work()
         except Exception as error:  # A user's policy may raise anything, and the window goes on.
-            expected = isinstance(error, InputError | OSError)
-            if not expected:
-                traceback.print_exc()
+            problem = _problem_of(
+                error, "problem.match" if ticket == self._ticket else "problem.other"
+            )
             if ticket == self._ticket:
                 self._runner = None
-            text = str(error) if expected else f"{type(error).__name__}: {error}"
-            self._answer(ticket, error_message("failed", text))
+            self._answer(ticket, Failure(type="failure", problem=problem))
 
     def _handle(self, ticket: int, request: Request, now: float) -> None:
         if request["type"] == "start":
             self._start(ticket, request["setup"])
         elif request["type"] == "check":
-            self._answer(ticket, self._check(request["policy"], request["game"]))
+            self._policy(request["policy"], request["game"])
+            self._answer(ticket, {"type": "checked"})
         elif request["type"] == "advise":
             self._answer(ticket, {"type": "advice", "advice": self._advice(request["view"])})
         elif request["type"] == "play_back":
@@ -104,16 +118,15 @@ class LocalService:
                 self._answer(ticket, error_message("illegal", str(error)))
             self._end_if_over()
 
-    def _check(self, policy: str, game_id: str) -> Answer:
+    def _policy(self, name: str, game_id: str) -> Policy:
         try:
-            self._load(policy, game_id)
-        except UnknownPolicy as error:
-            return error_message("unknown", str(error))
-        return {"type": "checked"}
+            return self._load(name, game_id)
+        except Exception as error:
+            raise _PolicyFailed(name) from error
 
     def _start(self, ticket: int, setup: Setup) -> None:
         game, first = get_game(setup.game_id), int(not setup.watching)
-        policies = [self._load(name, game.id) for name in setup.policies]
+        policies = [self._policy(name, game.id) for name in setup.policies]
         lineup = [None] * first + policies
         options = game.options.for_lineup({"num_players": setup.seats, **setup.options}, lineup)
         if game.id not in self._warm:
@@ -166,7 +179,11 @@ class LocalService:
     def _play_back(self, ticket: int, path: Path, seat: int) -> None:
         replay, steps, before = read_replay(path), [], None
         has_coach = coach.has_coach(get_game(replay.game_id))
-        for view, action in replay.views(seat):
+        try:
+            views = replay.views(seat)
+        except InputError as error:
+            raise BadFile(f"cannot open {path}: {error}", path, "damaged") from error
+        for view, action in views:
             advice = None
             if has_coach and action is not None and len(view["legal_actions"]) > 1:
                 with contextlib.suppress(InputError):  # A replay needs no coach.

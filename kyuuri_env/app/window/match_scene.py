@@ -14,6 +14,7 @@ from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.local_messages import Answer
 from kyuuri_env.app.window.local_service import Stopwatch
 from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.problems import Problem, refusal
 from kyuuri_env.app.window.result import Outcome, ReplaySaver, draw_result, headline
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
@@ -155,18 +156,20 @@ class MatchScene(Scene, Generic[GameView]):
         elif message["type"] == "offline":
             self.channel.inbox.appendleft((message, arrived))
             self.app.pop()
+        elif message["type"] == "failure":
+            self._fail(message["problem"])
         elif message["type"] == "error" and message["code"] == "failed":
-            self._fail(message["message"])
+            self._fail(refusal(message["code"], message.get("reason"), message["message"]))
         elif message["type"] == "error":
             self._resigned = False
             self.refused()
 
-    def _fail(self, text: str) -> None:
+    def _fail(self, problem: Problem) -> None:
         if self._essential and not self._about:
-            self.app.failure = InputError(text)
+            self.app.failure = InputError(problem.detail)
             self.app.quit()
         else:
-            self.app.notices.append(text)
+            self.app.report(problem)
             self.app.pop()
 
     def finish(self, ending: End) -> None:
@@ -216,7 +219,7 @@ class MatchScene(Scene, Generic[GameView]):
     def _give_up(self) -> None:
         """Stops trying to reach the server, as if that had run out of time."""
         self.channel.close()
-        self.channel.go_offline("dropped", "", self.app.now)
+        self.channel.go_offline(Problem("refusal.dropped", ""), self.app.now)
 
     def _resign(self) -> None:
         self._resigned = True

@@ -26,12 +26,11 @@ from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render import decor
-from kyuuri_env.render.avatars import avatar_of
+from kyuuri_env.render.avatars import name_with_kind
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.game_words import title_of, versioned_title
 from kyuuri_env.render.labels import tag
 from kyuuri_env.render.theme import INDIGO, INK, MIDDLE, MIST, RED, SHADED_PAPER, SOFT_INK, Colour
-from kyuuri_env.render.words import catalogue
 
 _LEADERS_SHOWN = 13
 _LONGEST = {"url": 300, "name": MAX_NAME, "password": MAX_PASSWORD}
@@ -86,9 +85,7 @@ class Online(Scene):
 
     def _draw_problem(self, rect: FRect, colour: Colour) -> bool:
         if problem := self._session and self._session.problem:
-            key, text = f"refusal.{problem['code']}", problem["message"]
-            text = self.say(key, detail=text) if key in catalogue() else text
-            self.canvas.paragraph(text, rect, 19, colour)
+            self.canvas.paragraph(problem.told(self.say), rect, 19, colour)
         return bool(problem)
 
     def _text_field(self, name: str, rect: FRect, submit: Action | None) -> None:
@@ -191,7 +188,7 @@ class Online(Scene):
             self.canvas.text(say("online.guest"), below.center, 19, SOFT_INK, width=640)
             return
         policies = {
-            name: say("online.fill_with", name=avatar_of(name, say).name)
+            name: say("online.fill_with", name=name_with_kind(name, say))
             for name in room["policies"]
         }
         chosen = self._fill if self._fill in policies else room["policies"][0]

@@ -2,8 +2,8 @@
 
 import functools
 import itertools
+import json
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,19 +13,33 @@ from pygame import FRect
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.local_messages import Check
+from kyuuri_env.app.window.problems import Problem
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.core.game import Game, split_id
 from kyuuri_env.render.theme import RED, SOFT_INK
 
 _OFFERED, _MOST_LOOKED_AT, _LONGEST_PATH = 6, 500, 1024
+_MOST_CONFIG_BYTES = 2**20
 
 
-def _runs(game: Game) -> list[str]:
-    """The newest runs of any version of that game in ./runs."""
-    configs = itertools.islice(Path("runs").glob("*/config.json"), _MOST_LOOKED_AT)
-    named = re.compile(f'"{re.escape(game.name)}(-v[0-9]+)?"'.encode())
-    own = [each for each in configs if named.search(each.read_bytes()[:4096])]
-    return [str(each.parent) for each in sorted(own, key=os.path.getmtime, reverse=True)]
+def _runs(game: Game) -> tuple[list[str], list[Path]]:
+    """The runs of any version of that game in ./runs, newest first; and the damaged configs."""
+    changed_at, damaged = {}, []
+    for folder in itertools.islice(Path("runs").glob("*"), _MOST_LOOKED_AT):
+        if not os.path.lexists(config := folder / "config.json"):
+            continue
+        try:
+            if _game_in(config) == game.name:
+                changed_at[str(folder)] = config.stat().st_mtime
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):
+            damaged.append(config)
+    return sorted(changed_at, key=changed_at.__getitem__, reverse=True), sorted(damaged)
+
+
+def _game_in(config: Path) -> str:
+    if not config.is_file() or config.stat().st_size > _MOST_CONFIG_BYTES:
+        raise ValueError("it is no run's config")
+    return split_id(json.loads(config.read_bytes())["game"])[0]
 
 
 class Picker:
@@ -33,18 +47,24 @@ class Picker:
 
     def __init__(self, scene: Scene, game: Game, chosen: Callable[[str], object]) -> None:
         self._scene, self._game, self._chosen = scene, game, chosen
-        self._text = self._problem = ""
+        self._text = ""
+        self._problem: Problem | None = None
         self._found: list[str] = []
         self._check: Channel | None = None
 
     def open(self, dropped: str = "") -> None:
-        self._scene.app.later(lambda: _runs(self._game), functools.partial(setattr, self, "_found"))
+        self._scene.app.later(lambda: _runs(self._game), self._offer)
         self._scene.show(self._draw)
         self._scene.app.controls.focus("path")
         self._try(dropped)
 
+    def _offer(self, runs: tuple[list[str], list[Path]]) -> None:
+        self._found, damaged = runs
+        if damaged and not self._text:
+            self._problem = Problem("file.damaged", "", str(damaged[0]))
+
     def _try(self, name: str) -> None:
-        self._text, self._problem = name.strip().strip("\"'"), ""
+        self._text, self._problem = name.strip().strip("\"'"), None
         request = Check(type="check", policy=self._text, game=self._game.id)
         self._check = self._scene.app.local_process.ask(request) if self._text else None
 
@@ -52,9 +72,8 @@ class Picker:
         if self._check is None or not self._check.inbox:
             return
         answer, self._check = self._check.inbox.popleft()[0], None
-        if answer["type"] == "error":
-            is_unknown = answer["code"] == "unknown"  # Its message lists locked opponents.
-            self._problem = self._scene.say("seats.not_found") if is_unknown else answer["message"]
+        if answer["type"] == "failure":
+            self._problem = answer["problem"]
             return
         # So that it is found again from another working folder.
         is_path = any(map(os.path.exists, (self._text, self._text.rpartition("@")[0])))
@@ -83,7 +102,8 @@ class Picker:
         ui.field(
             "path", FRect(left, top + 146, 820, 50), self._text, self._edit, submit, _LONGEST_PATH
         )
-        status = say("common.preparing") if self._check else self._problem
+        problem = self._problem.told(say) if self._problem else ""
+        status = say("common.preparing") if self._check else problem
         scene.canvas.paragraph(status, FRect(left, top + 204, 820, 84), 18, RED)
         offered = list(dict.fromkeys([*self._found[:4], *scene.settings.checkpoints(self._game)]))
         for index, name in enumerate(offered[:_OFFERED]):

@@ -13,6 +13,7 @@ from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.local_messages import ReplayStep
+from kyuuri_env.app.window.problems import Problem
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
@@ -57,8 +58,8 @@ class Review(Scene):
     def update(self, now: float) -> None:
         if self._channel and self._channel.inbox:
             answer, self._channel = self._channel.inbox.popleft()[0], None
-            if answer["type"] == "error":
-                self._fail(answer["message"])
+            if answer["type"] == "failure":
+                self._fail(answer["problem"])
                 return
             if answer["type"] == "steps":
                 self._take(answer["steps"])
@@ -70,11 +71,11 @@ class Review(Scene):
         elif self._moves[self.step][0] is None or now > self._rested_at + _LINGER_MS:
             self._forward(playing=self.step < len(self._views) - 2)
 
-    def _fail(self, text: str) -> None:
+    def _fail(self, problem: Problem) -> None:
         if self._essential:
-            self.app.failure = InputError(f"cannot open {self._path}: {text}")
+            self.app.failure = InputError(problem.detail)
         else:
-            self.app.notices.append(text)
+            self.app.report(problem)
         self.app.pop()
 
     def _take(self, steps: list[ReplayStep]) -> None:

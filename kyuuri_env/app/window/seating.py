@@ -17,7 +17,7 @@ from kyuuri_env.app.window.roster import Opponent, roster_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render import decor, faces
-from kyuuri_env.render.avatars import Avatar, avatar_of
+from kyuuri_env.render.avatars import Avatar, avatar_of, name_with_kind
 from kyuuri_env.render.canvas import Canvas, rect_at
 from kyuuri_env.render.game_words import title_of
 from kyuuri_env.render.labels import tag, top_bar
@@ -123,7 +123,8 @@ class Seating(GameMenu):
         rows = _ROSTER_ROWS - (len(self._roster) > _ROSTER_ROWS)
         opponents = self._paging.shown(self._roster, rows, _ROSTER_PAGER)
         for index, (name, is_open, unlocked_by) in enumerate(opponents):
-            rect, (shown, face) = FRect(24, 76 + 107 * index, 420, 99), self._avatar(name)
+            rect = FRect(24, 76 + 107 * index, 420, 99)
+            shown, face = name_with_kind(name, say), self._avatar(name).face
             if is_open:
                 seat = functools.partial(self._seat, name)
                 drop = functools.partial(self._drop, name, None)

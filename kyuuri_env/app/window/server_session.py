@@ -6,7 +6,6 @@ from kyuuri_env.app.online.client import login_for
 from kyuuri_env.app.online.messages import (
     Account,
     ClientMessage,
-    ErrorMessage,
     Preparing,
     PublicAccount,
     Queued,
@@ -15,8 +14,9 @@ from kyuuri_env.app.online.messages import (
 )
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import RemoteChannel
-from kyuuri_env.app.window.local_messages import Answer, Offline
+from kyuuri_env.app.window.local_messages import Answer
 from kyuuri_env.app.window.match_scenes import match_scene_for
+from kyuuri_env.app.window.problems import Problem, problem_of, refusal
 from kyuuri_env.app.window.result import ReplaySaver
 from kyuuri_env.core.errors import InputError
 
@@ -32,7 +32,7 @@ class ServerSession:
         self.leaders: Sequence[PublicAccount] = []
         # The last `room`, `queued` or `preparing`, until the wait is over; and the last refusal.
         self.waiting: RoomMessage | Queued | Preparing | None = None
-        self.problem: ErrorMessage | Offline | None = None
+        self.problem: Problem | None = None
 
     def send(self, message: ClientMessage) -> None:
         self.problem = self.waiting = None
@@ -60,7 +60,7 @@ class ServerSession:
         try:
             scene = match_scene_for(self._app, game_id, self._channel)
         except InputError as error:  # The account is in a match of a game that is not registered.
-            self._app.notices.append(str(error))
+            self._app.report(problem_of(error, "problem.unknown_game", game_id))
             self._channel.inbox.clear()
             self.end()
         else:
@@ -83,7 +83,9 @@ class ServerSession:
         elif message["type"] == "end":
             self.waiting = None
             ReplaySaver(self._app, self._channel, message)
-        elif message["type"] in ("error", "offline") and message["code"] != "no_match":
-            self.problem, self.waiting = message, None
-            if message["type"] == "offline":
-                self.end()
+        elif message["type"] == "error" and message["code"] != "no_match":
+            self.problem = refusal(message["code"], message.get("reason"), message["message"])
+            self.waiting = None
+        elif message["type"] == "offline":
+            self.problem, self.waiting = message["problem"], None
+            self.end()

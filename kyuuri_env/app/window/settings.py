@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kyuuri_env.app.online.protocol import PORT
+from kyuuri_env.core.errors import as_whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.games.karuta.field import MOST_CARDS
 from kyuuri_env.games.karuta.geometry import SIDE
@@ -27,7 +28,7 @@ def _is_text(value: object) -> bool:
 
 def _is_layout(value: object) -> bool:
     return isinstance(value, dict) and all(
-        re.fullmatch("[0-9]{1,3}", poem) and int(poem) in POEMS and place in range(SIDE)
+        re.fullmatch("[0-9]{1,3}", poem) and int(poem) in POEMS and as_whole(place) in range(SIDE)
         for poem, place in value.items()
     )
 

@@ -1,6 +1,7 @@
 """The mixer, and the effects, which are computed. Without a sound device all is silent."""
 
 import functools
+import io
 from pathlib import Path
 
 import numpy as np
@@ -80,4 +81,5 @@ class Speaker:
 
 def decoded(path: Path) -> NDArray[np.int16]:
     """A file's samples at the mixer's rate, as 16-bit numbers. The mixer must be running."""
-    return np.frombuffer(pygame.mixer.Sound(path).get_raw(), np.int16)
+    # pygame cannot open a path that is not Unicode.
+    return np.frombuffer(pygame.mixer.Sound(file=io.BytesIO(path.read_bytes())).get_raw(), np.int16)

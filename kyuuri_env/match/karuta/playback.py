@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kyuuri_env.core.errors import InputError, listed, whole
+from kyuuri_env.core.errors import InputError, listed, one_of, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.games.karuta.geometry import SEATS
 from kyuuri_env.games.karuta.judging import MOST_TOUCHES, Touch, checked_touch
@@ -27,9 +27,10 @@ def play_back(
             yield from _poem(board, line, seat)
             continue
         mover = whole("seat", line["seat"], 0, SEATS - 1)
-        if line["type"] == "place":
+        kind = one_of("a move's type", line["type"], ("place", "send", "resign"))
+        if kind == "place":
             board.place(mover, line["cards"])
-        elif line["type"] == "send":
+        elif kind == "send":
             board.send(mover, line["poem"])
         else:
             board.resign(mover)

@@ -1,0 +1,64 @@
+"""The tables of the profile, and what their rows may hold."""
+
+import json
+import re
+import sqlite3
+from datetime import datetime
+
+from kyuuri_env.app.sqlite import Schema
+from kyuuri_env.games.karuta.geometry import PLACES
+from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEMS
+from kyuuri_env.match.replay import MODES
+
+_VERSION_1 = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE unlocked (animal TEXT PRIMARY KEY)",
+    """CREATE TABLE matches (id TEXT PRIMARY KEY, file TEXT NOT NULL, game TEXT NOT NULL,
+        played_at TEXT NOT NULL, mode TEXT NOT NULL, opponents TEXT NOT NULL, share REAL)""",
+    """CREATE TABLE poems (match TEXT NOT NULL REFERENCES matches, poem INTEGER NOT NULL,
+        kimariji INTEGER NOT NULL, place INTEGER, take_ms INTEGER, fouls INTEGER NOT NULL)""",
+    """CREATE TABLE drills (drill TEXT NOT NULL, played_at TEXT NOT NULL, poem INTEGER NOT NULL,
+        correct INTEGER NOT NULL, ms INTEGER)""",
+    """CREATE TABLE tokens (server TEXT NOT NULL, name TEXT NOT NULL, token TEXT NOT NULL,
+        PRIMARY KEY (server, name))""",
+)
+
+
+def _is_setting(row: sqlite3.Row) -> bool:
+    json.loads(row["value"])
+    return True
+
+
+def _is_match(row: sqlite3.Row) -> bool:
+    datetime.fromisoformat(row["played_at"]).astimezone()
+    opponents = json.loads(row["opponents"])
+    return (
+        row["mode"] in MODES
+        and row["game"].isprintable()
+        and 0 <= (row["share"] or 0) <= 1
+        and isinstance(opponents, list)
+        and all(isinstance(each, str) for each in opponents)
+    )
+
+
+def _is_poem(row: sqlite3.Row) -> bool:
+    return (
+        row["poem"] in POEMS
+        and 1 <= row["kimariji"] <= LONGEST_KIMARIJI
+        and 0 <= (row["place"] or 0) < PLACES
+        and row["fouls"] >= 0
+    )
+
+
+SCHEMA = Schema(
+    0x4B595550,
+    [_VERSION_1],
+    {
+        "settings": _is_setting,
+        "unlocked": lambda row: row["animal"],
+        "matches": _is_match,
+        "poems": _is_poem,
+        "drills": lambda row: row["poem"] in POEMS and row["correct"] in (0, 1),
+        "tokens": lambda row: re.fullmatch(r"[\w-]+", row["token"], re.ASCII),
+    },
+)

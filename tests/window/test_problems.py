@@ -1,0 +1,108 @@
+import json
+import os
+import re
+import shutil
+from typing import get_args
+
+import pytest
+from match_support import full_disk
+from support import ROOT
+
+from kyuuri_env.app.window.analysis import Analysis
+from kyuuri_env.app.window.home import menu_of
+from kyuuri_env.app.window.online import Online
+from kyuuri_env.app.window.problems import refusal
+from kyuuri_env.app.window.review import Review
+from kyuuri_env.core.errors import FileFault
+from kyuuri_env.games.kyuuri import GAME as KYUURI
+from kyuuri_env.render.avatars import avatars_of, name_with_kind
+from kyuuri_env.render.words import Words, catalogue
+
+REPLAY = ROOT / "tests/fixtures/replays_v1/kyuuri.json"
+
+
+@pytest.fixture
+def japanese(window, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    window.app.settings["language"] = "ja"
+    window.pump()
+    return window
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        (None, "が見つかりません"),
+        ({"id": 1}, "壊れている"),
+        ({"log": [{}]}, "壊れている"),
+        ({"format_version": 2}, "新しいバージョン"),
+        ({"game": "chess"}, "登録されていません"),
+    ],
+)
+def test_a_replay_that_cannot_be_opened(japanese, tmp_path, change, told):
+    path = tmp_path / "a.json"
+    if change:
+        path.write_text(json.dumps(json.loads(REPLAY.read_text()) | change))
+    japanese.app.push(Review(japanese.app, path))
+    [notice] = japanese.until(lambda: japanese.app.notices)
+    assert notice.startswith(str(path)) and told in notice
+
+
+def test_a_profile_that_cannot_be_written(japanese):
+    with full_disk(100):
+        japanese.app.settings["speed"] = "fast"
+        japanese.pump()
+    [notice] = japanese.app.notices
+    assert "profile.sqlite3 を読み書きできません" in notice
+
+
+def test_the_analysis_names_the_replays_that_it_left_out(japanese):
+    (japanese.app.profile.replays / "a.json").touch()
+    japanese.app.profile = type(japanese.app.profile)()
+    japanese.app.push(Analysis(japanese.app))
+    assert "読み込めないリプレイ：a.json" in japanese.text
+
+
+def test_the_picker_offers_the_sound_runs_and_names_what_is_wrong(japanese, tmp_path):
+    runs = tmp_path / "runs"
+    odd = shutil.copytree(ROOT / "tests/fixtures/run_v1", runs / os.fsdecode(b"\x91\xce"))
+    configs = {"cut": '{"game": "kyuuri"', "list": "[]", "number": '{"game": 1}', "empty": ""}
+    for name, text in {**configs, "other": '{"game": "karuta", "out": "kyuuri"}'}.items():
+        (runs / name).mkdir()
+        (runs / name / "config.json").write_text(text)
+    for name, make in {"folder": os.mkdir, "pipe": os.mkfifo}.items():
+        (runs / name).mkdir()
+        make(runs / name / "config.json")
+    japanese.app.push(menu_of(japanese.app, KYUURI))
+    japanese.press("checkpoint")
+    assert [name for name in japanese.spots if name.startswith("found")] == ["found 0"]
+    assert "runs/cut/config.json は壊れている" in japanese.text
+    (odd / "best.safetensors").write_bytes(b"junk")
+    japanese.press("found 0")
+    assert "ポリシーとして使えません" in japanese.text
+    japanese.app.switch_language()
+    assert "cannot play this game" in japanese.text
+
+
+@pytest.mark.parametrize(
+    ("url", "name", "told"),
+    [("http://127.0.0.1", "Hana", "アドレスは"), ("ws://127.0.0.1", "a\u202eb", "名前は1〜32文字")],
+)
+def test_a_mistake_in_signing_in(japanese, url, name, told):
+    japanese.app.push(Online(japanese.app, url, name))
+    japanese.until(lambda: told in japanese.text)
+
+
+def test_every_code_and_fault_has_a_text():
+    protocol = (ROOT / "docs/protocol.md").read_text().partition("| `code` |")[2].split("\n\n")[0]
+    codes = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|(.*?)\|", protocol, re.MULTILINE)))
+    assert {code for code in codes if f"refusal.{code}" not in catalogue()} == {"no_match"}
+    assert all(f"file.{fault}" in catalogue() for fault in get_args(FileFault))
+    assert refusal("new", "unheard_of", "why").told(Words("ja")).startswith("サーバーに拒否")
+
+
+def test_an_animals_network_is_told_from_its_heuristic():
+    say, names = Words("en"), ["owl", "owl", "scripted:owl", "random"]
+    shown = [each.name for each in avatars_of(names, [1, 2, 3], say)]
+    assert shown == ["owl", "Owl (network)", "Owl (heuristic)", "Random"]
+    assert name_with_kind("elephant", Words("ja")) == "象（学習型）"
