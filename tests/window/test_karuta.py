@@ -102,6 +102,8 @@ def test_each_level_is_played_to_its_end(window, level):
     while window.until(lambda: scene.dialog or scene.latest["stage"] != "over", 200) is True:
         hands.add(tuple(scene.latest["hands"][1]))
         window.wait(100, 50)
+        if scene.latest["sender"] == 0:  # The policy has fouled, and the match waits for a card.
+            scene.move({"type": "send", "poem": scene.latest["territories"][0][0]["poem"]})
         if holds_cards(scene.latest) and "karuta.usual_place" in window.spots:
             window.click("karuta.usual_place")
     assert ("You took 0 of 4 cards" in window.text) == (level == "single")

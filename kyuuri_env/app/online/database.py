@@ -20,7 +20,7 @@ from kyuuri_env.app.online.lookalikes import check_visible, looks_of
 from kyuuri_env.app.online.messages import Account, End, PublicAccount
 from kyuuri_env.app.online.protocol import Refusal, display_name, encode
 from kyuuri_env.app.online.rating import Skill, after_match
-from kyuuri_env.app.sqlite import Schema, prepare, transaction
+from kyuuri_env.app.sqlite import Damaged, Schema, prepare, transaction
 from kyuuri_env.match.replay import Replay, ReplayData
 
 _VERSION_1 = (
@@ -60,7 +60,10 @@ class ServerDatabase:
 
     def __init__(self, path: Path, config: ServerConfig) -> None:
         self._path, self._config = path, config
-        prepare(path, SCHEMA)
+        try:
+            prepare(path, SCHEMA)
+        except Damaged as error:
+            raise Damaged(f"not a sound server database: {error}", path, error.fault) from error
         with transaction(path, writing=False) as database:
             names = database.execute("SELECT name FROM accounts")
             self._taken_looks = {look for [name] in names for look in looks_of(name)}
