@@ -26,7 +26,7 @@ test-quick: $(INSTALLED)
 # Each bound in setup.cfg as an exact version, in an environment of its own.
 .venv-lowest/.installed: setup.cfg
 	$(PYTHON) -m venv .venv-lowest
-	sed -nE 's/^ +([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' setup.cfg > .venv-lowest/lowest.txt
+	sed -nE 's/^ +([a-z0-9-]+)(\[.*\])?>=([0-9.]+).*/\1==\3/p' setup.cfg > .venv-lowest/lowest.txt
 	.venv-lowest/bin/pip install -c .venv-lowest/lowest.txt -e ".[dev]"
 	touch $@
 

@@ -16,8 +16,8 @@ _UNBREAKABLE = re.compile(
 
 @functools.lru_cache(maxsize=128)
 def font(pixels: int, serif: bool = False) -> pygame.font.Font:
-    if not pygame.font.get_init():
-        pygame.font.init()
+    pygame.font.init()
+    if not font.cache_info().currsize:
         # A program that draws with pygame itself may quit it, which ends every font.
         pygame.register_quit(font.cache_clear)
     return pygame.font.Font(_FOLDER / ("serif.otf" if serif else "sans.otf"), max(pixels, 1))

@@ -64,7 +64,7 @@ def test_attributes_are_read_and_set_for_each_game():
             envs.call("nothing")
         with pytest.raises(ValueError, match="3"):
             envs.set_attr("label", [1, 2])
-        with pytest.raises(ValueError, match="3"):
+        with pytest.raises((ValueError, AssertionError), match="3"):  # Older Gymnasiums assert.
             envs.reset(seed=[1, 2])
 
 
