@@ -121,7 +121,9 @@ def evaluate(
         print_namesakes(game, [policy, *(name for row in results for name in split(row.against))])
     if folder:
         for seating, policies, _ in (seated(definition, player, row, options) for row in rows):
-            save_replays(folder, definition, seating, policies, replays or _REPLAYS, seed)
+            save_replays(
+                folder, definition, seating, policies, replays or _REPLAYS, seed, on_illegal
+            )
 
 
 def _flat(result: "Result") -> dict[str, object]:

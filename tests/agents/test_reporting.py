@@ -8,6 +8,7 @@ import pytest
 
 import kyuuri_agents
 from kyuuri_agents.tournament import tournament
+from kyuuri_env.match.replay import read_replay
 from kyuuri_scripts.terminal import print_table
 
 
@@ -56,6 +57,19 @@ def test_the_command_reports_forfeits(kyuuri, tmp_path, monkeypatch):
     command += ("--on-illegal", "forfeit")
     assert json.loads(kyuuri(*command, "--json").stdout)["results"][0]["forfeits"] == 44
     assert re.search(r"forfeits(?s:.*)random +44 +0 +44 ", kyuuri(*command).stdout)
+
+
+@pytest.mark.parametrize("game", ["kyuuri", "black_janken", "karuta"])
+def test_a_forfeit_is_a_resignation_in_a_saved_replay(game, kyuuri, tmp_path, monkeypatch):
+    source = "class Cheat:\n    def act(self, seen, mask, rng):\n        return mask.argmin(1)\n"
+    (tmp_path / "cheats.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    command = ("evaluate", game, "cheats:Cheat", "--against", "random", "--games", 4)
+    kyuuri(*command, "--on-illegal", "forfeit", "--save-replays", tmp_path / "out", "--replays", 1)
+    [saved] = (tmp_path / "out").iterdir()
+    replay = read_replay(saved)
+    assert any(line["type"] == "resign" and line["seat"] == 0 for line in replay.log)
+    assert 0 not in replay.winners
 
 
 @pytest.mark.parametrize("columns", [None, 20, 37, 80, 300])

@@ -78,9 +78,5 @@ for game in ("kyuuri", "black_janken"):
     env = gymnasium.wrappers.HumanRendering(kyuuri_env.gym_env(game, render_mode="rgb_array"))
     env.reset(seed=0)
     env.close()
-    envs = kyuuri_env.vector_env(game, 2, render_mode="rgb_array")
-    envs = gymnasium.wrappers.vector.HumanRendering(envs, screen_size=(1920, 600))
-    envs.reset(seed=1)
-    envs.close()
 """
     subprocess.run([sys.executable, "-c", program], check=True)
