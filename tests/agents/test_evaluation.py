@@ -7,6 +7,7 @@ import kyuuri_agents
 from kyuuri_agents.interval import share_interval
 
 
+@pytest.mark.slow
 def test_the_interval_covers_the_truth_about_as_often_as_it_claims():
     def measure(games, seed):
         return kyuuri_agents.evaluate(

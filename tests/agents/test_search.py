@@ -25,6 +25,7 @@ def test_it_finds_a_sure_win():
     assert {choice("black_janken", env, seed=seed) for seed in range(5)} == {10}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "against", "games"), [("kyuuri", "scripted:dog", 120), ("black_janken", "random", 120)]
 )

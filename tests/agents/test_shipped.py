@@ -34,6 +34,7 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
         assert policy.training["steps"] >= stored["steps"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "policy", "against", "at_least"),
     [

@@ -42,6 +42,7 @@ def test_it_ranks_the_animals_and_agrees_with_evaluate():
     assert (middle.style["hoards"], middle.style["attacks"]) == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "other"), [("black_janken", "search:4"), ("karuta", "scripted:safe@expert")]
 )

@@ -100,6 +100,7 @@ def test_our_games_pass(game):
     check_game(game, decisions=300, **({"cards_per_side": 2} if game == "karuta" else {}))
 
 
+@pytest.mark.slow
 def test_the_example_passes(kuhn):
     check_game(kuhn.name)
 

@@ -33,6 +33,7 @@ def play(cards, actions, **options):
     pytest.fail(f"No seed deals {cards}")
 
 
+@pytest.mark.slow
 def test_it_keeps_the_contract():
     check_game("leduc", decisions=300, seed=0)
 

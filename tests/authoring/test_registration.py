@@ -48,6 +48,7 @@ def test_it_is_listed_apart_from_our_own(kuhn, second):
     assert {"kuhn", "kuhn-v7"} <= set(kyuuri_env.registered())
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_it_has_every_adapter(kuhn):
     api_test(pettingzoo.make("aec", "kyuuri/kuhn-v0"), 50)

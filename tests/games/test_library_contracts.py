@@ -235,6 +235,7 @@ def test_an_environment_unpickled_from_foreign_buffers_plays_on_its_own(game, re
         assert_same(advanced(twin), advanced(env))
 
 
+@pytest.mark.slow
 def test_events_reach_back_to_the_seats_previous_decision(game, options):
     games, seen_at = kyuuri_env.batch(game, 8, seed=0, skip_forced=True, **options), {}
     games.reset()

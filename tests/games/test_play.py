@@ -107,6 +107,7 @@ def test_playthrough(game):
     assert_recorded(ROOT / "tests/games/playthroughs" / f"{game}.txt", "\n".join(lines))
 
 
+@pytest.mark.slow
 def test_the_rules_give_the_same_game_uncompiled(game, monkeypatch):
     """So a debugger can step through them."""
     program = (

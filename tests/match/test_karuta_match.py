@@ -133,6 +133,7 @@ def test_a_bad_move_changes_nothing(move):
     assert (match.view(0), match.log) == before
 
 
+@pytest.mark.slow
 def test_a_body_is_as_quick_in_a_live_match_as_in_the_environment():
     options, delays = {"cards_per_side": 8, "memorize_seconds": 30}, []
     for seed in range(25):

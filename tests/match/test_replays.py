@@ -39,6 +39,7 @@ def test_a_replay_shows_each_seat_what_it_saw(game):
     assert [view for view, _ in Replay.parse(json.loads(stored)).views(1)] == seen
 
 
+@pytest.mark.slow
 def test_karutas_views_travel_whole_as_json():
     seen = [{}]
 

@@ -15,6 +15,7 @@ from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_scripts.serve import serve
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hello", "code"),
     [
@@ -106,6 +107,7 @@ def test_a_web_page_cannot_connect(server):
         Guest(server.url, headers={"Origin": "http://localhost"})
 
 
+@pytest.mark.slow
 def test_guessing_idling_and_a_full_house(tmp_path):
     flags = ("--tries", 4, "--behind-proxy", "--idle-seconds", 0.3, "--max-connections", 3)
     with ServerProcess(tmp_path / "server.db", *flags) as server:
@@ -127,6 +129,7 @@ def test_guessing_idling_and_a_full_house(tmp_path):
         assert idle.again(server.url).account
 
 
+@pytest.mark.slow
 def test_coming_back_again_and_again_does_not_stall_a_match(tmp_path):
     with ServerProcess(tmp_path / "server.db", "--idle-seconds", 1, "--grace-seconds", 1) as server:
         guests = meet(server.url, "kyuuri", 3)
@@ -141,6 +144,7 @@ def test_coming_back_again_and_again_does_not_stall_a_match(tmp_path):
         assert staller.heard[0]["replay"]["log"][-1]["type"] == "resign"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_tls(kyuuri, tmp_path, monkeypatch):
     certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"

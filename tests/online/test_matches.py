@@ -28,6 +28,7 @@ def final_views(*processes):
     return [json.loads(each.communicate(timeout=PATIENCE)[0]) for each in processes]
 
 
+@pytest.mark.slow
 def test_policies_meet_by_password_in_all_three_games(server):
     one_card = ["--option", "cards_per_side=1", "--option", "dead_cards=0"]
     cards = [
@@ -79,6 +80,7 @@ def test_a_client_is_told_only_its_own_view(server):
         assert all(view["sealed"] is None for view in views if view["turn"] != guest.seat)
 
 
+@pytest.mark.slow
 def test_a_poem_arrives_mora_by_mora_and_a_backdated_touch_is_moved(server):
     one, other = meet(server.url, "karuta", 2, cards_per_side=2, dead_cards=0)
     begin_reading(one, other)
@@ -109,6 +111,7 @@ def test_bad_moves_are_refused_and_the_match_goes_on(server):
     waiter.until(lambda view: view["legal_actions"])
 
 
+@pytest.mark.slow
 def test_a_dropped_player_comes_back_or_forfeits(server):
     guests = meet(server.url, "kyuuri", 3)
     seat = guests[0].view["to_act"]
@@ -187,6 +190,7 @@ def test_a_person_plays_a_private_game_from_the_window(server, window):
     assert "ranked" in window.spots
 
 
+@pytest.mark.slow
 def test_a_person_wins_a_ranked_match_from_the_window(server, window):
     rival = Guest(server.url, "Robo", program=True)
     rival.send("ranked")
@@ -226,6 +230,7 @@ def test_the_window_comes_back_to_a_match_with_its_menu_open(server, window):
     assert [others[0].expect("absent")["seats"] for _ in range(2)] == [[2], []]
 
 
+@pytest.mark.slow
 def test_a_match_can_be_left_while_its_server_is_down(window, tmp_path):
     with ServerProcess(tmp_path / "gone.db") as gone:
         request = {"type": "private", "game": "kyuuri", "password": "alone"}
@@ -239,6 +244,7 @@ def test_a_match_can_be_left_while_its_server_is_down(window, tmp_path):
     window.until(lambda: "The connection was lost" in window.text)
 
 
+@pytest.mark.slow
 def test_the_window_explains_a_server_that_has_gone_and_stays_responsive(window, tmp_path):
     with ServerProcess(tmp_path / "gone.db") as gone:
         pass

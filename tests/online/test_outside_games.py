@@ -38,6 +38,7 @@ def window():
     opened.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("asked", "played"), [("kuhn-v0", "kuhn"), ("kuhn-v1", "kuhn-v1")])
 def test_a_policy_joins_and_fills_the_room(server, kyuuri, asked, played):
     register_kuhn(), register_kuhn(version=1)
@@ -79,6 +80,7 @@ def test_a_room_that_cannot_be_had_is_refused(server, asked, cause):
     assert cause in guest.expect("error")["message"]
 
 
+@pytest.mark.slow
 def test_the_window_plays_the_newest_version(server, window):
     register_kuhn(), register_kuhn(version=1)
     window.app.push(Online(window.app, server.url, "Hana"))

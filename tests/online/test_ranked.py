@@ -27,6 +27,7 @@ def decided(winner, loser):
     return winner.expect("end"), loser.expect("end")
 
 
+@pytest.mark.slow
 def test_points_ratings_and_a_kill(tmp_path):
     flags = (tmp_path / "server.db", "--starting-points", 12, "--match-cost", 7, "--win-points", 3)
     with ServerProcess(*flags) as server:
@@ -58,6 +59,7 @@ def test_points_ratings_and_a_kill(tmp_path):
     assert hana.token.encode() not in (tmp_path / "server.db").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_program_learns_that_a_restarted_server_has_lost_its_match(tmp_path):
     with ServerProcess(tmp_path / "server.db") as server:
         command = [*KYUURI, "join", server.url, "karuta", "--ranked", "--as", "random"]

@@ -1,6 +1,9 @@
 import json
 
+import pytest
 
+
+@pytest.mark.slow
 def test_bench_reports_every_measure(kyuuri):
     """Speeds belong to the benchmarks. This checks only that each is measured."""
     [row] = json.loads(kyuuri("bench", "black_janken", "--seconds", 0.01, "--json").stdout)[

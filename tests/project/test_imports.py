@@ -20,6 +20,7 @@ def python(program, cwd=None, **environment):
     return subprocess.check_output([sys.executable, "-c", program], cwd=cwd, env=given, text=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "heavy"),
     [
@@ -36,6 +37,7 @@ def test_heavy_modules_stay_unloaded(program, heavy):
     assert not set(heavy.split()) & set(loaded)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="PettingZoo does this only on Linux")
 @pytest.mark.parametrize("first", ["os", "pettingzoo"])
 @pytest.mark.parametrize("driver", ["dummy", None])
@@ -51,6 +53,7 @@ def copy_source(target):
         )
 
 
+@pytest.mark.slow
 def test_an_edit_to_the_rules_is_not_hidden_by_the_compiled_cache(tmp_path):
     copy_source(tmp_path)
     program = (

@@ -44,6 +44,7 @@ def test_the_games_and_the_policies_keep_their_names(promised):
         assert set(names) <= set(kyuuri_agents.names(game))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", released.JSON_COMMANDS)
 def test_printed_json_keeps_its_keys(command, kyuuri, promised, assert_keeps):
     printed = kyuuri(*released.JSON_COMMANDS[command].split(), "--json").stdout

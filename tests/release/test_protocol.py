@@ -36,6 +36,7 @@ def assert_reads_like(new, old, where):
             assert_reads_like(item, sample, f"{where}[]")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", kyuuri_env.GAMES)
 def test_a_released_client_plays_a_whole_match(game, server, promised):
     old, new = promised("online_matches")[game], protocol_v1.play_match(server.url, game)

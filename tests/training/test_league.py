@@ -24,6 +24,7 @@ def learner_of(config):
     return SelfPlayPPO(config, np.random.default_rng(0), None, RunPolicies.of(config, {}).opponents)
 
 
+@pytest.mark.slow
 def test_the_league_meets_its_hardest_opponent_most():
     settings = {
         **TINY,
@@ -51,6 +52,7 @@ def test_only_the_learners_own_moves_are_learned_from():
     assert 2 < sum(asked) / decisions < 4.5
 
 
+@pytest.mark.slow
 def test_past_versions_take_turns_and_survive_a_resume(tmp_path):
     league = {"opponents": ("self", "random"), "snapshots": 2, "snapshot_every": 2}
     kyuuri_training.train("kyuuri", tmp_path, steps=4000, **league, **TINY)
@@ -64,6 +66,7 @@ def test_past_versions_take_turns_and_survive_a_resume(tmp_path):
     assert np.array_equal(after["league/1/layers.0.weight"], before["league/1/layers.0.weight"])
 
 
+@pytest.mark.slow
 def test_a_run_can_start_from_a_checkpoint_and_mix_tables(kyuuri, tmp_path):
     more = ("--also", "num_players=6 follow=previous", "--num-envs", 8, "--eval-games", 8)
     kyuuri(
@@ -84,6 +87,7 @@ def test_a_run_can_start_from_a_checkpoint_and_mix_tables(kyuuri, tmp_path):
     assert new.training["config"]["also"] == [{"num_players": 6, "follow": "previous"}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("weight", "low", "high"), [(3, 0.9, 1), (-3, 0, 0.1)])
 def test_a_habit_can_be_taught_or_untaught(tmp_path, weight, low, high):
     settings = {**TINY, "eval_every": 100, "learning_rate": 0.01, "hidden": (64,)}
@@ -105,6 +109,7 @@ class LovesRock:
         )
 
 
+@pytest.mark.slow
 def test_the_exploiter_finds_a_planted_weakness():
     result = exploit(
         "black_janken", LovesRock(), steps=300_000, games=4000, num_envs=512, threads=1
@@ -115,6 +120,7 @@ def test_the_exploiter_finds_a_planted_weakness():
     assert [each.start for each in result.attempts] == ["scratch"]
 
 
+@pytest.mark.slow
 def test_the_command_tries_both_starts_and_reports_its_budget(kyuuri):
     arguments = ("exploit", "kyuuri", SAMPLE, "--steps", 40_000, "--games", 400, "--threads", 1)
     result = json.loads(kyuuri(*arguments, "--json").stdout)

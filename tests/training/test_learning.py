@@ -14,6 +14,7 @@ from kyuuri_training.experience import Experience
 from kyuuri_training.model import Actor
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "steps", "against", "at_least"),
     [

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from numpy.testing import assert_array_equal
 
 import kyuuri_agents
@@ -31,6 +32,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_two_ranks_keep_equal_weights_play_their_own_games_and_learn(tmp_path):
     (tmp_path / "watched.py").write_text(WATCHED)
     launch = "-m torch.distributed.run --nproc-per-node 2 --standalone"

@@ -59,6 +59,7 @@ def test_a_run_is_never_overwritten(kyuuri, tmp_path, monkeypatch):
     assert contents(tmp_path / "runs/kyuuri") == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stop", "once_there_is"),
     [
@@ -93,6 +94,7 @@ def test_a_stopped_run_continues(kyuuri, tmp_path, stop, once_there_is):
     assert after.history[: len(before.history)] == before.history
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writes", range(1, 10))
 def test_a_kill_between_any_two_writes_can_be_resumed(tmp_path, monkeypatch, writes):
     replace, done = type(tmp_path).replace, []

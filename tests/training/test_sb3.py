@@ -35,6 +35,7 @@ def assert_same_probabilities(model, path, game="kyuuri"):
     return ours
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:An illegal action")
 @pytest.mark.parametrize("game", kyuuri_env.GAMES)
 def test_sb3_accepts_both_environments(game):
@@ -46,6 +47,7 @@ def test_sb3_accepts_both_environments(game):
     )
 
 
+@pytest.mark.slow
 def test_stock_maskable_ppo_learns(tmp_path):
     env = VecMonitor(sb3_env("kyuuri", 128, ["random"], seed=0, reward="dense"))
     model = MaskablePPO(
@@ -152,6 +154,7 @@ def test_no_pickle_in_a_zip_is_run(tmp_path, monkeypatch):
     assert not (tmp_path / "sprung").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", kyuuri_env.GAMES)
 def test_the_command_trains_resumes_and_leaves_a_zip(kyuuri, tmp_path, game):
     opponents = ("--opponents", f"self,{kyuuri_agents.names(game)[1]}", "--snapshot-every", 1)
@@ -169,6 +172,7 @@ def test_the_command_trains_resumes_and_leaves_a_zip(kyuuri, tmp_path, game):
     )
 
 
+@pytest.mark.slow
 def test_the_command_learns_against_its_own_snapshots(kyuuri, tmp_path):
     small = ("--num-envs", 128, "--minibatches", 5, "--eval-games", 100, "--threads", 1)
     kyuuri("train", "kyuuri", "--algo", "sb3", *small, "--steps", 100_000, "--out", tmp_path)

@@ -91,6 +91,7 @@ main(sys.argv[1:])
 """
 
 
+@pytest.mark.slow
 def test_the_commands_bring_an_imported_game_to_the_windows_second_process(home):
     def run(*arguments):
         command = [sys.executable, "-c", PRESSING_ENTER, *arguments, "--import", KUHN_FILE]

@@ -76,6 +76,7 @@ def tour(window):
     yield from visit("tab trend", "tab where", "tab cards", "page +1", "game kyuuri", "tab trend")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "size"),
     [("en", (1280, 800)), ("ja", (1280, 800)), ("en", (640, 480)), ("ja", (700, 400))],
@@ -189,11 +190,13 @@ def without_a_display(*arguments):
     return done.returncode, done.stdout, done.stderr
 
 
+@pytest.mark.slow
 def test_with_no_display_it_says_so_in_one_line():
     said = "Error: there is no display to open a window on\n"
     assert without_a_display("-m", "kyuuri_scripts", "play") == (2, "", said)
 
 
+@pytest.mark.slow
 def test_with_no_display_a_human_rendering_warns_once():
     code = "import kyuuri_env as k; e = k.env('kyuuri', render_mode='human'); e.reset(); e.render()"
     status, _, said = without_a_display("-c", code)
@@ -219,6 +222,7 @@ def quit_once(monkeypatch):
     return arm
 
 
+@pytest.mark.slow
 def test_against_goes_straight_to_the_table_and_ignores_the_locks(kyuuri, quit_once):
     seen = quit_once(lambda scene: scene.has_begun)
     kyuuri(
@@ -233,12 +237,14 @@ def test_against_goes_straight_to_the_table_and_ignores_the_locks(kyuuri, quit_o
     assert seen[0].latest["options"]["follow"] == "previous"
 
 
+@pytest.mark.slow
 def test_the_replay_command(kyuuri, quit_once):
     seen = quit_once(lambda scene: scene._views)
     kyuuri("replay", ROOT / "tests/fixtures/replays_v1/black_janken.json")
     assert seen[0]._views[-1]["winners"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -62,6 +62,7 @@ def test_a_win_is_kept_and_opens_the_dog(window):
     assert "dog" in window.spots and "tiger" not in window.spots
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "others"), [("kyuuri", 2), ("kyuuri", 6), ("black_janken", 2), ("black_janken", 4)]
 )

@@ -31,6 +31,7 @@ def test_the_voice_data_is_small():
     assert sum(path.stat().st_size for path in bank.FOLDER.iterdir()) < 8_000_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", VOICES)
 def test_every_mora_begins_within_20_ms_of_its_onset(window, reader):
     for poem in POEMS:

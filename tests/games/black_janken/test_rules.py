@@ -39,6 +39,7 @@ def in_order(hands):
     return [sorted(hand, key=CARDS.index) for hand in hands]
 
 
+@pytest.mark.slow
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(
     seed=st.integers(0, 2**64 - 1), players=st.integers(3, 5), max_turns=st.sampled_from([9, 200])

@@ -66,6 +66,7 @@ def test_both_seats_see_a_mirrored_field_alike():
             assert feature(env, name, 0) == pytest.approx(feature(env, name, 1))
 
 
+@pytest.mark.slow
 def test_touches_are_timed_finer_than_a_tick_and_favour_no_seat():
     takers, times = [], set()
     for seed in range(200):
@@ -145,6 +146,7 @@ def test_the_chances_that_a_body_reports_are_honest(body):
         assert true[band].mean() == pytest.approx(claimed[band].mean(), abs=0.06)
 
 
+@pytest.mark.slow
 def test_a_card_that_just_moved_is_forgotten_more_often():
     moved, stayed = [], []
     for seed in range(150):

@@ -33,6 +33,7 @@ def legal_ranks(env):
     return [action + 2 for action in legal_actions(env)]
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(
     seed=st.integers(0, 2**64 - 1),
