@@ -13,6 +13,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import OptionValues
 
 MAX_GAMES = 10_000_000
@@ -55,6 +56,7 @@ class Result:
         ) + "".join(f", {count:,} {word}" for word, count in unusual.items() if count)
 
 
+@suggesting_arguments
 def evaluate(
     game: GameOrName,
     policy: PolicyOrName,

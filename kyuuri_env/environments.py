@@ -11,11 +11,14 @@ from kyuuri_env.adapters.opponents import Opponents
 from kyuuri_env.adapters.parallel import RoundEnv
 from kyuuri_env.adapters.single_seat import SingleSeats
 from kyuuri_env.core.batch import Batch
+from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import View
 
 
+@suggesting_arguments
 def env(
     game: GameOrName,
     *,
@@ -39,6 +42,7 @@ def env(
     )
 
 
+@suggesting_arguments
 def parallel_env(
     game: GameOrName,
     *,
@@ -62,6 +66,7 @@ def parallel_env(
     )
 
 
+@suggesting_arguments
 def gym_env(
     game: GameOrName,
     opponents: Opponents = None,
@@ -90,6 +95,7 @@ def gym_env(
 vars(gym_env)["metadata"] = {"render_modes": list(rendering.RENDER_MODES)}
 
 
+@suggesting_arguments
 def vector_env(
     game: GameOrName,
     num_envs: int,
@@ -115,6 +121,11 @@ def vector_env(
         nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
+    if "max_episode_steps" in options:
+        raise InputError(
+            "max_episode_steps needs Gymnasium's TimeLimit around each game: give make_vec"
+            " vectorization_mode='sync'"
+        )
     seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
     return SeatVectorEnv(seats, autoreset_mode, render_mode, nonempty_masks)
 
@@ -143,6 +154,7 @@ def from_view(
     )
 
 
+@suggesting_arguments
 def batch(
     game: GameOrName,
     num_envs: int,

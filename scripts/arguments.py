@@ -6,6 +6,7 @@ import os
 import pkgutil
 import re
 import sys
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,14 +33,17 @@ def split(text: str) -> list[str]:
 
 
 def parse_options(pairs: tuple[str, ...], players: int | list[int] | None = None) -> dict[str, Any]:
-    options = {}
+    options: dict[str, Any] = {}
     for pair in pairs:
         key, equals, value = pair.partition("=")
         if not equals:
             raise click.BadParameter(f"{pair!r} is not KEY=VALUE", param_hint="--option")
         parts = [value] if "{" in value else split(value.strip().strip("[]()"))
         items = [_parse_item(part) for part in parts]
-        options[key.strip().lower().replace("-", "_")] = items if items[1:] else items[0]
+        name = key.strip().lower().replace("-", "_")
+        if name in options:
+            warnings.warn(f"the option {name} is repeated, and only the last counts", stacklevel=1)
+        options[name] = items if items[1:] else items[0]
     if players is not None and options.setdefault("num_players", players) != players:
         raise click.UsageError("--players and --option num_players disagree")
     return options

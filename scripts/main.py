@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 
 import click
 
@@ -21,10 +22,27 @@ class _Mistake(click.ClickException):
     exit_code = 2
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"Note: {message}", err=True)
+
+
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        typed = [word.partition("=")[0] for word in rest]
+        for each in command.params if command else ():
+            takes_one = isinstance(each, click.Option) and not (each.multiple or each.is_flag)
+            if takes_one and sum(map(typed.count, each.opts)) > 1:
+                warnings.warn(f"{each.opts[0]} is repeated, and only the last counts", stacklevel=1)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except OSError as error:

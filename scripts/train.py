@@ -75,7 +75,7 @@ def train(
     **flags: Any,
 ) -> None:
     """Train a policy by self-play."""
-    from kyuuri_training import loop, ranks, run_folder
+    from kyuuri_training import best_checkpoint, loop, ranks, run_folder
     from kyuuri_training.settings import make_config
 
     settings = {name: value for name, value in flags.items() if value is not None}
@@ -118,9 +118,11 @@ def train(
     if not updates:
         click.echo("This run has used its budget. Give a larger total to go on.", err=True)
     baseline = run_folder.read_config(out).baseline
-    best = max(point["win_share"] for point in done.history)
+    best = best_checkpoint.win_share(out, done)
+    click.echo(f"Trained {done.steps:,} decisions in {done.seconds:.0f} s.", nl=best < 0)
+    if best < 0:
+        return
     click.echo(
-        f"Trained {done.steps:,} decisions in {done.seconds:.0f} s."
         f" The best checkpoint won {best:.3f} against {baseline}.\n"
         f"Measure it on fresh deals: {command_line('kyuuri', 'evaluate', game, folder, *imports)}"
     )

@@ -67,6 +67,14 @@ class Config:
     eval_games: int = setting(4000, "Games in each evaluation", (1, 10**6))
 
 
+# Settings that do nothing without another.
+NEEDS = {
+    "habit_weight": "habit",
+    "league_share": "opponents",
+    "snapshots": "opponents",
+    "snapshot_every": "opponents",
+}
+
 DEFAULT_MINUTES = 2.0
 PAST = "self"
 

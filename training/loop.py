@@ -16,13 +16,14 @@ from kyuuri_agents.parts import habits_of
 from kyuuri_agents.tensor_file import Tensors
 from kyuuri_env.core.errors import InputError, one_of
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import Floats, OptionValues
-from kyuuri_training import ranks, run_folder
+from kyuuri_training import best_checkpoint, ranks, run_folder
 from kyuuri_training.config import Config
 from kyuuri_training.progress import Progress
 from kyuuri_training.resuming import changed_config
 from kyuuri_training.run_policies import NamedPolicies, RunPolicies
-from kyuuri_training.settings import make_config, starting_policy
+from kyuuri_training.settings import make_config, starting_policy, warn_of_idle
 
 if TYPE_CHECKING:
     from kyuuri_training.learner import Learner
@@ -39,6 +40,7 @@ class _Start(NamedTuple):
     first_weights: Mapping[str, Floats] | None
 
 
+@suggesting_arguments
 def train(
     game: GameOrName,
     out: str | os.PathLike[str],
@@ -59,9 +61,10 @@ def train(
         **settings: The flags of `kyuuri train`, such as `minutes=5` or `hidden=(256, 256)`.
     """
     configure = functools.partial(make_config, game, options or {}, settings)
-    return _run(Path(out), configure, policies or {}, on_update, fresh=True)
+    return _run(Path(out), configure, settings, policies or {}, on_update, fresh=True)
 
 
+@suggesting_arguments
 def resume(
     out: str | os.PathLike[str],
     *,
@@ -83,12 +86,13 @@ def resume(
             The run keeps them from its next save on.
     """
     configure = functools.partial(changed_config, Path(out), game, options or {}, settings)
-    return _run(Path(out), configure, policies or {}, on_update, fresh=False)
+    return _run(Path(out), configure, settings, policies or {}, on_update, fresh=False)
 
 
 def _run(
     folder: Path,
     configure: Callable[[], Config],
+    given: Mapping[str, object],
     named: NamedPolicies,
     on_update: OnUpdate | None,
     *,
@@ -98,13 +102,17 @@ def _run(
         if ranks.rank():
             return _follow(folder, named)
         config = configure()
+        warn_of_idle(config, given)
         if fresh:
             run_folder.check_unused(folder)
         policies = checked_policies(config, named, fresh=fresh)
         with run_folder.locked(folder):
             if fresh:
                 return _lead_new(folder, config, policies, on_update)
-            return _lead(folder, config, *run_folder.read_state(folder), policies, on_update)
+            progress, tensors = run_folder.read_state(folder)
+            if progress.history:
+                best_checkpoint.repair(folder)
+            return _lead(folder, config, progress, tensors, policies, on_update)
 
 
 def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> RunPolicies:

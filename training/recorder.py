@@ -10,6 +10,7 @@ from kyuuri_agents.checkpoint import BEST, LATEST
 from kyuuri_agents.network import NetworkPolicy
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.core.policy import Policy
+from kyuuri_training import best_checkpoint
 from kyuuri_training.config import Config
 from kyuuri_training.curve import draw_curve
 from kyuuri_training.learner import Learner
@@ -29,6 +30,7 @@ class Recorder:
         self._folder, self._config, self._progress = folder, config, progress
         self._variants = variants_of(config)
         self._baseline = baseline
+        self._best_share = best_checkpoint.win_share(folder, progress)
         self._log = MetricsLog(folder / LOGS, first_step=progress.steps + 1)
         self._curve_drawn_at = progress.seconds
 
@@ -44,7 +46,8 @@ class Recorder:
         }
         policy = replace(learner.policy(), training=trained)
         point = self._evaluate(policy)
-        is_best = all(point["win_share"] >= each["win_share"] for each in progress.history)
+        is_best = point["win_share"] >= self._best_share
+        self._best_share = max(self._best_share, point["win_share"])
         progress.history.append({"steps": progress.steps, "seconds": progress.seconds, **point})
         self.log({"eval/win_share": point["win_share"]})
 

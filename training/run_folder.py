@@ -29,6 +29,7 @@ FORMAT_VERSION = 1
 CONFIG, STATE, CURVE, LOGS = "config.json", "trainer.safetensors", "curve.png", "tensorboard"
 LOG_PREFIX = "events.out.tfevents."
 _LOCK = ".lock"
+_FILE_MANAGERS_OWN = (".DS_Store", "Thumbs.db", "desktop.ini")
 # The state is last, so that a removal that is cut short still leaves a run that has not trained.
 _FILES = (BEST, LATEST, "best.zip", "latest.zip", CURVE, CONFIG, STATE)
 
@@ -66,16 +67,19 @@ def check_unused(folder: Path) -> None:
     """A run that stopped before it had saved any training does not count as a use."""
     if not folder.exists():
         return
-    if folder.is_dir():
-        present = {*folder.glob("*"), *folder.glob(f"{LOGS}/*")} - {folder / _LOCK}
-        present -= set(_partial_files(folder))
-        if not present or (present <= {folder / LOGS, *_own_files(folder)} and _untrained(folder)):
-            return
+    if not folder.is_dir():
+        raise InputError(f"{folder} exists and is not an empty folder: choose another --out")
+    ignored = {*_partial_files(folder), *(folder / name for name in (_LOCK, *_FILE_MANAGERS_OWN))}
+    present = {*folder.glob("*"), *folder.glob(f"{LOGS}/*")} - ignored
+    if not present or (present <= {folder / LOGS, *_own_files(folder)} and _untrained(folder)):
+        return
     if (folder / CONFIG).exists():
         raise InputError(
             f"{folder} holds a run: continue it with --resume, or choose another --out"
         )
-    raise InputError(f"{folder} exists and is not an empty folder: choose another --out")
+    raise InputError(
+        f"{folder} is not an empty folder, since it holds {min(present).name}: choose another --out"
+    )
 
 
 def clear(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Builds a checked `Config` from what a user gave."""
 
 import itertools
+import warnings
 from collections.abc import Mapping
 from dataclasses import Field, fields
 from typing import Any
@@ -15,8 +16,9 @@ from kyuuri_env.core.options import Options
 from kyuuri_env.core.parts import resolved
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.suggestions import UnknownKeyword
 from kyuuri_env.core.types import OptionValues
-from kyuuri_training.config import DEFAULT_MINUTES, NOT_FOR_SB3, PAST, SB3_PRESET, Config
+from kyuuri_training.config import DEFAULT_MINUTES, NEEDS, NOT_FOR_SB3, PAST, SB3_PRESET, Config
 
 MAX_ROLLOUT_BYTES = 8 * 2**30
 _MOST_NAMES = 100
@@ -35,7 +37,7 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
 
     for name in {**preset, **given}:
         if name not in SETTINGS:
-            raise InputError(f"unknown setting {shown(name)}; there are {', '.join(SETTINGS)}")
+            raise UnknownKeyword("setting", name, list(SETTINGS))
     values = {name: _checked(SETTINGS[name], value) for name, value in {**preset, **given}.items()}
     if values.get("minutes") and values.get("steps"):
         raise InputError("give minutes or steps, not both")
@@ -59,6 +61,12 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
     if _state_bytes(config) > MAX_FILE_BYTES:
         raise InputError("these networks and snapshots would not fit in a file of 1 GiB")
     return config
+
+
+def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:
+    for name, needed in NEEDS.items():
+        if name in given and not getattr(config, needed):
+            warnings.warn(f"{name} has no effect without {needed}", stacklevel=5)
 
 
 def _state_bytes(config: Config) -> int:

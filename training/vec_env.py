@@ -1,6 +1,7 @@
 """A native Stable-Baselines3 VecEnv on the batch core."""
 
 import time
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,16 +11,20 @@ from numpy.typing import ArrayLike, NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from kyuuri_env.adapters.gym_single import Info, SubEnv, SubEnvs
+from kyuuri_env.adapters.gym_single import Info, SubEnv, sub_envs
 from kyuuri_env.adapters.opponents import Opponents
 from kyuuri_env.adapters.reset_options import warn_of_unknown
 from kyuuri_env.adapters.single_seat import SingleSeats, seed_for_each
 from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import listed
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import Bools, Floats
 
+_EPISODES_KEPT = 1000  # in each game, so that a long run does not fill the memory
 
+
+@suggesting_arguments
 def sb3_env(
     game: GameOrName,
     num_envs: int = 64,
@@ -50,18 +55,57 @@ def sb3_env(
     return env
 
 
+class MonitoredGame(SubEnv):
+    """One of the games, with the records that SB3's `Monitor` keeps."""
+
+    def start_records(self, running: NDArray[np.float64]) -> None:
+        """`running` holds the return and the length of the live episode, for every game."""
+        self._running = running
+        self._episodes = deque[tuple[float, int, float]](maxlen=_EPISODES_KEPT)
+        self._steps = 0
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
+        result = super().reset(seed=seed, options=options)
+        self._running[self._row] = 0
+        return result
+
+    def end_episode(self, seconds: float) -> Info:
+        total, length = self._running[self._row].tolist()
+        self._running[self._row] = 0
+        self._steps += int(length)
+        self._episodes.append((total, int(length), seconds))
+        return {"r": round(total, 6), "l": int(length), "t": round(seconds, 6)}
+
+    def get_episode_rewards(self) -> list[float]:
+        return [each[0] for each in self._episodes]
+
+    def get_episode_lengths(self) -> list[int]:
+        return [each[1] for each in self._episodes]
+
+    def get_episode_times(self) -> list[float]:
+        return [each[2] for each in self._episodes]
+
+    def get_total_steps(self) -> int:
+        return self._steps + int(self._running[self._row, 1])
+
+
 class SeatVecEnv(VecEnv):
     """Plays as a `DummyVecEnv` of `gym_env`s would, each under a `Monitor`."""
 
     def __init__(self, seats: SingleSeats, render_mode: str | None, nonempty_masks: bool) -> None:
         self.seats = seats
-        self._games = SubEnvs(seats, render_mode, nonempty_masks)
+        self._games = sub_envs(MonitoredGame(seats, render_mode, nonempty_masks))
         first = self._games[0]
         super().__init__(len(seats.rows), first.observation_space, first.action_space)
         self.metadata = first.metadata
         self._pending_actions: ArrayLike = ()
         self._started_at = time.time()
-        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
+        self._running = np.zeros((self.num_envs, 2))
+        for each in self._games:
+            each.start_records(self._running)
+
+    def __repr__(self) -> str:
+        return f"<SeatVecEnv of {self.num_envs:,} games of {self.seats.game.id}>"
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._seeds = seed_for_each(as_seed(seed), self.num_envs)
@@ -75,10 +119,11 @@ class SeatVecEnv(VecEnv):
             warn_of_unknown(seats.game, options[rows[0]], "seat")
             seats.check_reset_options(options[rows[0]])
         for rows in groups:
-            seats.reset(self._seeds, options[rows[0]], rows)
+            seeds = {row: self._games[row].seed_to_use(self._seeds[row]) for row in rows.tolist()}
+            seats.reset(seeds, options[rows[0]])
         self._reset_seeds()
         self._reset_options()
-        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
+        self._running[:] = 0
         self.reset_infos = self._infos()
         self._games[0].show()
         return seats.observations.copy()
@@ -89,9 +134,9 @@ class SeatVecEnv(VecEnv):
     def step_wait(self) -> tuple[Floats, Floats, Bools, list[Info]]:
         seats = self.seats
         rewards, _, truncated, finals, shares = seats.step(self._pending_actions)
-        self._games[0].show()
         done, infos = seats.ended, self._infos()
-        returns, lengths = self._returns + rewards, self._lengths + 1
+        self._running[:, 0] += rewards
+        self._running[:, 1] += 1
         for info, is_truncated in zip(infos, truncated.tolist(), strict=True):
             info["TimeLimit.truncated"] = is_truncated
         for row, final, share in zip(np.flatnonzero(done), finals, shares.tolist(), strict=True):
@@ -99,19 +144,16 @@ class SeatVecEnv(VecEnv):
                 "action_mask": seats.masks[row].copy(),
                 "seat": int(seats.seats[row]),
             }
-            seconds = round(time.time() - self._started_at, 6)
             infos[row] |= {
-                "action_mask": self._games[int(row)].action_masks().astype(np.int8),
+                "action_mask": self._games[row].action_masks().astype(np.int8),
                 "terminal_observation": final,
                 "win_share": share,
-                "episode": {
-                    "r": round(returns[row].item(), 6),
-                    "l": int(lengths[row]),
-                    "t": seconds,
-                },
+                "episode": self._games[row].end_episode(time.time() - self._started_at),
             }
-        self._returns, self._lengths = returns * ~done, lengths * ~done
-        seats.ended = np.zeros_like(done)
+        try:
+            self._games[0].show()  # While an episode's end can still be seen.
+        finally:
+            seats.ended = np.zeros_like(done)
         return seats.observations.copy(), rewards, done, infos
 
     def action_masks(self) -> Bools:
@@ -149,7 +191,7 @@ class SeatVecEnv(VecEnv):
     def close(self) -> None:
         self._games[0].close()
 
-    def _chosen(self, indices: VecEnvIndices) -> list[SubEnv]:
+    def _chosen(self, indices: VecEnvIndices) -> list[MonitoredGame]:
         return [self._games[index] for index in self._get_indices(indices)]
 
     def _infos(self) -> list[Info]:

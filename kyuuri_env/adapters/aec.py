@@ -42,13 +42,19 @@ class TurnEnv(SeatedEnv, AECEnv[str, Observation, Any]):
             return
         if table.started and not self.agents:
             raise GameNotRunning("the game is over; call reset() to start another")
-        table.step(action)
-        gathered = self._cumulative_rewards
-        gathered[self.agent_selection] = 0.0
-        self.rewards = dict(zip(self.possible_agents, table.rewards.tolist(), strict=True))
-        for agent, reward in self.rewards.items():
-            gathered[agent] += reward
-        self._pass_turn()
+        try:
+            table.step(action)
+            gathered = self._cumulative_rewards
+            gathered[self.agent_selection] = 0.0
+            self.rewards = dict(zip(self.possible_agents, table.rewards.tolist(), strict=True))
+            for agent, reward in self.rewards.items():
+                gathered[agent] += reward
+            self._pass_turn()
+        except (IllegalAction, GameNotRunning):
+            raise  # A refusal changes nothing.
+        except BaseException:
+            table.abandon()
+            raise
         self._show()
 
     def _leave(self, action: object) -> None:

@@ -1,23 +1,24 @@
 """Gymnasium's interface to one seat of one game."""
 
 import copy
-from typing import Any
+from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
 
 from kyuuri_env.adapters import rendering
 from kyuuri_env.adapters.reset_options import warn_of_unknown
 from kyuuri_env.adapters.single_seat import SingleSeats, seed_for_each
 from kyuuri_env.adapters.spaces import never_empty, unit_box
+from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import GameNotRunning, as_whole, flag
 from kyuuri_env.core.types import Bools, Floats, View
 
 Info = dict[str, Any]
+AnySubEnv = TypeVar("AnySubEnv", bound="SubEnv")
 
 
-class SubEnv:
+class SubEnv(gymnasium.Env[Floats, Any]):
     """One of the games in a `SingleSeats`. It is what a vector environment's `call` reaches."""
 
     def __init__(self, seats: SingleSeats, render_mode: str | None, nonempty_masks: bool) -> None:
@@ -25,9 +26,31 @@ class SubEnv:
         self._nonempty_masks = flag("nonempty_masks", nonempty_masks)
         self._renderer = rendering.Renderer(seats.game, render_mode, steps_by_round=True)
         self.render_mode, self.metadata = self._renderer.mode, self._renderer.metadata()
-        self.observation_space: gymnasium.Space[Floats] = unit_box(seats.game.observation.size)
-        self.action_space: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(seats.game.actions))
-        self.spec: EnvSpec | None = None
+        self.observation_space = unit_box(seats.game.observation.size)
+        self.action_space = gymnasium.spaces.Discrete(len(seats.game.actions))
+        # The generator that the episodes so far have followed from.
+        self._random_in_use: np.random.Generator | None = None
+        self._draw_seed()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._seats.game.id}>"
+
+    def seed_to_use(self, seed: int | None) -> int | None:
+        """The seed of a reset. If none is given, a new or newly assigned `np_random` decides."""
+        if seed is not None:
+            gymnasium.Env.reset(self, seed=seed)
+        elif self._np_random is not self._random_in_use:
+            seed = self.np_random_seed  # It is -1 for a generator that was assigned.
+            seed = seed if seed >= 0 else int(self.np_random.integers(2**63))
+        self._random_in_use = self._np_random
+        return seed
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
+        [seed] = seed_for_each([seed], 1)
+        warn_of_unknown(self._seats.game, options, "seat")
+        self._seats.check_reset_options(options)
+        self._seats.reset({self._row: self.seed_to_use(seed)}, options)
+        return self._seats.observations[self._row].copy(), self._report()
 
     def action_masks(self) -> Bools:
         """True for each action that the learner may take now."""
@@ -55,16 +78,18 @@ class SubEnv:
     def close(self) -> None:
         rendering.close(self.render_mode)
 
+    def _draw_seed(self) -> None:
+        """Gymnasium would draw 128 bits, where a game's seed has 64."""
+        gymnasium.Env.reset(self, seed=as_seed(None))
 
-class SeatEnv(SubEnv, gymnasium.Env[Floats, Any]):
+    def _report(self) -> Info:
+        self.show()
+        seat = int(self._seats.shown_seats()[self._row])
+        return {"action_mask": self.action_masks().astype(np.int8), "seat": seat}
+
+
+class SeatEnv(SubEnv):
     """One seat of a game, with the opponents played inside. `kyuuri_env.gym_env` makes one."""
-
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        seeds = seed_for_each([seed], 1)
-        warn_of_unknown(self._seats.game, options, "seat")
-        self._seats.reset(seeds, options)
-        super().reset(seed=seeds[0])
-        return self._seats.observations[0].copy(), self._report()
 
     def step(self, action: object) -> tuple[Floats, float, bool, bool, Info]:
         seats, mask = self._seats, self.action_masks()
@@ -77,23 +102,11 @@ class SeatEnv(SubEnv, gymnasium.Env[Floats, Any]):
         observation = finals[0] if len(finals) else seats.observations[0].copy()
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
-    def _report(self) -> Info:
-        self.show()
-        mask, seat = self.action_masks().astype(np.int8), int(self._seats.shown_seats()[0])
-        return {"action_mask": mask, "seat": seat}
 
-
-class SubEnvs:
-    """The `SubEnv` of each game, made when it is first asked for. All share their spaces."""
-
-    def __init__(self, seats: SingleSeats, render_mode: str | None, nonempty_masks: bool) -> None:
-        self._rows = range(len(seats.rows))
-        self._pattern = SubEnv(seats, render_mode, nonempty_masks)
-        self._made: dict[int, SubEnv] = {}
-
-    def __getitem__(self, index: int) -> SubEnv:
-        row = self._rows[index]
-        if row not in self._made:
-            self._made[row] = copy.copy(self._pattern)
-            self._made[row]._row = row
-        return self._made[row]
+def sub_envs(first: AnySubEnv) -> list[AnySubEnv]:
+    """One like `first` for each game. All share its spaces."""
+    made = [copy.copy(first) for _ in first._seats.rows]
+    for row, each in enumerate(made):
+        each._row = row
+        each._draw_seed()
+    return made

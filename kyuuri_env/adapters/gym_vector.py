@@ -7,7 +7,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from kyuuri_env.adapters.gym_single import Info, SubEnvs
+from kyuuri_env.adapters.gym_single import Info, SubEnv, sub_envs
 from kyuuri_env.adapters.reset_options import warn_of_unknown
 from kyuuri_env.adapters.single_seat import Outcome, SingleSeats, seed_for_each
 from kyuuri_env.adapters.spaces import never_empty
@@ -28,7 +28,7 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
         given, modes = getattr(autoreset_mode, "value", autoreset_mode), AutoresetMode
         self.autoreset_mode = modes(one_of("autoreset_mode", given, [each.value for each in modes]))
         self._seats, self._nonempty_masks = seats, nonempty_masks
-        self._games = SubEnvs(seats, render_mode, nonempty_masks)
+        self._games = sub_envs(SubEnv(seats, render_mode, nonempty_masks))
         first = self._games[0]
         self.metadata = {**first.metadata, "autoreset_mode": self.autoreset_mode}
         self.render_mode, self.num_envs = first.render_mode, len(seats.rows)
@@ -37,15 +37,20 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
+    def __repr__(self) -> str:
+        return f"<SeatVectorEnv of {self.num_envs:,} games of {self._seats.game.id}>"
+
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Floats, Info]:
-        seeds, rows = seed_for_each(seed, self.num_envs), None
+        seeds, rows = seed_for_each(seed, self.num_envs), self._seats.rows
         if isinstance(options, dict) and "reset_mask" in options:
             options = dict(options)
             rows = self._rows_to_reset(options.pop("reset_mask"))
         warn_of_unknown(self._seats.game, options, "seat")
-        self._seats.reset(seeds, options, rows)
+        self._seats.check_reset_options(options)
+        used = {row: self._games[row].seed_to_use(seeds[row]) for row in rows.tolist()}
+        self._seats.reset(used, options)
         super().reset(seed=seeds[0])
-        return self._observations(), self._infos()
+        return self._observations(), self._infos(np.isin(self._seats.rows, rows))
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Bools, Bools, Info]:
         seats = self._seats
@@ -57,7 +62,8 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
             ends = self._final_infos(outcome, ends)
             seats.ended = np.zeros_like(done)
         flags = outcome.terminated, outcome.truncated
-        return self._observations(), outcome.rewards, *flags, self._infos() | ends
+        infos = self._infos(np.ones(self.num_envs, bool))
+        return self._observations(), outcome.rewards, *flags, infos | ends
 
     def action_masks(self) -> Bools:
         """True for each action that the learner may take. Where it will be ignored, all are."""
@@ -121,13 +127,13 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
             observations[seats.ended] = seats.batch.final_observations(seats.ended, seated)
         return observations
 
-    def _infos(self) -> Info:
+    def _infos(self, marked: Bools) -> Info:
         self._games[0].show()
         infos = {
             "action_mask": self.action_masks().view(np.int8),
             "seat": self._seats.shown_seats(),
         }
-        return _with_flags(infos, np.ones(self.num_envs, bool))
+        return _with_flags(infos, marked)
 
     def _final_infos(self, outcome: Outcome, ends: Info) -> Info:
         done, masks = self._seats.ended, np.zeros_like(self._seats.masks)

@@ -43,14 +43,18 @@ class RoundEnv(SeatedEnv, ParallelEnv[str, Observation, Any]):
         ):
             table.end_level()  # All forfeit at once, so the order of the seats must not decide.
         rewards = 0 * table.rewards
-        for move in moves:
-            if table.to_act != NOBODY:
-                table.step(move)
-                rewards += table.rewards
+        try:
+            for move in moves:
+                if table.to_act != NOBODY:
+                    table.step(move)
+                    rewards += table.rewards
+            self._seat_agents()
+        except BaseException:
+            table.abandon()
+            raise
 
         over = table.to_act == NOBODY
         truncated = over and bool(table.record.truncated)
-        self._seat_agents()
         self._show()
         return (
             self._observations(),

@@ -1,12 +1,12 @@
 """Warns of a reset option that would have no effect. PettingZoo's tests forbid an error."""
 
 import dataclasses
-import difflib
 import warnings
 from collections.abc import Mapping
 
 from kyuuri_env.core.errors import shown
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.suggestions import nearest
 
 
 def warn_of_unknown(game: Game, given: object, *also_known: str, stacklevel: int = 3) -> None:
@@ -20,6 +20,6 @@ def warn_of_unknown(game: Game, given: object, *also_known: str, stacklevel: int
 def _advice(game: Game, name: object, known: list[str]) -> str:
     if name in [each.name for each in dataclasses.fields(game.options)]:
         return "give it when you make the environment"
-    if near := difflib.get_close_matches(str(name).lower(), known, n=1):
-        return f"did you mean {near[0]!r}?"
+    if near := nearest(name, known):
+        return f"did you mean {near!r}?"
     return f"{game.id} has {', '.join(known) or 'none'}"

@@ -2,7 +2,7 @@
 
 import functools
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,17 +102,17 @@ class SingleSeats(OwnsItsArrays):
             if fixed and "seat" in fixed:
                 whole("seat", fixed["seat"], 0, options.num_players - 1)
 
-    def reset(
-        self, seeds: Sequence[int | None], fixed: ResetOptions | None, rows: Ints | None = None
-    ) -> None:
-        """`seeds` has one for every game. `fixed` may also hold the learner's `seat`."""
-        self.check_reset_options(fixed)
+    def reset(self, seeds: Mapping[int, int | None], fixed: ResetOptions | None) -> None:
+        """Resets the rows that `seeds` has, in ascending order. Each needs a seed the first time.
+
+        `fixed` has passed `check_reset_options`, and may also hold the learner's `seat`.
+        """
         if not self._random.generators:
             self.batch.reset()
             self._unsettled = self.rows
-        rows = self.rows if rows is None else rows
+        rows = np.fromiter(seeds, np.int64)
         unsettled = np.isin(rows, self._unsettled)
-        is_seeded = np.array([seeds[row] is not None for row in rows], bool)
+        is_seeded = np.array([seed is not None for seed in seeds.values()], bool)
         # After an end, the next episode is already waiting.
         dealing = rows[is_seeded | unsettled | ~self.ended[rows] | bool(fixed)]
         current = self.batch.seeds

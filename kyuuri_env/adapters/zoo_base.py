@@ -52,6 +52,10 @@ class SeatedEnv(ABC):
         if table.started:
             self._seat_agents()
 
+    def __repr__(self) -> str:
+        players = len(self.possible_agents)
+        return f"<{type(self).__name__} of {self._table.game.id} for {players} players>"
+
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[one_of("agent", agent, self._seats)]
 

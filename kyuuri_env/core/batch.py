@@ -81,6 +81,9 @@ class Batch(OwnsItsArrays):
         self._spec = step_spec(game.observation.size, len(game.actions), self.max_players)
         self.automate([], np.zeros((0, self.max_players), np.int64))
 
+    def __repr__(self) -> str:
+        return f"<Batch of {self.num_envs:,} games of {self.game.id}>"
+
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_loops"}
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 import time
+from datetime import datetime
 from pathlib import Path
 
 _PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1)
@@ -23,6 +24,12 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def damaged_name(path: Path) -> Path:
+    """Where to set a damaged file aside."""
+    mark = f"damaged-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    return path.with_stem(f"{path.stem}.{mark}")
 
 
 def replace_patiently(source: Path, target: Path) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
-from kyuuri_env.core.errors import InputError, is_list, listed, one_of, shown, whole
+from kyuuri_env.core.errors import is_list, listed, one_of, whole
 from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.suggestions import UnknownKeyword
 from kyuuri_env.core.types import OptionValues, State
 
 ON_ILLEGAL = ("raise", "forfeit")
@@ -56,7 +57,7 @@ class Options:
         known = [each.name for each in fields(cls)]
         for name in given:
             if name not in known:
-                raise InputError(f"unknown option {shown(name)}; this game has {', '.join(known)}")
+                raise UnknownKeyword("option", name, known)
         usual = cls.num_players if cls.num_players in cls.PLAYERS else cls.PLAYERS[0]
         return cls(**{"num_players": usual, **given})
 

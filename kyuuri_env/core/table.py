@@ -26,7 +26,7 @@ class Table(OwnsItsArrays):
         self.options = options
         self._loops = self._make_loops()
         self.forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
-        self.started = False
+        self.started = self._abandoned = False
         self.to_act = NOBODY
         self.rewards: Floats = np.zeros(options.num_players, np.float32)
         self._states = game.templates([options])
@@ -108,6 +108,10 @@ class Table(OwnsItsArrays):
         finish(self.record)
         self._refresh()
 
+    def abandon(self) -> None:
+        """After an exception in the middle of a step, when nobody can say whose turn it is."""
+        self.to_act, self._abandoned = NOBODY, True
+
     def check_running(self) -> None:
         if self.to_act == NOBODY:
             self._running()
@@ -161,11 +165,13 @@ class Table(OwnsItsArrays):
         self._refresh()
 
     def _refresh(self) -> None:
-        self.started = True
+        self.started, self._abandoned = True, False
         self.to_act = int(self._states[0].to_act)
         self.rewards[:] = 0
 
     def _running(self) -> States:
         if not self.started:
             raise GameNotRunning("call reset() first")
+        if self._abandoned:
+            raise GameNotRunning("an exception cut the last step short; call reset()")
         return self._states

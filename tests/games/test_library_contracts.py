@@ -246,3 +246,48 @@ def test_events_reach_back_to_the_seats_previous_decision(game, options):
                 assert numbers[0] <= seen_at.get(key, -1) + 1
                 seen_at[key] = numbers[-1]
         games.step(games.sample())
+
+
+def test_np_random_seed_repeats_an_unseeded_episode():
+    env, again = kyuuri_env.gym_env("kyuuri"), kyuuri_env.gym_env("kyuuri")
+    seed = env.np_random_seed
+    assert np.array_equal(env.reset()[0], again.reset(seed=seed)[0])
+    assert np.array_equal(env.reset()[0], again.reset()[0])
+
+
+def test_an_assigned_generator_decides_the_episodes():
+    def first_observation(seed):
+        env = kyuuri_env.gym_env("kyuuri")
+        env.reset()
+        env.np_random = np.random.default_rng(seed)
+        return env.reset()[0].tolist()
+
+    assert first_observation(0) == first_observation(0) != first_observation(1)
+
+
+def test_each_game_of_a_vector_is_a_gymnasium_env():
+    ours = kyuuri_env.vector_env("kyuuri", 2)
+    theirs = gymnasium.vector.SyncVectorEnv([lambda: kyuuri_env.gym_env("kyuuri")] * 2)
+
+    def told(env):
+        env.reset(seed=5)
+        _, info = env.reset(options={"reset_mask": np.array([False, True])})
+        seen = [observation.tolist() for observation, _ in env.call("reset")]
+        modes = env.call("get_wrapper_attr", "render_mode")
+        return env.get_attr("np_random_seed"), info["_seat"].tolist(), seen, modes
+
+    assert told(ours) == told(theirs)
+
+
+@pytest.mark.parametrize(
+    ("call", "meant"),
+    [
+        (lambda: kyuuri_env.gym_env("kyuuri", opponent="random"), "opponents"),
+        (lambda: kyuuri_env.env("kyuuri", rendermode="ansi"), "render_mode"),
+        (lambda: kyuuri_env.batch("kyuuri", 1, num_player=3), "num_players"),
+        (lambda: gymnasium.make_vec("kyuuri/kyuuri-v0", 2, max_episode_steps=3), "sync"),
+    ],
+)
+def test_a_wrong_keyword_is_answered_with_the_right_one(call, meant):
+    with pytest.raises(ValueError, match=f"'{meant}'"):
+        call()

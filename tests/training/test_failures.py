@@ -9,6 +9,7 @@ import shutil
 import sys
 import threading
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -237,3 +238,26 @@ def test_nccl_is_asked_for_only_with_a_gpu(monkeypatch, has_gpu):
     monkeypatch.setattr(torch.distributed, "destroy_process_group", lambda: None)
     with ranks.joined():
         assert ("nccl" in backends[0]) == has_gpu
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("content", [b"", b"not a checkpoint", None])
+def test_a_lost_best_checkpoint_is_replaced_and_told_of(run, content):
+    best = run / "best.safetensors"
+    best.unlink() if content is None else best.write_bytes(content)
+    with pytest.warns(UserWarning, match=r"best\.safetensors is (damaged|missing)"):
+        kyuuri_training.resume(run)
+    assert best.read_bytes() == (run / "latest.safetensors").read_bytes()
+    assert [each.read_bytes() for each in run.glob("best.damaged-*")] == [content] * (
+        content is not None
+    )
+
+
+@pytest.mark.slow
+def test_what_would_be_ignored_is_told_of(kyuuri, tmp_path):
+    (tmp_path / ".DS_Store").touch()
+    idle = "--habit-weight 2 --seed 1 --seed=2 --option reward=win --option reward=dense"
+    with warnings.catch_warnings(action="always"):
+        said = kyuuri(*TRAIN, *idle.split(), "--steps", 1, "--out", tmp_path).stderr
+    for note in ("habit_weight has no effect", "--seed is repeated", "reward is repeated"):
+        assert note in said

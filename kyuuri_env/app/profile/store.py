@@ -19,7 +19,7 @@ from kyuuri_env.app.profile.salvage import salvage
 from kyuuri_env.app.profile.schema import SCHEMA
 from kyuuri_env.app.sqlite import Damaged, Unusable, prepare, transaction
 from kyuuri_env.core.errors import BadFile, InputError
-from kyuuri_env.core.files import replace_patiently
+from kyuuri_env.core.files import damaged_name, replace_patiently
 from kyuuri_env.core.game import Game
 from kyuuri_env.match.replay import Replay, read_replay, write_replay
 
@@ -76,8 +76,7 @@ class Profile:
             self._move_aside(path)
 
     def _move_aside(self, path: Path) -> None:
-        mark = f"damaged-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        aside = path.with_stem(f"{path.stem}.{mark}")
+        aside = damaged_name(path)
         with contextlib.suppress(FileNotFoundError):  # SQLite pairs a journal by its name.
             replace_patiently(Path(f"{path}-journal"), Path(f"{aside}-journal"))
         replace_patiently(path, aside)
