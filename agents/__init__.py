@@ -2,6 +2,7 @@
 
 from kyuuri_agents.evaluation import Result, evaluate
 from kyuuri_agents.loading import load, names
+from kyuuri_agents.models import ModelSpec, register_model
 from kyuuri_agents.state_dicts import save_mlp
 
-__all__ = ["Result", "evaluate", "load", "names", "save_mlp"]
+__all__ = ["ModelSpec", "Result", "evaluate", "load", "names", "register_model", "save_mlp"]

@@ -1,11 +1,13 @@
-"""A network policy as a file. docs/formats.md describes the header."""
+"""A trained policy as a file. docs/formats.md describes the header."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
+from kyuuri_agents.critic import WinCritic
+from kyuuri_agents.models import factory_of
 from kyuuri_agents.network import Architecture, NetworkPolicy
 from kyuuri_agents.tensor_file import (
     StoredHeader,
@@ -14,12 +16,17 @@ from kyuuri_agents.tensor_file import (
     read_tensors,
     write_tensors,
 )
+from kyuuri_agents.trained import ModelArchitecture, TrainedPolicy, checked_widths
 from kyuuri_env.core.errors import InputError, flag, shown, whole
 from kyuuri_env.core.game import Game, game_id
 from kyuuri_env.core.registry import get_game
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BEST, LATEST = "best.safetensors", "latest.safetensors"
+_CRITIC = "critic/"
+
+AnyArchitecture: TypeAlias = Architecture | ModelArchitecture
+Trained: TypeAlias = TrainedPolicy[AnyArchitecture]
 
 
 class Header(TypedDict):
@@ -29,10 +36,28 @@ class Header(TypedDict):
     architecture: dict[str, object]
     greedy: bool
     training: dict[str, object]
+    critic: NotRequired[dict[str, object]]
 
 
-def header_of(policy: NetworkPolicy) -> Header:
-    return {
+def trained_policy(
+    name: str, game: Game, architecture: AnyArchitecture, weights: Tensors
+) -> Trained:
+    if isinstance(architecture, Architecture):
+        floats = {key: tensor.astype(np.float32) for key, tensor in weights.items()}
+        return NetworkPolicy(name, game, architecture, floats)
+    factory_of(architecture.model)  # Before the seconds that importing torch takes.
+    from kyuuri_agents.model_policy import ModelPolicy
+
+    return ModelPolicy(name, game, architecture, weights)
+
+
+def version_of(policy: Trained) -> int:
+    """The oldest format that can hold it, so that earlier releases read all that they can."""
+    return 1 if isinstance(policy, NetworkPolicy) and not policy.critic else FORMAT_VERSION
+
+
+def header_of(policy: Trained) -> Header:
+    header: Header = {
         "game": policy.game.name,
         "observation_version": policy.game.version,
         "options": dict(policy.options),
@@ -40,19 +65,24 @@ def header_of(policy: NetworkPolicy) -> Header:
         "greedy": policy.greedy,
         "training": dict(policy.training),
     }
+    if critic := policy.critic:
+        header["critic"] = {key: getattr(critic, key) for key in ("hidden", "sees_all", "seats")}
+    return header
 
 
-def save_checkpoint(policy: NetworkPolicy, path: Path) -> None:
-    write_tensors(path, "checkpoint", FORMAT_VERSION, header_of(policy), policy.weights)
+def save_checkpoint(policy: Trained, path: Path) -> None:
+    critic = policy.critic.weights if policy.critic else {}
+    tensors = {**policy.weights, **{_CRITIC + name: each for name, each in critic.items()}}
+    write_tensors(path, "checkpoint", version_of(policy), header_of(policy), tensors)
 
 
-def load_checkpoint(path: Path, name: str, game: Game | None) -> NetworkPolicy:
+def load_checkpoint(path: Path, name: str, game: Game | None) -> Trained:
     return policy_from(path, *read_tensors(path, "checkpoint", FORMAT_VERSION), name, game)
 
 
 def policy_from(
     path: Path, header: StoredHeader, tensors: Tensors, name: str, game: Game | None
-) -> NetworkPolicy:
+) -> Trained:
     check_version(path, header, FORMAT_VERSION)
     if game and header.get("game") != game.name:
         raise InputError(f"{path} plays {shown(header.get('game'))}, not {game.id}")
@@ -64,15 +94,30 @@ def policy_from(
                 f" version {game.version}"
             )
         game = game or get_game(game_id(header["game"], version))
-        return NetworkPolicy(
-            name,
-            game,
-            Architecture(**header["architecture"]),
-            {key: tensor.astype(np.float32) for key, tensor in tensors.items()},
-            flag("greedy", header["greedy"]),
-            game.options.parse(header["options"]).as_dict(),
-            dict(header["training"]),
+        kind = ModelArchitecture if "model" in header["architecture"] else Architecture
+        critic, weights = _without_critic(game, header, tensors)
+        return replace(
+            trained_policy(name, game, kind(**header["architecture"]), weights),
+            greedy=flag("greedy", header["greedy"]),
+            options=game.options.parse(header["options"]).as_dict(),
+            training=dict(header["training"]),
+            critic=critic,
         )
     except (KeyError, TypeError, ValueError) as error:
         cause = f"its header lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} cannot be used: {cause}") from error
+
+
+def _without_critic(
+    game: Game, header: StoredHeader, tensors: Tensors
+) -> tuple[WinCritic | None, Tensors]:
+    if "critic" not in header:
+        return None, tensors
+    about, others = header["critic"], dict(tensors)
+    weights = {
+        key.removeprefix(_CRITIC): others.pop(key).astype(np.float32)
+        for key in tensors
+        if key.startswith(_CRITIC)
+    }
+    hidden = checked_widths(about["hidden"])
+    return WinCritic(game, weights, hidden, about["sees_all"], about["seats"]), others

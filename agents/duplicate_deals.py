@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kyuuri_env.core.asking import choose
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.chance import as_seed, game_seeds
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.types import Bools, Doubles, Floats, Seeds
@@ -75,19 +75,21 @@ def _play(
 
     who = first_place[(np.arange(players) - rotation[:, None]) % players]
     batch.automate(lineup, who)
+    seated = Lineup(batch, lineup)
 
     shares, truncated = np.zeros((count, players), np.float32), np.zeros(count, bool)
     figures = np.zeros((players, len(game.figures), 2))
     live, step, forfeits = np.arange(count), batch.reset(), 0
     # Every game is played to its end: taking the first ones to finish would favour short games.
     while len(live):
-        actions = choose(
-            lineup, who[live, step.seat], batch, live, step, rng, forfeits=on_illegal == "forfeit"
+        actions = seated.choose(
+            who[live, step.seat], live, step, rng, forfeits=on_illegal == "forfeit"
         )
         forfeits += int((step.action_mask[np.arange(len(live)), actions] == 0).sum())
         step = batch.step(actions, step, live)
         if step.done.any():
             ended = live[step.done]
+            seated.end_episodes(ended)
             shares[ended], truncated[ended] = step.shares[step.done], step.truncated[step.done]
             by_seat = batch.final_figures(ended)
             figures += by_seat[np.arange(len(ended))[:, None], seat_of[ended]].sum(axis=0)

@@ -4,8 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from kyuuri_agents.checkpoint import BEST, LATEST, load_checkpoint
-from kyuuri_agents.network import NetworkPolicy
+from kyuuri_agents.checkpoint import BEST, LATEST, Trained, load_checkpoint
 from kyuuri_agents.sb3_zip import load_sb3_zip
 from kyuuri_agents.tensor_file import check_size
 from kyuuri_env.core.errors import InputError
@@ -26,7 +25,7 @@ def find_path(name: str) -> Path | None:
     return Path(found[0]) if found else None
 
 
-def load_file(path: Path, name: str, game: Game | None) -> NetworkPolicy:
+def load_file(path: Path, name: str, game: Game | None) -> Trained:
     path = _file_of_folder(path) if path.is_dir() else path
     check_size(path)
     with path.open("rb") as file:

@@ -31,6 +31,9 @@ class _Forfeiting:
     def see(self, view: View, now: float) -> None:
         self._player.see(view, now)
 
+    def rejoin(self) -> None:
+        self._player.rejoin()
+
     def moves(self, now: float) -> Sequence[Move]:
         try:
             return self._player.moves(now)

@@ -12,8 +12,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from kyuuri_agents.checkpoint import policy_from
-from kyuuri_agents.network import NetworkPolicy
+from kyuuri_agents.checkpoint import Trained, policy_from
 from kyuuri_agents.sb3_description import QRDQN, Family, check_raw_observations, describe
 from kyuuri_agents.state_dicts import StateDict, mlp_policy, mlp_weights
 from kyuuri_agents.tensor_file import MAX_FILE_BYTES
@@ -31,7 +30,7 @@ _DAMAGE = (
 _NONSENSE = (ValueError, TypeError, LookupError, AttributeError, RuntimeError, OverflowError)
 
 
-def load_sb3_zip(path: Path, name: str, game: Game | None) -> NetworkPolicy:
+def load_sb3_zip(path: Path, name: str, game: Game | None) -> Trained:
     try:
         with zipfile.ZipFile(path) as archive:
             if not {"data", "policy.pth"} <= set(archive.namelist()):

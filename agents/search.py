@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from kyuuri_agents.parts import baselines_of
-from kyuuri_env.core.asking import choose
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.policy_inputs import positions
 from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.types import Floats, Ints, Mask, View
@@ -33,7 +33,7 @@ class SearchPolicy:
         self._worlds = Batch(game, max(self.rollouts, len(game.actions)), [widest], 0)
         everyone = np.zeros((self._worlds.num_envs, widest.num_players), np.int64)
         self._worlds.automate([rollout_policy], everyone, until_reward=game.search.until_reward)
-        self._rollout_policy = rollout_policy
+        self._lineup = Lineup(self._worlds, [rollout_policy])
 
     def __repr__(self) -> str:
         return f"<SearchPolicy {self.name!r} for {self.game.id}: {self.rollouts:,} rollouts a move>"
@@ -72,5 +72,6 @@ class SearchPolicy:
             earned[rows] += step.rewards
             going_on = ~(step.done | (self.game.search.until_reward & step.rewards.any(axis=1)))
             rows, step = rows[going_on], step.rows(going_on)
-            actions = choose([self._rollout_policy], 0 * rows, worlds, rows, step, rng)
+            actions = self._lineup.choose(0 * rows, rows, step, rng)
+        self._lineup.end_episodes(np.arange(len(earned)))
         return earned

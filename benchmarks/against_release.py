@@ -43,13 +43,17 @@ def rate(process, work):
     return float(process.stdout.readline())
 
 
+def extract(commit, folder):
+    archive = Path(folder, "source.tar")
+    subprocess.run(["git", "archive", "-o", archive, commit], cwd=ROOT, check=True)
+    with tarfile.open(archive) as source:
+        source.extractall(folder, filter="tar")
+    return Path(folder)
+
+
 def main(commit):
     with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "source.tar")
-        subprocess.run(["git", "archive", "-o", archive, commit], cwd=ROOT, check=True)
-        with tarfile.open(archive) as source:
-            source.extractall(folder, filter="tar")
-        with start(Path(folder)) as old, start(ROOT) as new:
+        with start(extract(commit, folder)) as old, start(ROOT) as new:
             print(f"| Game | Interface | {commit} | This checkout | Ratio (quartiles) |")
             for work, (game, kind) in enumerate(WORKS):
                 rounds = [(rate(old, work), rate(new, work)) for _ in range(ROUNDS)]

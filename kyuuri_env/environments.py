@@ -1,5 +1,7 @@
 """Makes a game's environments, one function for each interface."""
 
+from typing import TYPE_CHECKING, Literal, overload
+
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,11 @@ from kyuuri_env.core.registry import GameOrName, get_game
 from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import View
+
+if TYPE_CHECKING:
+    import torch
+
+    from kyuuri_env.core.cuda.batch import CudaBatch
 
 
 @suggesting_arguments
@@ -154,6 +161,28 @@ def from_view(
     )
 
 
+@overload
+def batch(
+    game: GameOrName,
+    num_envs: int,
+    seed: ArrayLike | None = None,
+    *,
+    device: Literal["cpu"] = "cpu",
+    **options: object,
+) -> Batch: ...
+
+
+@overload
+def batch(
+    game: GameOrName,
+    num_envs: int,
+    seed: ArrayLike | None = None,
+    *,
+    device: "str | torch.device",
+    **options: object,
+) -> "Batch | CudaBatch": ...
+
+
 @suggesting_arguments
 def batch(
     game: GameOrName,
@@ -163,8 +192,9 @@ def batch(
     on_illegal: str = "raise",
     threads: int = 1,
     skip_forced: bool = False,
+    device: "str | torch.device" = "cpu",
     **options: object,
-) -> Batch:
+) -> "Batch | CudaBatch":
     """Every seat of many games, stepped by one call. This is the quickest interface.
 
     Args:
@@ -174,15 +204,16 @@ def batch(
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         threads: How many threads share each call. It changes no result.
         skip_forced: A step also plays the moves after it that leave no choice.
+        device: With `"cuda"` or `"cuda:N"` the games run on that GPU, and its arrays are torch
+            tensors. That needs the extra `cuda`.
         **options: The game's own. `num_players` may be a list, which the games take in turn.
     """
     game = get_game(game)
-    return Batch(
-        game,
-        num_envs,
-        game.options.parse_variants(options),
-        seed,
-        on_illegal=on_illegal,
-        threads=threads,
-        skip_forced=skip_forced,
-    )
+    games = game, num_envs, game.options.parse_variants(options), seed
+    if str(device) == "cpu":
+        return Batch(*games, on_illegal=on_illegal, threads=threads, skip_forced=skip_forced)
+    from kyuuri_env.core.cuda.batch import CudaBatch
+    from kyuuri_env.core.cuda.launcher import Launcher
+
+    launcher = Launcher(device)
+    return CudaBatch(*games, launcher=launcher, on_illegal=on_illegal, skip_forced=skip_forced)

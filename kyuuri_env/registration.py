@@ -1,6 +1,5 @@
 """Registers a game with this package, Gymnasium and PettingZoo, here and in worker processes."""
 
-import multiprocessing
 import sys
 
 import gymnasium
@@ -10,6 +9,7 @@ from kyuuri_env.core import registry
 from kyuuri_env.core.declaration import is_game_name
 from kyuuri_env.core.game import Game, game_id, split_id
 from kyuuri_env.core.plugins import installed_plugins
+from kyuuri_env.core.workers import send_to_workers
 
 
 def register(game: Game) -> Game:
@@ -36,22 +36,13 @@ def add_known_ids() -> None:
             _add_ids(name)
 
 
-class _ForWorkers:
-    """Unpickling it imports this package, and tells it of the parent's games."""
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _inherit, (registry.pickled_games(),)
+def share_with_workers() -> None:
+    send_to_workers("games", registry.pickled_games, _inherit)
 
 
-def _inherit(pickles: dict[str, bytes]) -> _ForWorkers:
+def _inherit(pickles: dict[str, bytes]) -> None:
     registry.inherit(pickles)
     add_known_ids()
-    return _ForWorkers()
-
-
-def share_with_workers() -> None:
-    """A spawned worker starts blank, but multiprocessing hands it this one dict of its parent's."""
-    vars(multiprocessing.current_process())["_config"]["kyuuri"] = _ForWorkers()
 
 
 def _add_ids(game: str) -> None:

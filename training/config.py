@@ -3,10 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from kyuuri_agents.models import MLP
 
-def setting(default: object, meaning: str, allowed: tuple[float | str, ...] = ()) -> Any:
+
+def setting(
+    default: object, meaning: str, allowed: tuple[float | str, ...] = (), *, kw_only: bool = False
+) -> Any:
     """`allowed` is the lowest and the highest number, or all the words."""
-    return field(default=default, metadata={"meaning": meaning, "allowed": allowed})
+    return field(
+        default=default, kw_only=kw_only, metadata={"meaning": meaning, "allowed": allowed}
+    )
 
 
 @dataclass(frozen=True)
@@ -16,12 +22,14 @@ class Config:
     options: dict[str, Any] = field(default_factory=dict)
     # More sets of options to train on at once, each as the values in which it differs.
     also: list[dict[str, Any]] = field(default_factory=list)
+    # What names of shipped policies stand for, in a run that began before they got new weights.
+    aliases: dict[str, str] = field(default_factory=dict, kw_only=True)
 
     algo: str = setting("ppo", "Our self-play PPO, or sb3-contrib's MaskablePPO", ("ppo", "sb3"))
     minutes: float = setting(0.0, "Train for this long; 2 if no budget is given", (0, 10**6))
     steps: int = setting(0, "Train for this many decisions instead, repeatably", (0, 10**15))
     seed: int = setting(0, "Seeds the weights, the deals and the actions", (0, 2**64 - 1))
-    device: str = setting("cpu", "Where the networks run, such as cpu or cuda")
+    device: str = setting("cpu", "Where the networks and the games run, such as cpu or cuda")
     threads: int = setting(0, "CPU threads for torch; 0 takes up to 8 cores", (0, 256))
     precision: str = setting(
         "auto",
@@ -29,10 +37,14 @@ class Config:
         ("auto", "float32", "bfloat16"),
     )
 
+    model: str = setting(MLP, "Our perceptron, or the name of a registered model", kw_only=True)
     hidden: tuple[int, ...] = setting((128, 128), "Widths of the policy's layers", (1, 4096))
     critic_hidden: tuple[int, ...] = setting((128, 128), "Widths of the critic's layers", (1, 4096))
     critic_sees_all: bool = setting(
         True, "Asymmetric actor-critic: the critic also sees the hidden state"
+    )
+    win_critic: bool = setting(
+        False, "Also train a critic of win chances, which checkpoints carry", kw_only=True
     )
     greedy: bool = setting(False, "The saved policy plays its most likely action")
 
@@ -41,6 +53,12 @@ class Config:
     epochs: int = setting(1, "Passes over each rollout", (1, 100))
     minibatches: int = setting(16, "Gradient steps in each pass", (1, 4096))
     learning_rate: float = setting(4e-3, "Adam's step size at the start", (1e-9, 1))
+    muon: float = setting(
+        4.0,
+        "Muon's step for hidden matrices, in learning rates; 0 leaves them to Adam",
+        (0, 1000),
+        kw_only=True,
+    )
     anneal: bool = setting(True, "Lower the learning rate linearly to 0 over the budget")
     gamma: float = setting(1.0, "Discount γ from one of a seat's decisions to its next", (0, 1))
     gae_lambda: float = setting(0.5, "GAE λ: 0 trusts the critic, and 1 the returns", (0, 1))
@@ -88,6 +106,9 @@ SB3_PRESET: dict[str, object] = {
 }
 NOT_FOR_SB3 = (
     "precision",
+    "model",
+    "muon",
+    "win_critic",
     "critic_sees_all",
     "league_share",
     "start_from",

@@ -1,18 +1,22 @@
 """Chooses the device, the precision and the threads."""
 
 import contextlib
+import itertools
 import os
 from collections.abc import Iterator
 
 import torch
 from llvmlite.binding import get_host_cpu_features
 
+from kyuuri_agents.models import MLP
 from kyuuri_env.core.errors import InputError
 from kyuuri_training import ranks
 from kyuuri_training.config import Config
+from kyuuri_training.settings import critic_size
 
 # The networks are too small to keep more busy.
 _MOST_DEFAULT_THREADS = 8
+_MOST_UNEVEN = 4
 
 
 def checked_device(name: str) -> torch.device:
@@ -27,7 +31,26 @@ def checked_device(name: str) -> torch.device:
     return device
 
 
-def product_dtype(config: Config, device: torch.device) -> torch.dtype:
+def free_gpu_bytes(name: str) -> int:
+    return torch.cuda.mem_get_info(checked_device(name))[0]
+
+
+def product_dtypes(config: Config, device: torch.device) -> tuple[torch.dtype, torch.dtype]:
+    """For the actor and for the critics. A user's model gets bfloat16 only by asking for it."""
+    dtype = _product_dtype(config, device)
+    is_users = config.model != MLP and config.precision == "auto"
+    return torch.float32 if is_users else dtype, dtype
+
+
+def critics_threads(config: Config, device: torch.device, actor: torch.nn.Module) -> int:
+    """Half of torch's, unless they would mostly wait for a larger actor, or for other ranks."""
+    critic = sum(a * b for a, b in itertools.pairwise([critic_size(config), *config.critic_hidden]))
+    ratio = sum(each.numel() for each in actor.parameters()) / critic
+    alike = config.model == MLP and 1 / _MOST_UNEVEN < ratio < _MOST_UNEVEN
+    return torch.get_num_threads() // 2 * (alike and device.type == "cpu" and ranks.count() == 1)
+
+
+def _product_dtype(config: Config, device: torch.device) -> torch.dtype:
     if config.precision != "auto":
         return torch.bfloat16 if config.precision == "bfloat16" else torch.float32
     if device.type == "cuda":

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from kyuuri_agents.network import NetworkPolicy
+from kyuuri_agents.checkpoint import Trained
 from kyuuri_agents.tensor_file import Tensors
+from kyuuri_agents.trained import TrainedPolicy
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import Doubles, Floats, Ints
 from kyuuri_training.config import PAST, Config
@@ -16,7 +17,7 @@ _LEAST_WEIGHT = 0.1  # Of the hardest opponent's, so that no result goes stale.
 
 
 class League:
-    def __init__(self, config: Config, newcomer: NetworkPolicy, fixed: Sequence[Policy]) -> None:
+    def __init__(self, config: Config, newcomer: Trained, fixed: Sequence[Policy]) -> None:
         """`fixed` are the opponents that never change. `newcomer` stands in for past versions."""
         self._config = config
         self._first_past = len(fixed)
@@ -45,7 +46,7 @@ class League:
     def wants_snapshot(self, updates: int) -> bool:
         return len(self.policies) > self._first_past and updates % self._config.snapshot_every == 0
 
-    def add_snapshot(self, policy: NetworkPolicy) -> None:
+    def add_snapshot(self, policy: Trained) -> None:
         """It takes the place of the oldest."""
         place = self._first_past + self._snapshots_taken % self._config.snapshots
         self.policies[place], self._results[place] = policy, 0
@@ -64,7 +65,7 @@ class League:
             "league/taken": np.array([self._snapshots_taken]),
         }
         for index, policy in enumerate(self.policies[self._first_past :]):
-            assert isinstance(policy, NetworkPolicy)
+            assert isinstance(policy, TrainedPolicy)
             tensors |= {f"league/{index}/{name}": each for name, each in policy.weights.items()}
         return tensors
 
@@ -74,6 +75,6 @@ class League:
         self._results = tensors["league/results"]
         self._snapshots_taken = int(tensors["league/taken"][0])
         for index, policy in enumerate(self.policies[self._first_past :]):
-            assert isinstance(policy, NetworkPolicy)
+            assert isinstance(policy, TrainedPolicy)
             weights = {name: tensors[f"league/{index}/{name}"] for name in policy.weights}
             self.policies[self._first_past + index] = replace(policy, weights=weights)

@@ -12,18 +12,26 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from kyuuri_agents.models import MLP, factory_of
 from kyuuri_agents.parts import habits_of
 from kyuuri_agents.tensor_file import Tensors
 from kyuuri_env.core.errors import InputError, one_of
 from kyuuri_env.core.registry import GameOrName, get_game
 from kyuuri_env.core.suggestions import suggesting_arguments
-from kyuuri_env.core.types import Floats, OptionValues
+from kyuuri_env.core.types import OptionValues
 from kyuuri_training import best_checkpoint, ranks, run_folder
 from kyuuri_training.config import Config
+from kyuuri_training.memory import check_memory
 from kyuuri_training.progress import Progress
 from kyuuri_training.resuming import changed_config
 from kyuuri_training.run_policies import NamedPolicies, RunPolicies
-from kyuuri_training.settings import make_config, starting_policy, warn_of_idle
+from kyuuri_training.settings import (
+    make_config,
+    meaning_of,
+    shape_of,
+    starting_policy,
+    warn_of_idle,
+)
 
 if TYPE_CHECKING:
     from kyuuri_training.learner import Learner
@@ -37,7 +45,7 @@ class _Start(NamedTuple):
     config: Config
     progress: Progress
     tensors: Tensors
-    first_weights: Mapping[str, Floats] | None
+    first_weights: Tensors | None
 
 
 @suggesting_arguments
@@ -119,12 +127,14 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
     """Loads the run's policies and finds what would fail later, while nothing has been written."""
     if config.habit:
         one_of("habit", config.habit, habits_of(get_game(config.game)))
-    if (
-        config.start_from
-        and fresh
-        and starting_policy(config.start_from, config.game).architecture.hidden != config.hidden
-    ):
-        raise InputError(f"{config.start_from} has other layers than hidden says")
+    if config.model != MLP:
+        factory_of(config.model)
+    if config.start_from and fresh:
+        for name, value in shape_of(starting_policy(config.start_from, config.game)).items():
+            if value != getattr(config, name):
+                other = "other layers" if name == "hidden" else "another model"
+                raise InputError(f"{config.start_from} has {other} than {name} says")
+    check_memory(config)
     if config.algo == "sb3" and ranks.count() > 1:
         raise InputError("only algo ppo runs under torchrun")
     if config.device != "cpu":
@@ -166,7 +176,9 @@ def _lead(
         # Checkpoints without a trainer state would keep the run from resuming.
         run_folder.write_state(folder, progress, {})
         if config.start_from:
-            first_weights = dict(starting_policy(config.start_from, config.game).weights)
+            first_weights = dict(
+                starting_policy(meaning_of(config.start_from, config), config.game).weights
+            )
     start = ranks.from_first(_Start(config, progress, tensors, first_weights))
     if progress.fraction(config) >= 1:
         return progress

@@ -7,8 +7,15 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from kyuuri_agents.network import POINTER_GAIN, Architecture, pointer_shape
+from kyuuri_agents.checkpoint import AnyArchitecture
+from kyuuri_agents.models import MLP
+from kyuuri_agents.network import POINTER_GAIN, Architecture, NetworkPolicy, pointer_shape
+from kyuuri_agents.own_random import OwnRandom
+from kyuuri_agents.user_model import build_model, load_weights
+from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
+
+ILLEGAL_LOGIT = -1e9  # Finite, so that 0 * log(0) in the entropy is 0.
 
 
 class Perceptron(nn.Module):
@@ -31,7 +38,8 @@ class Actor(Perceptron):
 
     def __init__(self, game: Game, architecture: Architecture) -> None:
         super().__init__(architecture.sizes(game), output_gain=0.01)
-        self._inputs, self._actions = architecture.sizes(game)[0], len(game.actions)
+        self._inputs, *_, self.outputs = architecture.sizes(game)
+        self._actions = len(game.actions)
         self._pointer = pointer_shape(game) if architecture.pointer else None
 
     def forward(self, values: Tensor) -> Tensor:
@@ -52,11 +60,29 @@ class Actor(Perceptron):
         return torch.cat([plain.float(), pointed.flatten(1)], dim=1)
 
 
-class Critic(Perceptron):
-    """Estimates what a seat will still earn. Only training uses it, so it may see secrets."""
+def new_actor(game: Game, architecture: AnyArchitecture, seed: int) -> nn.Module:
+    if isinstance(architecture, Architecture):
+        with OwnRandom(seed):
+            return Actor(game, architecture)
+    model = build_model(game, architecture, seed)
+    if not any(each.requires_grad for each in model.parameters()):
+        raise InputError(f"the model {architecture.model} has no parameters to train")
+    return model
 
-    def __init__(self, inputs: int, hidden: Sequence[int]) -> None:
-        super().__init__([inputs, *hidden, 1], output_gain=0.1)
 
-    def forward(self, values: Tensor) -> Tensor:
-        return super().forward(values).squeeze(1).float()
+def actor_of(policy: NetworkPolicy) -> nn.Module:
+    actor = new_actor(policy.game, policy.architecture, seed=0)
+    load_weights(actor, policy.weights, MLP)
+    return actor
+
+
+def sampled(chances: Tensor, masks: Tensor, points: Tensor) -> Tensor:
+    """An action for each point in [0, 1). It is legal whatever the rounding, and even for NaN."""
+    below = chances.cumsum(dim=1) * masks
+    reached = ~(below < (1 - points[:, None]) * below.amax(dim=1, keepdim=True))
+    return (reached & masks).max(dim=1).indices
+
+
+def autocast(device: torch.device, dtype: torch.dtype) -> torch.autocast:
+    # A CUDA graph cannot hold the cache.
+    return torch.autocast(device.type, torch.bfloat16, dtype == torch.bfloat16, cache_enabled=False)

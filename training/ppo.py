@@ -1,30 +1,42 @@
-"""Masked self-play PPO: one network plays every seat, and learns from them all."""
+"""Masked self-play PPO: one network plays every seat, and learns from them all.
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+An update plays T steps of N games, scans back through them for the advantages, and then takes
+gradient steps on minibatches. It is the same on every device, and against any opponents.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
+from kyuuri_agents.checkpoint import Trained
+from kyuuri_agents.critic import WinCritic
+from kyuuri_agents.own_random import OwnRandom
 from kyuuri_agents.parts import habits_of
+from kyuuri_agents.tensor_file import Tensors
+from kyuuri_agents.user_model import as_stored, is_recurrent, load_weights, weights_of
+from kyuuri_env.core.cuda.batch import CudaBatch
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.types import Floats
 from kyuuri_training import hardware, ranks
 from kyuuri_training.config import Config
+from kyuuri_training.critics import Critic, WinChances
+from kyuuri_training.cuda_graphs import Graphed
+from kyuuri_training.helper import Helper
 from kyuuri_training.league import League
-from kyuuri_training.learner import Learner
-from kyuuri_training.model import Actor, Critic
-from kyuuri_training.own_random import OwnRandom
-from kyuuri_training.rollout import Rollouts
-from kyuuri_training.settings import architecture_of, critic_size
-
-_ILLEGAL_LOGIT = -1e9  # Finite, so that 0 * log(0) in the entropy is 0.
-_VALUES_AT_ONCE = 8192
-_ROWS_A_SHAPE = 64
+from kyuuri_training.learner import Learner, check_fit
+from kyuuri_training.migration import upgraded_state
+from kyuuri_training.minibatches import Descent
+from kyuuri_training.model import ILLEGAL_LOGIT, Actor, new_actor, sampled
+from kyuuri_training.optimizer import Optimizer
+from kyuuri_training.rollout import Rollout, at
+from kyuuri_training.settings import architecture_of
+from kyuuri_training.tables import Tables
+from kyuuri_training.unrolling import FeedForward, Recurrent
 
 
 class SelfPlayPPO(Learner):
@@ -32,138 +44,167 @@ class SelfPlayPPO(Learner):
         self,
         config: Config,
         rng: np.random.Generator,
-        first_weights: Mapping[str, Floats] | None = None,
+        first_weights: Tensors | None = None,
         opponents: Sequence[Policy] = (),
     ) -> None:
-        self.config, self.rng = config, rng
-        game = get_game(config.game)
-        self.architecture = architecture_of(game, config.hidden)
-        self.device = hardware.checked_device(config.device)
-        self.dtype = hardware.product_dtype(config, self.device)
-        with OwnRandom(config.seed):
-            self.actor = Actor(game, self.architecture)
-            self.critic = Critic(critic_size(config), config.critic_hidden)
+        self.config, self._rng, game = config, rng, get_game(config.game)
+        self.architecture = architecture_of(game, config.model, config.hidden)
+        device = hardware.checked_device(config.device)
+        actor_dtype, critic_dtype = hardware.product_dtypes(config, device)
+        self.actor = new_actor(game, self.architecture, config.seed).to(device)
         if first_weights:
-            self.actor.load_state_dict(
-                {name: torch.tensor(each) for name, each in first_weights.items()}
-            )
-        self.networks = nn.ModuleDict({"actor": self.actor, "critic": self.critic}).to(self.device)
-        self.optimizer = torch.optim.Adam(self.networks.parameters(), eps=1e-5, fused=True)
-        self.habit = habits_of(game).get(config.habit)
-        self.league = League(config, self.policy(), opponents)
-        self.rollouts = Rollouts(config, self.league, rng)
+            load_weights(self.actor, first_weights, config.model)
+        outputs = self.actor.outputs if isinstance(self.actor, Actor) else len(game.actions)
+        self._optimizer = Optimizer(self.actor, outputs, config, critic_dtype)
+        self._habit = habits_of(game).get(config.habit)
+
+        self.league = League(config, super().policy(), opponents)
+        self.tables = Tables(config, self.league, rng, device)
+        self.rollout = rollout = Rollout(config, self.tables, device, actor_dtype, critic_dtype)
+        self._unrolled = (Recurrent if is_recurrent(self.actor) else FeedForward)(
+            self.actor, rollout
+        )
+        with OwnRandom(config.seed ^ 1):
+            self.critics = {"critic": Critic(config, rollout)}
+            self.critics |= {"win_critic": WinChances(config, rollout)} if config.win_critic else {}
+
+        # What changes between updates is written into tensors, where a CUDA graph finds it.
+        self._generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
+        self._points, self._advantages = torch.zeros((2, *rollout.own[1:].shape), device=device)
+        self._entropy_weight = torch.zeros((), device=device)
+        self._helper = Helper(hardware.critics_threads(config, device, self.actor))
+        # Opponents, habits and users' models may need the CPU in the middle of a step.
+        is_plain = isinstance(self.actor, Actor) and not (self.tables.league_games or self._habit)
+        on_gpu = device.type == "cuda" and isinstance(self.tables.batch, CudaBatch)
+        graphed = on_gpu and is_plain and ranks.count() == 1
+        self._collect: Callable[[], None] = Graphed(self._play, device) if graphed else self._play
+        descent = functools.partial(Descent, config, rng, graphed)
+        self._actors_descent = descent(self._optimizer, self._actor_terms)
+        self._critics_descents = [
+            descent(critic.optimizer, functools.partial(_critic_terms, name, critic))
+            for name, critic in self.critics.items()
+        ]
 
     def improve(self, fraction: float) -> tuple[int, dict[str, float]]:
         learning_rate, entropy_weight = self.schedule(fraction)
-        self.optimizer.param_groups[0]["lr"] = learning_rate
-        with torch.no_grad(), self._autocast():
-            played = self.rollouts.collect(self._logits)
-        metrics = {
-            "train/learning_rate": learning_rate,
-            "games/ended": played["ended"],
-            "games/truncated": played["truncated"],
-            **self._update(entropy_weight),
-        }
-        return int(played["decisions"]), metrics
+        self._entropy_weight.fill_(entropy_weight)
+        self._points.uniform_(generator=self._generator)
+        self.tables.meet_league()
+        with self._helper:
+            self._collect()
+            every_row = torch.ones_like(self.rollout.own[1:]).flatten()
+            for descent in self._critics_descents:
+                self._helper.start(descent.run, every_row, learning_rate)
+            self._actors_descent.run(self._unrolled.useful_samples(), learning_rate)
+            self._helper.wait()
+            return int(self.rollout.own[:-1].sum()), self._metrics(learning_rate)
 
-    def _update(self, entropy_weight: float) -> dict[str, float]:
-        config, kept = self.config, self.rollouts.experience
-        observations, critic_inputs = (
-            self._tensor(each[: kept.count]).to(self.dtype)
-            for each in (kept.observations, kept.critic_inputs)
-        )
-        with torch.no_grad(), self._autocast():
-            values = torch.cat([self.critic(part) for part in critic_inputs.split(_VALUES_AT_ONCE)])
-        known, estimates = kept.advantages(values.cpu().numpy(), config.gamma, config.gae_lambda)
-        advantages = self._tensor(estimates)
-        returns = values + advantages
-        if len(known):
-            advantages = (advantages - estimates[known].mean()) / (estimates[known].std() + 1e-8)
-        columns = {
-            "observations": observations,
-            "critic_inputs": critic_inputs,
-            "masks": self._tensor(kept.masks),
-            "actions": self._tensor(kept.actions),
-            "old_log_probs": self._tensor(kept.log_probs),
-            "advantages": advantages,
-            "returns": returns,
-        }
-        if self.habit:
-            chances = self.habit.chances(kept.observations[: kept.count], kept.masks[: kept.count])
-            columns["habitual"] = self._tensor(chances)
-        weights = {
-            "policy_loss": 1,
-            "value_loss": 1,
-            "entropy": -entropy_weight,
-            "habit": -config.habit_weight,
-        }
+    @torch.no_grad()
+    def _play(self) -> None:
+        rollout = self.rollout
+        for t in range(rollout.steps + 1):
+            rollout.record(t)
+            for critic in self.critics.values():
+                self._helper.start(critic.judge, t)
+            if t < rollout.steps:
+                logits = torch.where(rollout.masks[t], self._unrolled.play(t), ILLEGAL_LOGIT)
+                chances = logits.softmax(dim=1)
+                rollout.actions[t] = actions = sampled(chances, rollout.masks[t], self._points[t])
+                rollout.log_probs[t] = chances.gather(1, actions[:, None])[:, 0].log()
+                self.tables.play(actions)
+        self._helper.wait()
+        for critic in self.critics.values():
+            critic.look_back()
+        critic = self.critics["critic"]
+        advantages = critic.returns[:, :, 0] - critic.values[:-1, :, 0]
+        self._advantages.copy_(_standardized(advantages, rollout.own[:-1]))
 
-        totals: dict[str, Tensor] = defaultdict(lambda: torch.zeros((), device=self.device))
-        for _ in range(config.epochs):
-            for rows in self._tensor(self.rng.permutation(known)).tensor_split(config.minibatches):
-                terms = self._loss_terms(
-                    **{name: each.index_select(0, rows) for name, each in columns.items()}
-                )
-                weighted = [weights[name] * terms[name] for name in weights if name in terms]
-                self._descend(sum(weighted[1:], weighted[0]))
-                for name, term in terms.items():
-                    totals[name] += term.detach() / (config.epochs * config.minibatches)
-        if not all(total.isfinite() for total in totals.values()):
-            raise InputError("training diverged: start again with a lower learning rate")
-        return {f"train/{name}": float(total) for name, total in totals.items()}
-
-    def _descend(self, loss: Tensor) -> None:
-        self.optimizer.zero_grad()
-        loss.backward()
-        ranks.average_gradients(self.networks.parameters())
-        for network in (self.actor, self.critic):
-            nn.utils.clip_grad_norm_(network.parameters(), self.config.max_grad_norm)
-        self.optimizer.step()
-
-    def _loss_terms(
-        self,
-        observations: Tensor,
-        critic_inputs: Tensor,
-        masks: Tensor,
-        actions: Tensor,
-        old_log_probs: Tensor,
-        advantages: Tensor,
-        returns: Tensor,
-        habitual: Tensor | None = None,
-    ) -> dict[str, Tensor]:
-        with self._autocast():
-            logits = self.actor(observations).float()
-            values = self.critic(critic_inputs)
-        logits = logits.masked_fill(masks == 0, _ILLEGAL_LOGIT)
+    def _actor_terms(self, samples: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        """The loss of one minibatch, and figures about it."""
+        rollout, config = self.rollout, self.config
+        rows, logits = self._unrolled.replay(samples)
+        masks, advantages = at(rollout.masks, rows), at(self._advantages, rows)
+        logits = torch.where(masks, logits, ILLEGAL_LOGIT)
         # Softmax twice, since exp() is very slow where it underflows.
         chances, log_probs = logits.softmax(dim=1), logits.log_softmax(dim=1)
-        log_ratio = log_probs.gather(1, actions[:, None]).squeeze(1) - old_log_probs
+        taken = log_probs.gather(1, at(rollout.actions, rows)[:, None])[:, 0]
+        log_ratio = taken - at(rollout.log_probs, rows)
         ratio = log_ratio.exp()
-        clipped = ratio.clamp(1 - self.config.clip, 1 + self.config.clip)
+        clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
         terms = {
             "policy_loss": -torch.min(ratio * advantages, clipped * advantages),
-            "value_loss": 0.5 * (values - returns) ** 2,
-            "entropy": -chances * log_probs,
+            "entropy": -(chances * log_probs).sum(dim=1),
             "approx_kl": (ratio - 1 - log_ratio).detach(),
-            "clip_fraction": ratio != clipped,
+            "clip_fraction": (ratio != clipped).float(),
         }
-        if habitual is not None:
-            terms["habit"] = chances * habitual
-        # A tiny rollout can leave a minibatch empty, where mean() would be NaN.
-        return {name: term.sum() / max(len(actions), 1) for name, term in terms.items()}
+        if self._habit:
+            seen = as_stored(at(rollout.observations, rows)), as_stored(masks.to(torch.int8))
+            habitual = torch.as_tensor(self._habit.chances(*seen), device=rows.device)
+            terms["habit"] = (chances * habitual).sum(dim=1)
+        own = at(rollout.own, rows)
+        weights = own / own.sum().clamp(min=1)
+        means = {name: term @ weights for name, term in terms.items()}
+        bonus = self._entropy_weight * means["entropy"] + config.habit_weight * means.get(
+            "habit", 0
+        )
+        return means["policy_loss"] - bonus, means
 
-    def weights(self) -> dict[str, Floats]:
-        return {name: each.cpu().numpy().copy() for name, each in self.actor.state_dict().items()}
+    def _metrics(self, learning_rate: float) -> dict[str, float]:
+        rollout, critic = self.rollout, self.critics["critic"]
+        figures = {}
+        for descent in (self._actors_descent, *self._critics_descents):
+            figures |= descent.means()
+        if not np.isfinite([*figures.values()]).all():
+            raise InputError("training diverged: start again with a lower learning rate")
+        returns, values = critic.returns[:, :, 0], critic.values[:-1, :, 0]
+        unexplained = (returns - values).var(correction=0) / (returns.var(correction=0) + 1e-12)
+        figures |= {"explained_variance": 1 - float(unexplained), "learning_rate": learning_rate}
+        return {f"train/{name}": value for name, value in figures.items()} | {
+            "games/ended": float(rollout.done[1:].sum()),
+            "games/truncated": float(rollout.truncated[1:].sum()),
+        }
 
-    def _logits(self, observations: Floats) -> Floats:
-        # torch builds and keeps a kernel for each new shape, so only a few shapes are let through.
-        spare = -len(observations) % _ROWS_A_SHAPE
-        given = self._tensor(observations)
-        logits: Tensor = self.actor(nn.functional.pad(given, (0, 0, 0, spare)) if spare else given)
-        return logits[: len(observations)].float().cpu().numpy()
+    def weights(self) -> Tensors:
+        return weights_of(self.actor)
 
-    def _tensor(self, array: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+    def policy(self) -> Trained:
+        policy, config = super().policy(), self.config
+        if not config.win_critic:
+            return policy
+        weights, seats = weights_of(self.critics["win_critic"].network), self.tables.who.shape[1]
+        critic = WinCritic(
+            policy.game, weights, config.critic_hidden, config.critic_sees_all, seats
+        )
+        return replace(policy, critic=critic)
 
-    def _autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+    def snapshot(self) -> Tensors:
+        own = {name: as_stored(each) for name, each in self._state().items()}
+        return own | self.league.snapshot()
+
+    def restore(self, tensors: Tensors) -> None:
+        fresh = self.snapshot()
+        tensors = upgraded_state(tensors, fresh)
+        check_fit(tensors, fresh)
+        for name, each in self._state().items():
+            each.copy_(torch.tensor(tensors[name]))
+        self.league.restore(tensors)
+
+    def _state(self) -> dict[str, Tensor]:
+        parts = {"actor": self.actor.state_dict(), "actor_optimizer": self._optimizer.state}
+        for name, critic in self.critics.items():
+            parts |= {
+                name: critic.network.state_dict(),
+                f"{name}_optimizer": critic.optimizer.state,
+            }
+        return {f"{part}/{name}": each for part in parts for name, each in parts[part].items()}
+
+
+def _critic_terms(name: str, critic: Critic, rows: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+    loss = critic.loss(rows)
+    return loss, {"value_loss" if name == "critic" else "win_loss": loss}
+
+
+def _standardized(values: Tensor, counted: Tensor) -> Tensor:
+    weights = counted / counted.sum().clamp(min=1)
+    centered = values - (values * weights).sum()
+    return centered / ((centered.square() * weights).sum().sqrt() + 1e-8)

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from kyuuri_agents import evaluate
-from kyuuri_agents.checkpoint import BEST, LATEST
-from kyuuri_agents.network import NetworkPolicy
+from kyuuri_agents.checkpoint import BEST, LATEST, Trained
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.core.policy import Policy
 from kyuuri_training import best_checkpoint
@@ -15,8 +14,9 @@ from kyuuri_training.config import Config
 from kyuuri_training.curve import draw_curve
 from kyuuri_training.learner import Learner
 from kyuuri_training.metrics_log import MetricsLog
+from kyuuri_training.metrics_table import MetricsTable
 from kyuuri_training.progress import Progress
-from kyuuri_training.run_folder import CURVE, LOGS, write_config, write_state
+from kyuuri_training.run_folder import CURVE, LOGS, METRICS, write_config, write_state
 from kyuuri_training.settings import variants_of
 
 # Not a seed that anyone gives `kyuuri evaluate`, so a checkpoint is never reported on the deals
@@ -32,10 +32,12 @@ class Recorder:
         self._baseline = baseline
         self._best_share = best_checkpoint.win_share(folder, progress)
         self._log = MetricsLog(folder / LOGS, first_step=progress.steps + 1)
+        self._table = MetricsTable(folder / METRICS)
         self._curve_drawn_at = progress.seconds
 
     def log(self, metrics: dict[str, float]) -> None:
         self._log.write(metrics, self._progress.steps)
+        self._table.add(metrics, self._progress)
 
     def save(self, learner: Learner) -> None:
         progress = self._progress
@@ -53,6 +55,7 @@ class Recorder:
 
         for file in (BEST, LATEST) if is_best else (LATEST,):
             learner.save(policy, self._folder / file)
+        self._table.write()
         write_state(self._folder, progress, learner.snapshot())
         if progress.updates:
             # Last, so that a resume's new settings are kept only once they have worked.
@@ -60,7 +63,7 @@ class Recorder:
         if progress.seconds > self._curve_drawn_at + _SECONDS_BETWEEN_CURVES:
             self.draw_curve()
 
-    def _evaluate(self, policy: NetworkPolicy) -> dict[str, float]:
+    def _evaluate(self, policy: Trained) -> dict[str, float]:
         """Averaged over the sets of options. So are the bounds, which widens them a little."""
         results = [
             evaluate(

@@ -16,6 +16,7 @@ from kyuuri_training.settings import make_config
 _FIXED_ON_RESUME = (
     *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
     *("opponents", "snapshots", "baseline", "eval_games", "start_from"),
+    *("model", "win_critic", "muon"),
 )
 
 
@@ -28,7 +29,7 @@ def changed_config(
     kept = asdict(stored)
     if "minutes" in settings or "steps" in settings:
         del kept["minutes"], kept["steps"]
-    del kept["game"]
+    del kept["game"], kept["aliases"]
     options = {**kept.pop("options"), **options}
     config = make_config(stored.game, options, {**kept, **settings})
     stored = _with_moved_policies(stored, config)
@@ -37,7 +38,7 @@ def changed_config(
             raise InputError(
                 f"{name} cannot change on resume: this run has {getattr(stored, name)}"
             )
-    return config
+    return replace(config, aliases=stored.aliases)
 
 
 def _with_moved_policies(stored: Config, config: Config) -> Config:

@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,16 +22,18 @@ from kyuuri_agents.tensor_file import (
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.files import write_atomically
 from kyuuri_training.config import Config
+from kyuuri_training.migration import upgraded_config
 from kyuuri_training.progress import Progress, stored_progress
 from kyuuri_training.settings import make_config
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG, STATE, CURVE, LOGS = "config.json", "trainer.safetensors", "curve.png", "tensorboard"
+METRICS = "metrics.csv"
 LOG_PREFIX = "events.out.tfevents."
 _LOCK = ".lock"
 _FILE_MANAGERS_OWN = (".DS_Store", "Thumbs.db", "desktop.ini")
 # The state is last, so that a removal that is cut short still leaves a run that has not trained.
-_FILES = (BEST, LATEST, "best.zip", "latest.zip", CURVE, CONFIG, STATE)
+_FILES = (BEST, LATEST, "best.zip", "latest.zip", CURVE, METRICS, CONFIG, STATE)
 
 
 def numbered_runs(game: str) -> tuple[Path | None, Path]:
@@ -138,9 +140,12 @@ def read_config(folder: Path) -> Config:
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a JSON object: {error}") from error
     check_version(path, stored, FORMAT_VERSION)
-    del stored["format_version"]
+    if stored.pop("format_version") == 1:
+        stored = upgraded_config(stored)
     try:
-        return make_config(stored.pop("game", None), stored.pop("options", {}), stored)
+        aliases = {str(name): str(meant) for name, meant in dict(stored.pop("aliases", {})).items()}
+        config = make_config(stored.pop("game", None), stored.pop("options", {}), stored)
+        return replace(config, aliases=aliases)
     except (ValueError, TypeError) as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from kyuuri_agents import load
 from kyuuri_env.core.policy import Policy
 from kyuuri_training.config import PAST, Config
+from kyuuri_training.settings import meaning_of
 
 # Policies by the names that settings give them. So a run's config can name a user's own code,
 # although reading a config never imports anything.
@@ -19,5 +20,8 @@ class RunPolicies(NamedTuple):
     @classmethod
     def of(cls, config: Config, given: NamedPolicies) -> Self:
         names = [config.baseline, *(each for each in config.opponents if each != PAST)]
-        loaded = {name: load(given.get(name, name), config.game) for name in dict.fromkeys(names)}
+        loaded = {
+            name: load(given[name] if name in given else meaning_of(name, config), config.game)
+            for name in dict.fromkeys(names)
+        }
         return cls(loaded[config.baseline], [loaded[name] for name in names[1:]])

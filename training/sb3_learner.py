@@ -13,17 +13,19 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
-from kyuuri_agents.checkpoint import FORMAT_VERSION, header_of
-from kyuuri_agents.network import Architecture, NetworkPolicy
+from kyuuri_agents.checkpoint import Trained, header_of, version_of
+from kyuuri_agents.network import Architecture
+from kyuuri_agents.own_random import OwnRandom
 from kyuuri_agents.sb3_description import ACTOR_CRITIC
 from kyuuri_agents.sb3_zip import HEADER_FILE, policy_weights
+from kyuuri_agents.tensor_file import Tensors
+from kyuuri_agents.user_model import as_stored
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.types import Floats
 from kyuuri_training.config import Config
 from kyuuri_training.league import League
-from kyuuri_training.learner import Learner
-from kyuuri_training.own_random import OwnRandom
+from kyuuri_training.learner import Learner, check_fit
 from kyuuri_training.vec_env import sb3_env
 
 
@@ -71,14 +73,41 @@ class MaskableLearner(Learner):
     def weights(self) -> dict[str, Floats]:
         return policy_weights(self.networks.state_dict(), ACTOR_CRITIC)
 
-    def save(self, policy: NetworkPolicy, path: Path) -> None:
+    def snapshot(self) -> Tensors:
+        tensors = {f"model/{name}": tensor for name, tensor in self.networks.state_dict().items()}
+        for index, moments in self.optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
+        return {name: as_stored(each) for name, each in tensors.items()} | self.league.snapshot()
+
+    def restore(self, tensors: Tensors) -> None:
+        expected = self.snapshot()
+        if any(name.startswith("optimizer/") for name in tensors):
+            for index, parameter in enumerate(self.networks.parameters()):
+                shapes = {"step": (), "exp_avg": parameter.shape, "exp_avg_sq": parameter.shape}
+                for name, shape in shapes.items():
+                    expected[f"optimizer/{index}/{name}"] = np.zeros(shape, np.float32)
+        check_fit(tensors, expected)
+
+        weights = {}
+        moments: dict[int, dict[str, torch.Tensor]] = {}
+        for key, array in tensors.items():
+            match key.split("/"):
+                case ["model", name]:
+                    weights[name] = torch.tensor(array)
+                case ["optimizer", place, name]:
+                    moments.setdefault(int(place), {})[name] = torch.tensor(array)
+        self.networks.load_state_dict(weights)
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+        self.league.restore(tensors)
+
+    def save(self, policy: Trained, path: Path) -> None:
         """Also as a `.zip` that SB3 itself can load."""
         super().save(policy, path)
         content = io.BytesIO()
         self.model.save(content)
         with zipfile.ZipFile(content, "a") as archive:
             archive.writestr(
-                HEADER_FILE, json.dumps({"format_version": FORMAT_VERSION, **header_of(policy)})
+                HEADER_FILE, json.dumps({"format_version": version_of(policy), **header_of(policy)})
             )
         write_atomically(path.with_suffix(".zip"), content.getvalue())
 

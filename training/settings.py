@@ -7,9 +7,15 @@ from dataclasses import Field, fields
 from typing import Any
 
 from kyuuri_agents import load
+from kyuuri_agents.checkpoint import AnyArchitecture, Trained
+from kyuuri_agents.critic import critic_inputs
 from kyuuri_agents.embodied import Embodied
-from kyuuri_agents.network import MAX_LAYERS, Architecture, NetworkPolicy
+from kyuuri_agents.loading import split_body
+from kyuuri_agents.models import MLP
+from kyuuri_agents.network import Architecture
+from kyuuri_agents.parts import checkpoints_of
 from kyuuri_agents.tensor_file import MAX_FILE_BYTES
+from kyuuri_agents.trained import MAX_LAYERS, ModelArchitecture, TrainedPolicy
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, real, shown, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
@@ -46,8 +52,9 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
             raise InputError("the budget in minutes or steps must be more than 0")
         values["minutes"] = DEFAULT_MINUTES
 
-    if values.get("start_from") and "hidden" not in given:
-        values["hidden"] = starting_policy(values["start_from"], game).architecture.hidden
+    if values.get("start_from") and not {"model", "hidden"} <= given.keys():
+        shape = shape_of(starting_policy(values["start_from"], game))
+        values |= {name: value for name, value in shape.items() if name not in given}
 
     config = Config(game.id, full_options, also, **values)
     if config.algo == "sb3":
@@ -58,7 +65,7 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
         raise InputError(f"num_envs times rollout_steps must stay under about {most:,}")
     if config.algo == "ppo" and config.opponents and min(counts) < 2:
         raise InputError("a game for one has no seat for opponents")
-    if _state_bytes(config) > MAX_FILE_BYTES:
+    if state_bytes(config) > MAX_FILE_BYTES:
         raise InputError("these networks and snapshots would not fit in a file of 1 GiB")
     return config
 
@@ -69,7 +76,7 @@ def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:
             warnings.warn(f"{name} has no effect without {needed}", stacklevel=5)
 
 
-def _state_bytes(config: Config) -> int:
+def state_bytes(config: Config) -> int:
     """A little more than the trainer's state takes: weights, Adam's moments, past versions."""
     game = get_game(config.game)
 
@@ -77,8 +84,9 @@ def _state_bytes(config: Config) -> int:
         sizes = [game.state_size, *hidden, 2 * len(game.actions)]
         return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(sizes))
 
+    critics = 3 * (1 + config.win_critic)
     copies = 3 + config.snapshots * (PAST in config.opponents)
-    return 4 * (copies * weights(config.hidden) + 3 * weights(config.critic_hidden)) + 2**26
+    return 4 * (copies * weights(config.hidden) + critics * weights(config.critic_hidden)) + 2**26
 
 
 def variants_of(config: Config) -> list[Options]:
@@ -87,27 +95,39 @@ def variants_of(config: Config) -> list[Options]:
 
 
 def critic_size(config: Config) -> int:
-    game = get_game(config.game)
-    return game.observation.summary_size + config.critic_sees_all * game.secrets.summary_size
+    return critic_inputs(get_game(config.game), config.critic_sees_all)
 
 
-def architecture_of(game: Game, hidden: tuple[int, ...]) -> Architecture:
+def architecture_of(game: Game, model: str, hidden: tuple[int, ...]) -> AnyArchitecture:
+    if model != MLP:
+        return ModelArchitecture(model, hidden)
     return Architecture(hidden, pointer=game.places is not None)
 
 
-def network_to_start_from(policy: Policy) -> NetworkPolicy | None:
+def shape_of(policy: Trained) -> dict[str, Any]:
+    """The settings that give a network like this one."""
+    architecture = policy.architecture
+    model = architecture.model if isinstance(architecture, ModelArchitecture) else MLP
+    return {"model": model, "hidden": architecture.hidden}
+
+
+def network_to_start_from(policy: Policy) -> Trained | None:
     """The policy's network, if it is of the kind that our PPO trains."""
     inner = policy.policy if isinstance(policy, Embodied) else policy
-    if not isinstance(inner, NetworkPolicy) or not inner.architecture.hidden:
+    if not isinstance(inner, TrainedPolicy) or not inner.architecture.hidden:
         return None
-    return (
-        inner
-        if inner.architecture == architecture_of(inner.game, inner.architecture.hidden)
-        else None
-    )
+    return inner if inner.architecture == architecture_of(inner.game, **shape_of(inner)) else None
 
 
-def starting_policy(name: str, game: GameOrName) -> NetworkPolicy:
+def meaning_of(name: str, config: Config) -> str:
+    """The name by which to load a policy that the run names."""
+    policy, _ = split_body(name, get_game(config.game))
+    alias = config.aliases.get(policy)
+    is_shipped = alias and {policy, alias} <= {*checkpoints_of(get_game(config.game))}
+    return f"{alias}{name.removeprefix(policy)}" if is_shipped else name
+
+
+def starting_policy(name: str, game: GameOrName) -> Trained:
     network = network_to_start_from(load(name, game))
     if network is None:
         raise InputError(f"start_from needs a network like those that algo ppo trains, not {name}")

@@ -1,6 +1,5 @@
 """One learner's seat in each of many games, with the opponents played inside."""
 
-import functools
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from kyuuri_env.core.chance import MAX_SEED, as_seed, next_seeds
 from kyuuri_env.core.copying import OwnsItsArrays
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, is_list, listed, whole
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.step import Step
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, OptionValues, ResetOptions, Seeds, View
@@ -75,6 +75,7 @@ class SingleSeats(OwnsItsArrays):
         # Rows in which it may not be the learner's turn, because an exception cut a call short.
         self._unsettled = self.rows[:0]
         self._warns = on_illegal == "forfeit"
+        self._lineup = Lineup(self.batch, [])
         self.set_pool(pool_of(opponents, game))
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
@@ -83,7 +84,7 @@ class SingleSeats(OwnsItsArrays):
 
     def set_pool(self, pool: Sequence[Policy]) -> None:
         """Puts other policies in the places of the pool."""
-        self.pool = list(pool)
+        self.pool = self._lineup.policies = list(pool)
         self.batch.automate(self.pool, self._who, row_keys=self._keys)
 
     def check_running(self) -> None:
@@ -193,10 +194,10 @@ class SingleSeats(OwnsItsArrays):
         actions = np.zeros(len(rows), np.int64)
         for index in np.unique(who):
             own = np.flatnonzero(who == index)
-            seen, mask = step.observation[own], step.action_mask[own]
+            seen = step.seat[own], step.observation[own], step.action_mask[own]
+            question = self._lineup.question(index, rows[own], *seen)
             rng = self._random.generator_for(rows[own])
-            views = functools.partial(self.batch.views, rows[own])
-            actions[own] = ask(self.pool[index], self.game, seen, mask, rng, views)
+            actions[own] = ask(self.pool[index], self.game, question, rng)
         return actions
 
     def _note_ends(self, rows: Ints, step: Step, ends: Outcome) -> None:
@@ -209,6 +210,7 @@ class SingleSeats(OwnsItsArrays):
         self.ended_seats[ended] = seats
 
     def _seat(self, rows: Ints, fixed: ResetOptions | None = None) -> None:
+        self._lineup.end_episodes(rows)
         seat, choices = as_whole((fixed or {}).get("seat")), len(self.pool)
         self._who[rows], self._owed[rows] = 0, 0
         for row, players in zip(rows.tolist(), self.batch.num_players[rows].tolist(), strict=True):

@@ -6,17 +6,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kyuuri_env.core.chance import game_seeds, next_seeds
-from kyuuri_env.core.copying import OwnsItsArrays
+from kyuuri_env.core.base_batch import (
+    BaseBatch,
+    bytes_a_game,
+    check_action_shape,
+    check_finished,
+    checked_seats,
+)
 from kyuuri_env.core.cpu.compiled_policies import Script, script_of
 from kyuuri_env.core.cpu.loops import Automation, loops_of
 from kyuuri_env.core.cpu.sampling import first_refused, sample_legal
 from kyuuri_env.core.cpu.threads import MAX_THREADS, run_split
-from kyuuri_env.core.errors import GameNotRunning, InputError, flag, one_of, whole
+from kyuuri_env.core.errors import whole
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import ON_ILLEGAL, Options
+from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.step import Step, StepArrays, check_out, step_spec
+from kyuuri_env.core.step import Step, StepArrays, check_out
 from kyuuri_env.core.transition import Slots
 from kyuuri_env.core.types import Floats, Ints, ResetOptions, Seeds, State, States, View
 
@@ -26,13 +31,10 @@ _MASK_WORTH_SPLITTING = 2**18  # Sampling from fewer entries is quicker than wak
 
 
 def max_games(game: Game) -> int:
-    """As many as fit in MAX_BYTES, with their last finished episode and one Step."""
-    return MAX_BYTES // (
-        2 * game.record.itemsize + 4 * game.observation.size + 2 * len(game.actions)
-    )
+    return MAX_BYTES // bytes_a_game(game)
 
 
-class Batch(OwnsItsArrays):
+class Batch(BaseBatch):
     """Every seat of many games. When an episode ends, the next one starts in the same step.
 
     Make one with `kyuuri_env.batch`. Wherever a method takes `games`, that is an ascending array of
@@ -59,17 +61,9 @@ class Batch(OwnsItsArrays):
         threads: int = 1,
         skip_forced: bool = False,
     ) -> None:
-        self.game = game
-        self.num_envs = whole("num_envs", num_envs, 1, max_games(game))
+        num_envs = whole("num_envs", num_envs, 1, max_games(game))
+        super().__init__(game, num_envs, variants, seed, on_illegal, skip_forced)
         self.threads = whole("threads", threads, 1, MAX_THREADS)
-        self.max_players = max(options.num_players for options in variants)
-        self.variants = list(variants)
-        self._forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
-        self._skip_forced = flag("skip_forced", skip_forced)
-        self._first_seeds = game_seeds(seed, self.num_envs)
-        self._sampler = np.random.default_rng(self._first_seeds[0])
-        self._started = False
-        self._all: Ints = np.arange(self.num_envs)
         self._loops = loops_of(game.rules)
         self._slots = Slots(
             states=np.zeros(self.num_envs, game.record),
@@ -78,11 +72,7 @@ class Batch(OwnsItsArrays):
             variants=self._all % len(variants),
             templates=game.templates(variants),
         )
-        self._spec = step_spec(game.observation.size, len(game.actions), self.max_players)
         self.automate([], np.zeros((0, self.max_players), np.int64))
-
-    def __repr__(self) -> str:
-        return f"<Batch of {self.num_envs:,} games of {self.game.id}>"
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_loops"}
@@ -101,11 +91,6 @@ class Batch(OwnsItsArrays):
         )
 
     @property
-    def seeds(self) -> Seeds:
-        """Each live episode's seed. `env.reset(seed=...)` with it deals the same cards."""
-        return self._slots.states["seed"].copy() if self._started else self._first_seeds.copy()
-
-    @property
     def num_players(self) -> Ints:
         """The number of players in each game."""
         return self._slots.templates["players"].astype(np.int64)[self._slots.variants]
@@ -116,12 +101,7 @@ class Batch(OwnsItsArrays):
         Args:
             seed: One number, or one for each game. None goes on from the seeds so far.
         """
-        if seed is None:
-            seeds = next_seeds(self.seeds) if self._started else self._first_seeds
-        else:
-            seeds = game_seeds(seed, self.num_envs)
-            self._sampler = np.random.default_rng(seeds[0])
-        self._loops.reset(self._slots, self._all, seeds)
+        self._loops.reset(self._slots, self._all, self._seeds_of_reset(seed))
         self._slots.finals["players"] = 0
         self._started = True
         return self.current()
@@ -252,11 +232,9 @@ class Batch(OwnsItsArrays):
     ) -> None:
         """Starts these episodes again from their seeds, with other options or a fixed deal."""
         rows = self._rows(games)
-        for row, options in zip(rows, variants, strict=False):
-            if options not in self.variants:
-                self.variants.append(options)
-                self._slots = self._slots._replace(templates=self.game.templates(self.variants))
-            self._slots.variants[row] = self.variants.index(options)
+        self._slots.variants[rows[: len(variants)]] = self._variant_numbers(variants)
+        if len(self.variants) > len(self._slots.templates):
+            self._slots = self._slots._replace(templates=self.game.templates(self.variants))
         states, masks = self._slots.states, self._slots.masks
         self.restart(rows, states["seed"][rows])
         for row in rows if fixed else ():
@@ -276,6 +254,12 @@ class Batch(OwnsItsArrays):
         """What `seat` cannot see. For a critic, never for a policy."""
         return self._vectors(self._slots.states, self._rows(games), seat, secret=True)
 
+    def secrets_to_act(self) -> Floats:
+        """What the seat to act cannot see, in every game."""
+        secrets = np.empty((self.num_envs, self.game.secrets.size), np.float32)
+        self._loops.secrets(self._slots.states, self._all, self._all[:0], secrets)
+        return secrets
+
     def final_figures(self, games: ArrayLike) -> Floats:
         """[games, players, figure, 2]: the total and the count behind each figure."""
         rows, figures = self._finished(games), self.game.figures
@@ -294,50 +278,22 @@ class Batch(OwnsItsArrays):
         mask = self._slots.masks[row] * (seat == state.to_act)
         return self.game.view(state, seat, self.variants[state.variant], mask)
 
-    def check_running(self) -> None:
-        if not self._started:
-            raise GameNotRunning("call reset() first")
-
-    def _key(self) -> int:
-        return int(self._sampler.bit_generator.random_raw()) >> 1
+    def _live_seeds(self) -> Seeds:
+        return self._slots.states["seed"].copy()
 
     def _vectors(
         self, states: States, rows: Ints, seat: ArrayLike, *, secret: bool = False
     ) -> Floats:
-        seats = np.asarray(seat)
-        if seats.dtype.kind not in "iu" or seats.shape not in ((), rows.shape):
-            raise InputError(f"seat must be a whole number, or one for each of {len(rows)} games")
-        seats = np.full(len(rows), seats, np.int64)
-        if np.any((seats < 0) | (seats >= states["players"][rows])):
-            raise InputError("seat must be at least 0 and less than that game's number of players")
+        seats = checked_seats(seat, states["players"][rows])
         layout = self.game.secrets if secret else self.game.observation
         write = self._loops.secrets if secret else self._loops.observe
         vectors = np.empty((len(rows), layout.size), np.float32)
         write(states, rows, seats, vectors)
         return vectors
 
-    def _rows(self, games: ArrayLike | None) -> Ints:
-        self.check_running()
-        if games is None:
-            return self._all
-        rows = np.asarray(games)
-        if rows.dtype == np.bool_ and rows.shape == self._all.shape:
-            return np.flatnonzero(rows)
-        if rows.shape == (0,):
-            return self._all[:0]
-        if rows.ndim == 1 and rows.dtype.kind in "iu":
-            rows = np.array(rows, np.int64)
-            if rows[0] >= 0 and rows[-1] < self.num_envs and (rows[1:] > rows[:-1]).all():
-                return rows
-        raise InputError(
-            f"games must be ascending indices below {self.num_envs}, or a boolean for each game"
-        )
-
     def _finished(self, games: ArrayLike) -> Ints:
         rows = self._rows(games)
-        unfinished = rows[self._slots.finals["players"][rows] == 0]
-        if len(unfinished):
-            raise InputError(f"game {unfinished[0]} has not ended since reset(); pass step.done")
+        check_finished(rows, self._slots.finals["players"][rows])
         return rows
 
     def _checked(self, actions: Any, rows: Ints) -> Ints:
@@ -346,10 +302,7 @@ class Batch(OwnsItsArrays):
         except ValueError:
             given = np.empty(len(actions), object)
             given[:] = actions
-        if given.shape != rows.shape:
-            raise InputError(
-                f"actions must have shape {rows.shape}, one for each game, not {given.shape}"
-            )
+        check_action_shape(given.shape, len(rows))
         if given.dtype.kind in "iu" or not len(rows):
             checked: Ints = np.require(given, np.int64, ["C", "W"])
             bad = first_refused(self._slots.masks, self._forfeits, rows, checked)

@@ -5,14 +5,15 @@ from typing import Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 
-from kyuuri_env.core.types import Floats, Ints, Mask, View
+from kyuuri_env.core.types import Floats, Ints, Mask, Seeds, View
 
 
 @runtime_checkable
 class Policy(Protocol):
     """Chooses actions for many positions at once. Any object with this `act` is a policy.
 
-    It may also have a `name`, and the abilities of `WithProbabilities` and `WithViews`.
+    It may also have a `name`, and the abilities of `WithProbabilities`, `WithViews` and
+    `WithMemory`.
     """
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
@@ -49,6 +50,23 @@ class WithViews(Policy, Protocol):
         rng: np.random.Generator,
         views: Sequence[View] | None = None,
     ) -> Ints: ...
+
+
+class WithMemory(Policy, Protocol):
+    """A policy that sets `needs_episodes = True`, and so can remember each seat's episode.
+
+    Its `act` and `probabilities` are also given `episodes=`: a uint64 for each position, which is
+    the same for one seat throughout one episode, and for nothing else.
+    """
+
+    needs_episodes: bool
+
+    def forget(self, episodes: Seeds) -> None:
+        """Optional. Is called when episodes that the policy was asked about have ended."""
+
+
+def needs_episodes(policy: Policy) -> TypeGuard[WithMemory]:
+    return bool(getattr(policy, "needs_episodes", False))
 
 
 def needs_views(policy: Policy) -> TypeGuard[WithViews]:

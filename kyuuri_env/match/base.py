@@ -87,3 +87,6 @@ class Player(Protocol[_SeenView]):
     def see(self, view: _SeenView, now: float) -> None: ...
 
     def moves(self, now: float) -> Sequence[Move]: ...
+
+    def rejoin(self) -> None:
+        """The connection was lost, and the views start again with a whole one."""

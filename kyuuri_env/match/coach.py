@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kyuuri_env.core.asking import Question, ask_probabilities, forget, new_episodes
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import resolved
 from kyuuri_env.core.policy import WithProbabilities
@@ -20,7 +21,9 @@ def has_coach(game: Game) -> bool:
 
 
 def advise(coach: WithProbabilities, game: Game, view: View) -> Advice:
-    [chances] = coach.probabilities(*perceived(game, view))
+    episode = new_episodes(1)  # A coach with memory has seen only this position.
+    [chances] = ask_probabilities(coach, Question(*perceived(game, view), list, episode.copy))
+    forget(coach, episode)
     return {action: float(chances[action]) for action in view["legal_actions"]}
 
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from kyuuri_env.core.asking import ask
+from kyuuri_env.core.asking import SeatedPolicy
 from kyuuri_env.core.chance import MAX_SEED, as_seed
 from kyuuri_env.core.errors import IllegalAction, InputError, one_of, whole
 from kyuuri_env.core.game import Game
@@ -93,7 +93,7 @@ def perceived(game: Game, view: View) -> tuple[Floats, Mask]:
 
 class TurnPlayer:
     def __init__(self, game: Game, policy: Policy, rng: np.random.Generator) -> None:
-        self._game, self._policy, self._rng = game, policy, rng
+        self._game, self._policy = game, SeatedPolicy(policy, game, rng)
         self._asked: TurnView | None = None
 
     @property
@@ -102,14 +102,18 @@ class TurnPlayer:
 
     def see(self, view: TurnView, now: float) -> None:
         self._asked = view if view["legal_actions"] else None
+        if view["to_act"] is None:
+            self._policy.end_episode()
+
+    def rejoin(self) -> None:
+        self._asked = None
 
     def moves(self, now: float) -> list[ActionMove]:
         view, self._asked = self._asked, None
         if view is None:
             return []
-        observation, mask = perceived(self._game, view)
-        [action] = ask(self._policy, self._game, observation, mask, self._rng, lambda: [view])
-        return [{"type": "action", "action": int(action)}]
+        action = self._policy.action(*perceived(self._game, view), view)
+        return [{"type": "action", "action": action}]
 
 
 def play_back(

@@ -7,7 +7,7 @@ import pickle
 
 import numpy as np
 
-from kyuuri_env.core.asking import ask
+from kyuuri_env.core.asking import SeatedPolicy
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.parts import resolved
@@ -55,7 +55,9 @@ def _check_baselines(table: Table, count: int, seed: int) -> None:
             observation, mask, view = Perception.of(table, table.to_act)
             try:
                 for policy in baselines:
-                    ask(policy, table.game, observation[None], mask[None].copy(), rng, [view].copy)
+                    seated = SeatedPolicy(policy, table.game, rng)
+                    seated.action(observation[None].copy(), mask[None], view)
+                    seated.end_episode()
             except InputError as error:
                 raise position.fault(f"a baseline fails: {error}") from error
 

@@ -134,8 +134,8 @@ def test_the_command_tries_both_starts_and_reports_its_budget(kyuuri):
 def test_the_learner_and_its_opponent_each_keep_their_body():
     settings = {**TINY, "opponents": ("scripted:safe@expert",), "league_share": 1.0}
     config = make_config("karuta", {"bodies": ("novice", "club")}, settings)
-    rollouts = learner_of(config).rollouts
-    for view, who in zip(rollouts._batch.views(), rollouts._who, strict=True):
+    tables = learner_of(config).tables
+    for view, who in zip(tables.batch.views(), tables.who, strict=True):
         assert view["options"]["bodies"] == ["novice" if each < 0 else "expert" for each in who]
 
 

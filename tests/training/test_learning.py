@@ -1,6 +1,10 @@
+import csv
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
+from cuda_support import CpuLauncher, needs_gpu
 from safetensors.numpy import load_file
 from support import TINY
 
@@ -9,9 +13,12 @@ import kyuuri_env
 import kyuuri_training
 from kyuuri_agents.network import Architecture, NetworkPolicy
 from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.step import Step, step_spec
-from kyuuri_training.experience import Experience
-from kyuuri_training.model import Actor
+from kyuuri_training import memory, run_folder, tables
+from kyuuri_training.config import Config
+from kyuuri_training.critics import lambda_returns
+from kyuuri_training.minibatches import minibatches
+from kyuuri_training.model import Actor, sampled
+from kyuuri_training.optimizer import orthogonalized
 
 
 @pytest.mark.slow
@@ -32,9 +39,11 @@ def test_self_play_learns(tmp_path, game, steps, against, at_least):
     assert kyuuri_agents.evaluate(game, tmp_path, against, games=2000, **options).low > at_least
 
 
-def test_the_same_seed_and_steps_give_the_same_weights(tmp_path):
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_same_seed_and_steps_give_the_same_weights(tmp_path, threads):
     def weights(name, seed):
-        kyuuri_training.train("kyuuri", tmp_path / name, steps=5000, seed=seed, **TINY)
+        settings = {**TINY, "threads": threads, "seed": seed}
+        kyuuri_training.train("kyuuri", tmp_path / name, steps=5000, **settings)
         tensors = load_file(tmp_path / name / "latest.safetensors")
         return {name: tensor.tobytes() for name, tensor in tensors.items()}
 
@@ -65,41 +74,127 @@ def test_torch_and_numpy_run_the_same_network(game):
     assert chances == pytest.approx(expected.numpy(), abs=1e-4)
 
 
-def decide(experience, seat, rewards=(0, 0, 0), end=None):
-    experience.add(np.array([0]), np.array([seat]))
-    step = Step.empty(1, step_spec(1, 1, 3))
-    step.rewards[0], step.done[0], step.truncated[0] = rewards, bool(end), end == "truncated"
-    experience.credit(step)
+def advantages_of(steps, gamma, gae_lambda, learners_seats=3):
+    """A step is the seat to act, the critic's values by seat, what is then paid, and an ending."""
+    seats, values, rewards, ends = zip(*steps, strict=True)
+    rollout = SimpleNamespace(
+        seats=torch.tensor(seats)[:, None],
+        players=torch.tensor([3]),
+        learners_seats=torch.tensor([learners_seats]),
+        own=torch.tensor(seats)[:, None] < learners_seats,
+        done=torch.tensor([False, *map(bool, ends[:-1])])[:, None],
+        truncated=torch.tensor([False, *(each == "truncated" for each in ends[:-1])])[:, None],
+    )
+    by_place = [np.roll(each, -seat) for seat, each in zip(seats, values, strict=True)]
+    values = torch.tensor(np.float32(by_place))[:, None]
+    paid = torch.tensor(np.float32([NOTHING, *rewards[:-1]]))[:, None]
+    returns = lambda_returns(rollout, paid, values, gamma, Config("kyuuri", gae_lambda=gae_lambda))
+    return (returns - values[:-1])[:, 0, 0].tolist()
 
 
-def test_advantages_follow_each_seats_own_decisions():
-    experience = Experience(1, 3, 8, features=1, critic_size=1, actions=1)
-    decide(experience, 0)
-    decide(experience, 2, (1, 0, -1))  # Seat 0 is paid between its turns, and seat 2 goes out.
-    decide(experience, 0)
-    decide(experience, 1, (4, -2, -2), "terminated")
-    known, advantages = experience.advantages(np.float32([10, 20, 30, 40]), 0.5, 0.25)
-    assert known.tolist() == [0, 1, 2, 3]
-    assert advantages.tolist() == [1 + 0.5 * (30 + 0.25 * -26) - 10, -3 - 20, 4 - 30, -2 - 40]
+NOTHING = (0, 0, 0)
+# Seat 0 is paid between its turns, and seat 2 after it has gone out.
+A_GAME = [
+    (0, (10, 1, 2), NOTHING, None),
+    (2, (3, 4, 20), (1, 0, -1), None),
+    (0, (30, 5, 6), NOTHING, None),
+    (1, (7, 40, 8), (4, -2, -2), "terminated"),
+    (0, (99, 99, 99), NOTHING, None),
+]
 
 
-def test_a_truncation_is_no_result():
-    experience = Experience(1, 3, 8, features=1, critic_size=1, actions=1)
-    decide(experience, 0)
-    decide(experience, 0, end="truncated")
-    decide(experience, 0, (9, 0, 0), "terminated")
-    known, advantages = experience.advantages(np.float32([1, 5, 0]), 1.0, 1.0)
-    assert known.tolist() == [0, 2]
-    assert advantages[0] == 5 - 1
+def test_gamma_counts_a_seats_own_decisions():
+    assert advantages_of(A_GAME, 0.5, 1) == [1 + 0.5 * 4 - 10, -3 - 20, 4 - 30, -2 - 40]
 
 
-def test_an_open_decision_is_learned_from_in_the_next_rollout():
-    experience = Experience(1, 3, 8, features=1, critic_size=1, actions=1)
-    decide(experience, 1)
-    decide(experience, 1, (0, 2, 0))
-    experience.actions[:2] = 5, 7
-    assert experience.advantages(np.zeros(2, np.float32), 1.0, 1.0)[0].tolist() == [0]
-    experience.keep_open()
-    decide(experience, 0, (0, 1, 0), "terminated")
-    known, advantages = experience.advantages(np.zeros(2, np.float32), 1.0, 1.0)
-    assert (known.tolist(), experience.actions[0], advantages[0]) == ([0, 1], 7, 3)
+def test_lambda_is_spread_over_a_round_of_the_table():
+    first = advantages_of(A_GAME, 1, 0.125)[0]
+    assert first == pytest.approx((3 - 10) + 0.5 * (1 + 30 - 3) + 0.25 * (7 - 30) + 0.125 * (4 - 7))
+
+
+def test_in_one_seat_it_is_plain_gae_over_the_learners_decisions():
+    first, _, second, _ = advantages_of(A_GAME, 0.5, 0.25, learners_seats=1)
+    assert (first, second) == (1 + 0.5 * (30 + 0.25 * -26) - 10, 4 - 30)
+
+
+@pytest.mark.parametrize(("end", "expected"), [("truncated", [5 - 1, 0]), (None, [9 - 1, 9 - 5])])
+def test_the_critic_stands_in_for_the_rest_of_an_unfinished_game(end, expected):
+    steps = [(0, (1, 0, 0), NOTHING, None), (0, (5, 0, 0), NOTHING, end)]
+    assert advantages_of([*steps, (1, (9, 0, 0), NOTHING, None)], 1.0, 1.0) == expected
+
+
+def test_sampling_follows_the_chances_and_is_always_legal():
+    chances = torch.tensor([0, 0.25, 0, 0.75, 0]).expand(1001, 5)
+    points = torch.linspace(0, 1 - 2**-24, 1001)
+    counts = sampled(chances, chances > 0, points).bincount(minlength=5)
+    assert counts.tolist() == pytest.approx([0, 250, 0, 751, 0], rel=0.005)
+    assert sampled(chances * torch.nan, chances > 0, points).unique().tolist() == [1]
+
+
+@pytest.mark.parametrize("wanted", [0, 1, 300, 1000])
+def test_minibatches_hold_every_useful_sample(wanted):
+    generator = torch.Generator().manual_seed(0)
+    useful = torch.randperm(1000, generator=generator) < wanted
+    found = minibatches(useful, 7, generator)
+    assert useful[found.unique()].sum() == wanted
+    assert len(found) == 7
+    assert found.numel() <= wanted + 35
+
+
+@pytest.mark.parametrize("shape", [(16, 40), (40, 16)])
+def test_muon_keeps_directions_and_evens_out_their_sizes(shape):
+    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    sizes = left.T @ orthogonalized(1000 * matrix) @ right.T
+    assert sizes.numpy() == pytest.approx(np.diag(sizes.diag()), abs=1e-4)
+    assert 0.65 < sizes.diag().min() <= sizes.diag().max() < 1.25
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("opponents", [(), ("self", "champion")])
+def test_games_in_kernels_train_the_same_weights(tmp_path, monkeypatch, opponents):
+    def weights(name):
+        kyuuri_training.train("kyuuri", tmp_path / name, steps=5000, opponents=opponents, **TINY)
+        return load_file(tmp_path / name / "latest.safetensors")["layers.0.weight"]
+
+    plain = weights("plain")
+    monkeypatch.setattr(tables, "launcher_for", CpuLauncher)
+    assert np.array_equal(weights("kernels"), plain)
+
+
+@needs_gpu
+@pytest.mark.slow
+@pytest.mark.parametrize("opponents", [(), ("self", "scripted:dog")])
+def test_training_on_a_gpu_learns(tmp_path, opponents):
+    kyuuri_training.train("kyuuri", tmp_path, device="cuda", steps=4_000_000, opponents=opponents)
+    assert kyuuri_agents.evaluate("kyuuri", tmp_path, "scripted:dog", games=2000).low > 0.35
+
+
+def test_a_run_too_large_for_the_machine_is_refused_before_it_starts(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 2 * 2**30)
+    with pytest.raises(ValueError, match=r"need about \d+.\d GiB .* has 2.0 GiB free"):
+        kyuuri_training.train("kyuuri", tmp_path / "run", minibatches=1, hidden=(4096, 64))
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "edited",
+    [
+        lambda text: text,
+        lambda text: text + b"4,4096,1.5",  # A kill in the middle of a row.
+        lambda text: text + text.splitlines(keepends=True)[-1].replace(b"3,", b"4,", 1),
+        lambda text: b"\xef\xbb\xbf" + text.replace(b"\r\n", b"\n") + b",,\n\n",
+    ],
+)
+def test_metrics_csv_has_each_update_once_after_a_resume(tmp_path, edited):
+    kyuuri_training.train("kyuuri", tmp_path, steps=3000, **TINY)
+    path = tmp_path / "metrics.csv"
+    path.write_bytes(edited(path.read_bytes()))
+    progress = kyuuri_training.resume(tmp_path, steps=9000, habit="hoards")
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    assert [int(row["updates"]) for row in rows] == list(range(progress.updates + 1))
+    assert [bool(row["train/habit"]) for row in rows] == [False] * 4 + [True] * 6
+    shares = [float(row["eval/win_share"]) for row in rows if row["eval/win_share"]]
+    history = run_folder.read_state(tmp_path)[0].history
+    assert shares == pytest.approx([each["win_share"] for each in history])

@@ -20,7 +20,7 @@ rank, improve, replace = os.environ["RANK"], SelfPlayPPO.improve, pathlib.Path.r
 
 def watched_improve(self, fraction):
     result = improve(self, fraction)
-    numpy.savez(f"rank{rank}.npz", seeds=self.rollouts._batch.seeds, **self.weights())
+    numpy.savez(f"rank{rank}.npz", seeds=self.tables.batch.seeds, **self.weights())
     return result
 
 def watched_replace(path, target):

@@ -9,12 +9,16 @@ import time
 
 import numpy as np
 import pytest
+import torch
 from support import FIXTURES, TINY, flags
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import kyuuri_agents
+import kyuuri_env
 import kyuuri_training
 from kyuuri_training import run_folder
+from kyuuri_training.resuming import changed_config
+from kyuuri_training.run_policies import RunPolicies
 from kyuuri_training.settings import SETTINGS
 
 TRAIN = ("train", "kyuuri", *flags(TINY))
@@ -114,12 +118,55 @@ def test_a_kill_between_any_two_writes_can_be_resumed(tmp_path, monkeypatch, wri
 def test_format_1_resumes_with_its_weights_and_optimizer(tmp_path):
     run = shutil.copytree(FIXTURES / "run_v1", tmp_path / "run")
     before, saved = run_folder.read_state(run)
+    with pytest.warns(UserWarning, match="now learns the other seats' values"):
+        kyuuri_training.resume(run, steps=before.steps + 1, learning_rate=1e-9)
+    after, tensors = run_folder.read_state(run)
+    assert after.updates == before.updates + 1
+    steps = saved["optimizer/0/step"] + TINY["minibatches"]
+    assert tensors["actor_optimizer/layers.0.weight/step"] == steps
+    for name, old in saved.items():
+        if name.startswith("model/"):
+            new = tensors[name.removeprefix("model/").replace(".", "/", 1)]
+            assert np.allclose(new[: len(old)], old, atol=1e-6)
+
+
+def test_in_format_1_the_champion_stays_the_one_that_it_was(tmp_path):
+    stored = json.loads((FIXTURES / "run_v1/config.json").read_text())
+    named = {"baseline": "champion", "opponents": ["elephant", "owl"]}
+    (tmp_path / "config.json").write_text(json.dumps(stored | named))
+    for _ in range(2):  # As format 1, and as the format 2 that it is then saved in.
+        config = changed_config(tmp_path, None, {}, named)
+        baseline, opponents = RunPolicies.of(config, {})
+        assert [each.name for each in (baseline, *opponents)] == [*["champion-0.1"] * 2, "owl"]
+        run_folder.write_config(tmp_path, config)
+
+
+def test_format_2_plays_and_resumes(tmp_path):
+    @kyuuri_agents.register_model("sample")
+    class Sample(torch.nn.GRUCell):
+        def __init__(self, spec):
+            super().__init__(spec.observation_size, 2)
+            self.head = torch.nn.Linear(2, spec.num_actions)
+
+        def initial_state(self, count):
+            return torch.zeros(count, 2)
+
+        def forward(self, observation, state):
+            return self.head(state := super().forward(observation, state)), state
+
+    run = shutil.copytree(FIXTURES / "run_v2", tmp_path / "run")
+    policy, games = kyuuri_agents.load(run), kyuuri_env.batch("kyuuri", 2, 0)
+    step, promised = games.reset(), json.loads((FIXTURES / "run_v2_outputs.json").read_text())
+    chances = policy.probabilities(step.observation, step.action_mask, episodes=[1, 2])
+    assert chances == pytest.approx(np.array(promised["probabilities"]), abs=1e-5)
+    wins = policy.critic.win_chances(games)
+    assert wins == pytest.approx(np.array(promised["win_chances"]), abs=1e-5)
+    before, saved = run_folder.read_state(run)
     kyuuri_training.resume(run, steps=before.steps + 1, learning_rate=1e-9)
     after, tensors = run_folder.read_state(run)
     assert after.updates == before.updates + 1
-    assert tensors["optimizer/0/step"] == saved["optimizer/0/step"] + TINY["minibatches"]
     for name in saved:
-        assert name.startswith("optimizer") or np.allclose(tensors[name], saved[name], atol=1e-6)
+        assert "optimizer" in name or np.allclose(tensors[name], saved[name], atol=1e-6)
 
 
 def test_a_config_saved_by_a_windows_editor_is_read(tmp_path):

@@ -92,7 +92,11 @@ class BotClient:
             asked = self._request["game"] if self._request["type"] == "private" else RANKED_GAME
             if message["game"] != asked:
                 raise Refusal("busy", f"this account is still in a match of {message['game']}")
-            self._match, self._view, self._player = message["id"], None, self._new_player()
+            if self._player and message["id"] == self._match:
+                self._player.rejoin()  # A policy with memory keeps it.
+            else:
+                self._player = self._new_player()
+            self._match, self._view = message["id"], None
         elif message["type"] == "view" and self._player:
             self._view = stream.merged(self._view, message["changes"])
             self._player.see(self._view, now_ms())

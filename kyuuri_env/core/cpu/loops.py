@@ -102,9 +102,11 @@ def loops_of(rules: Rules) -> Loops:
             observe(states[row], seats[index], out[index])
 
     def secrets_of_rows(states: States, rows: Ints, seats: Ints, out: Floats) -> None:
+        """Without `seats`, for the seats to act."""
         for index, row in enumerate(rows):
             prefetch_ahead(states, rows, index)
-            secrets(states[row], seats[index], out[index])
+            state = states[row]
+            secrets(state, seats[index] if len(seats) else wide(state.to_act), out[index])
 
     def determinize_rows(states: States, seat: int, seeds: Seeds, masks: Mask) -> None:
         for row in range(len(states)):

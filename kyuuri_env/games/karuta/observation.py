@@ -138,7 +138,7 @@ def _centred(value: float) -> float:
 @jitable
 def _distance(x: float, y: float, place: int) -> float:
     across, along = PLACE_X[place] - np.float32(x), PLACE_Y[place] - np.float32(y)
-    return np.sqrt(across * across + along * along) * _PER_MM  # type: ignore[no-any-return]
+    return np.float32(math.sqrt(across * across + along * along)) * _PER_MM
 
 
 @jitable

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kyuuri_env.core.asking import ask
+from kyuuri_env.core.asking import SeatedPolicy
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import Body
 from kyuuri_env.core.policy import Policy
@@ -21,6 +21,9 @@ class Bystander:
 
     def __init__(self) -> None:
         self._view: LiveView  # Nothing is asked of it before it has seen one.
+        self.rejoin()
+
+    def rejoin(self) -> None:
         self._answered: tuple[str, int, int] | None = None
         self._answer_at = NEVER
 
@@ -66,9 +69,13 @@ class BodyPlayer(Bystander):
         self, game: Game, policy: Policy, rng: np.random.Generator, body: Body | None = None
     ) -> None:
         super().__init__()
-        self._game, self._policy, self._rng, self._own_body = game, policy, rng, body
-        self._clock = VerseClock()
+        self._game, self._rng, self._own_body = game, rng, body
+        self._policy = SeatedPolicy(policy, game, rng)
         self._body: Embodiment
+
+    def rejoin(self) -> None:
+        super().rejoin()
+        self._clock = VerseClock()
         self._has_body = self._reaching = False
 
     @property
@@ -86,6 +93,8 @@ class BodyPlayer(Bystander):
         self._reaching = reading and self._body.is_busy
         if self._reaching:
             self._body.follow(view)
+        if view["to_act"] is None:
+            self._policy.end_episode()
 
     def moves(self, now: float) -> list[Move]:
         moves: list[Move] = []
@@ -114,7 +123,7 @@ class BodyPlayer(Bystander):
         observation, mask = self._body.perceived()
         if np.count_nonzero(mask) == 1:
             return int(mask.argmax())
-        return int(ask(self._policy, self._game, observation[None], mask[None], self._rng)[0])
+        return self._policy.action(observation[None], mask[None])
 
     def _card_to_send(self) -> int:
         self._body.look(self._view)

@@ -6,6 +6,12 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
+# `nn.init` always passes its generator on. Callers of these seldom name one.
+_RANDOM = {
+    *(torch.rand, torch.randn, torch.randint, torch.randperm, torch.normal, torch.multinomial),
+    *(torch.Tensor.normal_, torch.Tensor.uniform_, torch.Tensor.bernoulli_),
+}
+
 
 class OwnRandom(TorchFunctionMode):
     """Within it, this thread's new layers and sampled actions depend on the seed alone.
@@ -26,12 +32,10 @@ class OwnRandom(TorchFunctionMode):
         kwargs: Mapping[str, Any] | None = None,
     ) -> object:
         kwargs = kwargs or {}
-        # `nn.init` always passes its generator on, and `Categorical.sample` never names one.
-        is_random = "generator" in kwargs or func is torch.multinomial
-        if is_random and kwargs.get("generator") is None:
+        if ("generator" in kwargs or func in _RANDOM) and kwargs.get("generator") is None:
             tensors = [each for each in (*args, *kwargs.values()) if torch.is_tensor(each)]
-            if tensors:
-                kwargs = {**kwargs, "generator": self._generator(tensors[0].device)}
+            device = tensors[0].device if tensors else torch.device(kwargs.get("device") or "cpu")
+            kwargs = {**kwargs, "generator": self._generator(device)}
         return func(*args, **kwargs)
 
     def _generator(self, device: torch.device) -> torch.Generator:

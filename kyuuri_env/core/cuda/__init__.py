@@ -1,0 +1,1 @@
+"""The shared step as CUDA kernels. Importing its modules imports torch."""

@@ -1,0 +1,91 @@
+"""Critics, which give a value for every seat, and the λ-returns that they learn from."""
+
+import torch
+from torch import Tensor
+
+from kyuuri_training.config import Config
+from kyuuri_training.model import ILLEGAL_LOGIT, Perceptron, autocast
+from kyuuri_training.optimizer import Optimizer
+from kyuuri_training.rollout import Rollout, at
+
+
+class Critic:
+    """Estimates what each seat will still earn. Only training uses it, so it may see secrets.
+
+    Its outputs count the seats on from the one to act, whose own value so comes first.
+    """
+
+    def __init__(self, config: Config, rollout: Rollout) -> None:
+        inputs, seats = rollout.critic_inputs, rollout.rewards.shape[2]
+        self._config, self._rollout, self._dtype = config, rollout, inputs.dtype
+        self.network = Perceptron([inputs.shape[2], *config.critic_hidden, seats], output_gain=0.1)
+        self.optimizer = Optimizer(self.network.to(inputs.device), seats, config, self._dtype)
+        self.values = torch.zeros_like(rollout.rewards)
+        self.returns = torch.zeros_like(rollout.rewards[1:])
+
+    @torch.no_grad()
+    def judge(self, t: int) -> None:
+        self.values[t] = self._outputs(self._rollout.critic_inputs[t])
+
+    def look_back(self) -> None:
+        rollout, config = self._rollout, self._config
+        returns = lambda_returns(rollout, rollout.rewards, self.values, config.gamma, config)
+        self.returns.copy_(returns)
+
+    def loss(self, rows: Tensor) -> Tensor:
+        values = self._outputs(at(self._rollout.critic_inputs, rows))
+        return 0.5 * torch.nn.functional.mse_loss(values, at(self.returns, rows))
+
+    def _outputs(self, inputs: Tensor) -> Tensor:
+        with autocast(inputs.device, self._dtype):
+            return torch.as_tensor(self.network(inputs)).float()
+
+
+class WinChances(Critic):
+    """Estimates each seat's share of the win, whatever the reward is."""
+
+    @torch.no_grad()
+    def judge(self, t: int) -> None:
+        rollout = self._rollout
+        self.values[t] = self._logits(rollout.critic_inputs[t], rollout.players).softmax(dim=1)
+
+    def look_back(self) -> None:
+        rollout = self._rollout
+        self.returns.copy_(lambda_returns(rollout, rollout.shares, self.values, 1, self._config))
+
+    def loss(self, rows: Tensor) -> Tensor:
+        rollout = self._rollout
+        players = rollout.players[rows % rollout.games]
+        logits = self._logits(at(rollout.critic_inputs, rows), players)
+        return torch.nn.functional.cross_entropy(logits, at(self.returns, rows))
+
+    def _logits(self, inputs: Tensor, players: Tensor) -> Tensor:
+        seats = torch.arange(self.values.shape[2], device=inputs.device)
+        return self._outputs(inputs).masked_fill(seats >= players[:, None], ILLEGAL_LOGIT)
+
+
+def lambda_returns(
+    rollout: Rollout, rewards: Tensor, values: Tensor, gamma: float, config: Config
+) -> Tensor:
+    """`[T, N, seats]`, ordered as `values` are. Less the values, they are GAE's advantages.
+
+    The settings γ and λ both hold from one of a seat's decisions to its next. A seat is discounted
+    where it is to act. λ is spread over the learner's decisions in one round of the table.
+    """
+    seats, players = torch.arange(values.shape[2], device=values.device), rollout.players[:, None]
+    to_act = rollout.seats[:, :, None]
+    places = torch.where(seats < players, (seats - to_act) % players, seats)
+    values = values.gather(
+        2, places
+    )  # By seat, which unlike the place stays put from step to step.
+
+    discounts = torch.where(seats == to_act, gamma, 1.0) * ~rollout.done[:, :, None]
+    traces = torch.where(rollout.own, config.gae_lambda ** (1 / rollout.learners_seats), 1.0)
+    # Nothing is known of how a truncated game would have gone on, so its last value stands.
+    paid = torch.where(rollout.truncated[1:, :, None], values[:-1], rewards[1:])
+
+    returns, ahead = torch.empty_like(paid), values[-1]
+    for t in reversed(range(len(returns))):
+        returns[t] = paid[t].addcmul(discounts[t + 1], ahead)
+        ahead = values[t].lerp(returns[t], traces[t, :, None])
+    return torch.empty_like(returns).scatter_(2, places[:-1], returns)

@@ -1,0 +1,64 @@
+"""A run's metrics.csv, which has a row for each update."""
+
+import csv
+import io
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+
+from kyuuri_env.core.files import damaged_name, replace_patiently, write_atomically
+from kyuuri_training.progress import Progress
+
+Row = dict[str, str]
+
+
+class MetricsTable:
+    """Holds only the rows since the last save, so that a long run takes no more memory."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._columns: list[str] = []
+        self._rows: dict[int, Row] = {}
+
+    def add(self, metrics: Mapping[str, float], progress: Progress) -> None:
+        clocks = {"updates": str(progress.updates), "steps": str(progress.steps)}
+        row = self._rows.setdefault(progress.updates, clocks)
+        row |= {
+            name: f"{value:.7g}" for name, value in {"seconds": progress.seconds, **metrics}.items()
+        }
+
+    def write(self) -> None:
+        rows = list(self._rows.values())
+        if {name for row in rows for name in row} <= {*self._columns} and self._path.exists():
+            with self._path.open("ab") as file:
+                file.write(self._lines(rows))
+        else:
+            rows = self._earlier_rows(before=min(self._rows)) + rows
+            self._columns = list({name: None for row in rows for name in row})
+            write_atomically(
+                self._path, self._lines([{each: each for each in self._columns}, *rows])
+            )
+        self._rows = {}
+
+    def _earlier_rows(self, before: int) -> list[Row]:
+        """After a kill, the file may run ahead of the last save, or end in half a row."""
+        if not self._path.exists():
+            return []
+        try:
+            with self._path.open(encoding="utf-8-sig", newline="") as file:
+                rows = [row for row in csv.DictReader(file) if any(row.values())]
+            return [
+                row for row in rows if None not in row.values() and int(row["updates"]) < before
+            ]
+        except (csv.Error, KeyError, ValueError):
+            replace_patiently(self._path, aside := damaged_name(self._path))
+            warnings.warn(
+                f"{self._path} is not as it was written, and was moved to {aside.name}",
+                stacklevel=2,
+            )
+            return []
+
+    def _lines(self, rows: list[Row]) -> bytes:
+        text = io.StringIO()
+        csv.DictWriter(text, self._columns).writerows(rows)
+        return text.getvalue().encode(errors="replace")

@@ -1,0 +1,48 @@
+"""Brings a run of format 1 up to date."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from kyuuri_agents.models import MLP
+from kyuuri_agents.tensor_file import Tensors
+
+# What such a run means by these names, whatever weights they have been given since.
+_ALIASES = {"champion": "champion-0.1", "elephant": "champion-0.1"}
+
+
+def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
+    optimizer = {} if stored.get("algo") == "sb3" else {"muon": 0.0}
+    return {"model": MLP, **optimizer, "aliases": dict(_ALIASES), **stored}
+
+
+def upgraded_state(stored: Tensors, fresh: Tensors) -> Tensors:
+    """Renames PPO's tensors as `fresh` names them. Damaged ones pass through, to be refused.
+
+    Format 1 numbered the moments of one optimizer, and its critic valued only the seat to act.
+    """
+    if not any(name.startswith("model/") for name in stored):
+        return stored
+    names, moments = {}, {}
+    parameters = [name.split("/") for name in fresh if name.startswith(("actor/", "critic/"))]
+    for index, (network, parameter) in enumerate(parameters):
+        names[f"model/{network}.{parameter}"] = f"{network}/{parameter}"
+        for kind in ("step", "exp_avg", "exp_avg_sq"):
+            moments[f"optimizer/{index}/{kind}"] = f"{network}_optimizer/{parameter}/{kind}"
+    tensors = {(names | moments).get(name, name): each for name, each in stored.items()}
+    if not moments.keys() & stored.keys():  # It was saved before its first update.
+        tensors |= {name: fresh[name] for name in moments.values()}
+
+    last_layer = parameters[-1][1].removesuffix("bias")
+    for name in tensors.keys() & fresh.keys():
+        old, new = tensors[name], fresh[name]
+        is_output = name.startswith("critic") and last_layer in name and new.ndim
+        if is_output and old.shape == (1, *new.shape[1:]):
+            tensors[name] = np.concatenate([old, np.zeros_like(new[1:])])
+    warnings.warn(
+        "this run's critic valued only the seat to act, and now learns the other seats' values too",
+        stacklevel=2,
+    )
+    return tensors

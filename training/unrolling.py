@@ -1,0 +1,83 @@
+"""Runs the actor over a rollout: step by step to play it, and in minibatches to learn from it."""
+
+import torch
+from torch import Tensor, nn
+
+from kyuuri_agents.user_model import initial_state
+from kyuuri_training.model import autocast
+from kyuuri_training.rollout import Rollout, at
+
+
+class FeedForward:
+    """Its samples are single decisions, numbered `t * N + game`."""
+
+    def __init__(self, network: nn.Module, rollout: Rollout) -> None:
+        self._network, self._rollout = network, rollout
+        self._autocast = autocast(rollout.observations.device, rollout.observations.dtype)
+
+    def useful_samples(self) -> Tensor:
+        return self._rollout.own[:-1].flatten()
+
+    def play(self, t: int) -> Tensor:
+        return self._logits(self._rollout.observations[t])
+
+    def replay(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+        """The rows of the rollout that these samples hold, and their logits."""
+        return samples, self._logits(at(self._rollout.observations, samples))
+
+    def _logits(self, observations: Tensor) -> Tensor:
+        with self._autocast:
+            return torch.as_tensor(self._network(observations)).float()
+
+
+class Recurrent(FeedForward):
+    """Its samples are whole games, through whose T steps the gradient flows."""
+
+    def __init__(self, network: nn.Module, rollout: Rollout) -> None:
+        super().__init__(network, rollout)
+        self._seats = torch.arange(rollout.rewards.shape[2], device=rollout.rewards.device)
+        self._states = self._first_states = self._blank(rollout.games).detach()
+
+    def useful_samples(self) -> Tensor:
+        return self._rollout.own[:-1].any(dim=0)
+
+    def play(self, t: int) -> Tensor:
+        if t == 0:
+            self._first_states = self._states
+        blank = self._blank(self._rollout.games)
+        logits, self._states = self._step(t, slice(None), self._states, blank)
+        return logits
+
+    def replay(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+        rollout, states, blank = (
+            self._rollout,
+            self._first_states[samples],
+            self._blank(len(samples)),
+        )
+        all_logits = []
+        for t in range(rollout.steps):
+            logits, states = self._step(t, samples, states, blank)
+            all_logits.append(logits)
+        firsts = torch.arange(rollout.steps, device=samples.device) * rollout.games
+        return (firsts[:, None] + samples).flatten(), torch.cat(all_logits)
+
+    def _step(
+        self, t: int, games: Tensor | slice, states: Tensor, blank: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """`states` is `[games, seats, ...]`. A seat's advances when it has a choice to make."""
+        rollout, seats = self._rollout, self._rollout.seats[t, games]
+        states = _where(rollout.done[t, games], blank, states)
+        before = states[torch.arange(len(seats), device=seats.device), seats]
+        with self._autocast:
+            logits, after = self._network(rollout.observations[t, games], before)
+        chooses = rollout.own[t, games] & (rollout.masks[t, games].sum(dim=1) > 1)
+        advances = (seats[:, None] == self._seats) & chooses[:, None]
+        return logits.float(), _where(advances, after[:, None].to(states.dtype), states)
+
+    def _blank(self, games: int) -> Tensor:
+        states = initial_state(self._network, games * len(self._seats), self._seats.device)
+        return states.reshape(games, len(self._seats), *states.shape[1:])
+
+
+def _where(flags: Tensor, chosen: Tensor, others: Tensor) -> Tensor:
+    return torch.where(flags.view(*flags.shape, *[1] * (others.ndim - flags.ndim)), chosen, others)
