@@ -53,7 +53,8 @@ def extract(commit, folder):
 
 def main(commit):
     with tempfile.TemporaryDirectory() as folder:
-        with start(extract(commit, folder)) as old, start(ROOT) as new:
+        earlier = extract(commit, folder)
+        with start(earlier) as old, start(ROOT) as new:
             print(f"| Game | Interface | {commit} | This checkout | Ratio (quartiles) |")
             for work, (game, kind) in enumerate(WORKS):
                 rounds = [(rate(old, work), rate(new, work)) for _ in range(ROUNDS)]

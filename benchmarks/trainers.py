@@ -79,8 +79,12 @@ def draw(commit, folder, picture):
         for trainer in budgets:
             for seed, run in runs_of(folder, trainer, game).items():
                 history = read_state(run)[0].history
-                seconds, shares = ([each[key] for each in history] for key in ("seconds", "win_share"))
-                label = {"old": commit, "new": "this trainer"}[trainer] if seed == SEEDS[0] else None
+                seconds, shares = (
+                    [each[key] for each in history] for key in ("seconds", "win_share")
+                )
+                label = (
+                    {"old": commit, "new": "this trainer"}[trainer] if seed == SEEDS[0] else None
+                )
                 axes.plot(seconds, shares, color=COLOURS[trainer], linewidth=1, label=label)
                 ends.append(shares[-1])
         axes.set(title=f"{game} against {read_config(run).baseline}", xlabel="seconds")

@@ -46,15 +46,21 @@ class Config:
     win_critic: bool = setting(
         False, "Also train a critic of win chances, which checkpoints carry", kw_only=True
     )
+    symmetric: bool = setting(
+        False, "Tie weights by the game's symmetry, in plain self-play from scratch", kw_only=True
+    )
     greedy: bool = setting(False, "The saved policy plays its most likely action")
 
     num_envs: int = setting(2048, "Games played at once", (1, 2**20))
     rollout_steps: int = setting(32, "Decisions in each game between updates", (1, 4096))
     epochs: int = setting(1, "Passes over each rollout", (1, 100))
     minibatches: int = setting(16, "Gradient steps in each pass", (1, 4096))
+    sample_share: float = setting(
+        1.0, "The part of the rollout that a pass draws", (0.01, 1), kw_only=True
+    )
     learning_rate: float = setting(4e-3, "Adam's step size at the start", (1e-9, 1))
     muon: float = setting(
-        4.0,
+        10.0,
         "Muon's step for hidden matrices, in learning rates; 0 leaves them to Adam",
         (0, 1000),
         kw_only=True,
@@ -81,7 +87,7 @@ class Config:
     )
 
     baseline: str = setting("random", "The policy that progress is measured against")
-    eval_every: int = setting(25, "Updates between evaluations, each of which saves", (1, 10**6))
+    eval_every: int = setting(80, "Updates between evaluations, each of which saves", (1, 10**6))
     eval_games: int = setting(4000, "Games in each evaluation", (1, 10**6))
 
 
@@ -102,12 +108,16 @@ SB3_PRESET: dict[str, object] = {
     "snapshot_every": 5,
     "num_envs": 512,
     "epochs": 2,
+    "minibatches": 16,
+    "eval_every": 25,
     "learning_rate": 1e-3,
 }
 NOT_FOR_SB3 = (
     "precision",
     "model",
     "muon",
+    "symmetric",
+    "sample_share",
     "win_critic",
     "critic_sees_all",
     "league_share",

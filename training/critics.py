@@ -74,7 +74,7 @@ def lambda_returns(
     """
     seats, players = torch.arange(values.shape[2], device=values.device), rollout.players[:, None]
     to_act = rollout.seats[:, :, None]
-    places = torch.where(seats < players, (seats - to_act) % players, seats)
+    places = torch.where(seats < players, seats - to_act + players * (seats < to_act), seats)
     values = values.gather(
         2, places
     )  # By seat, which unlike the place stays put from step to step.

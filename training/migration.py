@@ -14,8 +14,9 @@ _ALIASES = {"champion": "champion-0.1", "elephant": "champion-0.1"}
 
 
 def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
+    plain = {"model": MLP, "symmetric": False, "sample_share": 1.0}
     optimizer = {} if stored.get("algo") == "sb3" else {"muon": 0.0}
-    return {"model": MLP, **optimizer, "aliases": dict(_ALIASES), **stored}
+    return {**plain, **optimizer, "aliases": dict(_ALIASES), **stored}
 
 
 def upgraded_state(stored: Tensors, fresh: Tensors) -> Tensors:

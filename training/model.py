@@ -16,11 +16,13 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 
 ILLEGAL_LOGIT = -1e9  # Finite, so that 0 * log(0) in the entropy is 0.
+_VECTOR_WIDTH = 16
 
 
 class Perceptron(nn.Module):
     def __init__(self, sizes: Sequence[int], output_gain: float) -> None:
         super().__init__()
+        self.sizes = list(sizes)
         layers = [nn.Linear(inputs, outputs) for inputs, outputs in itertools.pairwise(sizes)]
         for layer in layers:
             nn.init.orthogonal_(layer.weight, output_gain if layer is layers[-1] else math.sqrt(2))
@@ -38,8 +40,7 @@ class Actor(Perceptron):
 
     def __init__(self, game: Game, architecture: Architecture) -> None:
         super().__init__(architecture.sizes(game), output_gain=0.01)
-        self._inputs, *_, self.outputs = architecture.sizes(game)
-        self._actions = len(game.actions)
+        self._inputs, self._actions = self.sizes[0], len(game.actions)
         self._pointer = pointer_shape(game) if architecture.pointer else None
 
     def forward(self, values: Tensor) -> Tensor:
@@ -76,9 +77,17 @@ def actor_of(policy: NetworkPolicy) -> nn.Module:
     return actor
 
 
+def legal_logits(logits: Tensor, masks: Tensor) -> Tensor:
+    """Perhaps with further illegal actions, since a CPU's softmax is slow on narrow rows."""
+    spare = max(_VECTOR_WIDTH - masks.shape[1], 0)
+    return nn.functional.pad(
+        torch.where(masks, logits, ILLEGAL_LOGIT), (0, spare), value=ILLEGAL_LOGIT
+    )
+
+
 def sampled(chances: Tensor, masks: Tensor, points: Tensor) -> Tensor:
     """An action for each point in [0, 1). It is legal whatever the rounding, and even for NaN."""
-    below = chances.cumsum(dim=1) * masks
+    below = chances.cumsum(dim=1)[:, : masks.shape[1]] * masks
     reached = ~(below < (1 - points[:, None]) * below.amax(dim=1, keepdim=True))
     return (reached & masks).max(dim=1).indices
 

@@ -31,12 +31,16 @@ from kyuuri_training.league import League
 from kyuuri_training.learner import Learner, check_fit
 from kyuuri_training.migration import upgraded_state
 from kyuuri_training.minibatches import Descent
-from kyuuri_training.model import ILLEGAL_LOGIT, Actor, new_actor, sampled
+from kyuuri_training.model import Actor, legal_logits, new_actor, sampled
 from kyuuri_training.optimizer import Optimizer
 from kyuuri_training.rollout import Rollout, at
 from kyuuri_training.settings import architecture_of
+from kyuuri_training.symmetry import tie_actor, tie_critic
 from kyuuri_training.tables import Tables
 from kyuuri_training.unrolling import FeedForward, Recurrent
+
+# Of the mean, so that no decision is so rare that its weight makes the gradient noisy.
+_LEAST_PRIORITY = 0.25
 
 
 class SelfPlayPPO(Learner):
@@ -54,7 +58,7 @@ class SelfPlayPPO(Learner):
         self.actor = new_actor(game, self.architecture, config.seed).to(device)
         if first_weights:
             load_weights(self.actor, first_weights, config.model)
-        outputs = self.actor.outputs if isinstance(self.actor, Actor) else len(game.actions)
+        outputs = self.actor.sizes[-1] if isinstance(self.actor, Actor) else len(game.actions)
         self._optimizer = Optimizer(self.actor, outputs, config, critic_dtype)
         self._habit = habits_of(game).get(config.habit)
 
@@ -67,6 +71,11 @@ class SelfPlayPPO(Learner):
         with OwnRandom(config.seed ^ 1):
             self.critics = {"critic": Critic(config, rollout)}
             self.critics |= {"win_critic": WinChances(config, rollout)} if config.win_critic else {}
+        if config.symmetric:
+            assert isinstance(self.actor, Actor)
+            tie_actor(self.actor, game)
+            for critic in self.critics.values():
+                tie_critic(critic.network, game)
 
         # What changes between updates is written into tensors, where a CUDA graph finds it.
         self._generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
@@ -92,10 +101,10 @@ class SelfPlayPPO(Learner):
         self.tables.meet_league()
         with self._helper:
             self._collect()
-            every_row = torch.ones_like(self.rollout.own[1:]).flatten()
+            every_row = torch.ones_like(self._advantages).flatten()
             for descent in self._critics_descents:
                 self._helper.start(descent.run, every_row, learning_rate)
-            self._actors_descent.run(self._unrolled.useful_samples(), learning_rate)
+            self._actors_descent.run(self._unrolled.priorities(self._priorities()), learning_rate)
             self._helper.wait()
             return int(self.rollout.own[:-1].sum()), self._metrics(learning_rate)
 
@@ -107,8 +116,7 @@ class SelfPlayPPO(Learner):
             for critic in self.critics.values():
                 self._helper.start(critic.judge, t)
             if t < rollout.steps:
-                logits = torch.where(rollout.masks[t], self._unrolled.play(t), ILLEGAL_LOGIT)
-                chances = logits.softmax(dim=1)
+                chances = legal_logits(self._unrolled.play(t), rollout.masks[t]).softmax(dim=1)
                 rollout.actions[t] = actions = sampled(chances, rollout.masks[t], self._points[t])
                 rollout.log_probs[t] = chances.gather(1, actions[:, None])[:, 0].log()
                 self.tables.play(actions)
@@ -119,12 +127,20 @@ class SelfPlayPPO(Learner):
         advantages = critic.returns[:, :, 0] - critic.values[:-1, :, 0]
         self._advantages.copy_(_standardized(advantages, rollout.own[:-1]))
 
-    def _actor_terms(self, samples: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+    def _priorities(self) -> Tensor:
+        """If only a share is drawn, mostly those decisions whose gradient is large."""
+        own = self.rollout.own[:-1].float()
+        if self.config.sample_share == 1:
+            return own
+        sizes = own * self._advantages.abs() * (1 - self.rollout.log_probs[:-1].exp())
+        return sizes + own * (_LEAST_PRIORITY * sizes.sum() / own.sum().clamp(min=1) + 1e-4)
+
+    def _actor_terms(self, samples: Tensor, weights: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         """The loss of one minibatch, and figures about it."""
         rollout, config = self.rollout, self.config
         rows, logits = self._unrolled.replay(samples)
         masks, advantages = at(rollout.masks, rows), at(self._advantages, rows)
-        logits = torch.where(masks, logits, ILLEGAL_LOGIT)
+        logits = legal_logits(logits, masks)
         # Softmax twice, since exp() is very slow where it underflows.
         chances, log_probs = logits.softmax(dim=1), logits.log_softmax(dim=1)
         taken = log_probs.gather(1, at(rollout.actions, rows)[:, None])[:, 0]
@@ -140,9 +156,9 @@ class SelfPlayPPO(Learner):
         if self._habit:
             seen = as_stored(at(rollout.observations, rows)), as_stored(masks.to(torch.int8))
             habitual = torch.as_tensor(self._habit.chances(*seen), device=rows.device)
-            terms["habit"] = (chances * habitual).sum(dim=1)
-        own = at(rollout.own, rows)
-        weights = own / own.sum().clamp(min=1)
+            terms["habit"] = (chances[:, : masks.shape[1]] * habitual).sum(dim=1)
+        weights = (at(rollout.own, rows).view(-1, len(samples)) * weights).flatten()
+        weights = weights / weights.sum().clamp(min=1e-9)
         means = {name: term @ weights for name, term in terms.items()}
         bonus = self._entropy_weight * means["entropy"] + config.habit_weight * means.get(
             "habit", 0
@@ -199,7 +215,9 @@ class SelfPlayPPO(Learner):
         return {f"{part}/{name}": each for part in parts for name, each in parts[part].items()}
 
 
-def _critic_terms(name: str, critic: Critic, rows: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+def _critic_terms(
+    name: str, critic: Critic, rows: Tensor, _weights: Tensor
+) -> tuple[Tensor, dict[str, Tensor]]:
     loss = critic.loss(rows)
     return loss, {"value_loss" if name == "critic" else "win_loss": loss}
 

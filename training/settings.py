@@ -35,8 +35,7 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
     """The game's preset, overridden by `options` for the game and `given` settings."""
     game, given = get_game(game), dict(given)
     also = [dict(each) for each in listed("also", given.pop("also", []), 0, _MOST_NAMES)]
-    preset: dict[str, Any] = dict(resolved(game.training))
-    preset |= SB3_PRESET if given.get("algo") == "sb3" else {}
+    preset = _preset(game, given)
     variants = game.options.parse_variants({**preset.pop("options", {}), **options})
     counts = [variant.num_players for variant in variants]
     full_options = {**variants[0].as_dict(), "num_players": counts if counts[1:] else counts[0]}
@@ -59,6 +58,11 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
     config = Config(game.id, full_options, also, **values)
     if config.algo == "sb3":
         _check_for_sb3(config)
+    if config.symmetric and not (game.symmetry and _is_plain(vars(config))):
+        raise InputError(
+            "symmetric needs a game with a symmetry, such as black_janken, and no opponents,"
+            " start_from or model"
+        )
     counts = [each.num_players for each in variants_of(config)]
     most = MAX_ROLLOUT_BYTES // (4 * game.state_size + len(game.actions))
     if config.num_envs * (config.rollout_steps + max(counts)) > most:
@@ -68,6 +72,23 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
     if state_bytes(config) > MAX_FILE_BYTES:
         raise InputError("these networks and snapshots would not fit in a file of 1 GiB")
     return config
+
+
+def _preset(game: Game, given: Mapping[str, object]) -> dict[str, Any]:
+    preset: dict[str, Any] = dict(resolved(game.training))
+    for_sb3 = preset.pop("sb3", {})
+    if not _is_plain(given):
+        preset.pop("symmetric", None)
+    if given.get("algo") != "sb3":
+        return preset
+    shared = {name: value for name, value in preset.items() if name not in NOT_FOR_SB3}
+    return shared | SB3_PRESET | dict(for_sb3)
+
+
+def _is_plain(settings: Mapping[str, object]) -> bool:
+    """Whether no opponent, earlier policy or model could favour one sign over another."""
+    is_perceptron = settings.get("model", MLP) == MLP
+    return is_perceptron and not (settings.get("opponents") or settings.get("start_from"))
 
 
 def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from kyuuri_agents.checkpoint import Trained
 from kyuuri_agents.network import NetworkPolicy
 from kyuuri_env.adapters.opponents import LEARNER, seated_options
 from kyuuri_env.core.asking import ask
@@ -41,19 +42,21 @@ class Tables:
         # For each seat of the league's games: its opponent's index, or LEARNER.
         self.who: Ints = np.full((config.num_envs, self.batch.max_players), LEARNER)
         self._lineup = Lineup(self.batch, league.policies)
-        self._actors: dict[NetworkPolicy, nn.Module] = {}
+        # The opponents that run on the GPU.
+        self._actors: dict[Trained, nn.Module] = {}
         self._seat(np.arange(self.league_games))
 
     def meet_league(self) -> None:
         """Takes up the league's policies as they are now."""
-        policies, device = self._league.policies, self.shown["seat"].device
-        if self.league_games and isinstance(self.batch, Batch):
+        policies = self._league.policies
+        if isinstance(self.batch, CudaBatch):
+            self._actors = {
+                network: self._actors.get(network) or actor_of(network).to(self.batch.device)
+                for network in map(network_to_start_from, policies)
+                if isinstance(network, NetworkPolicy)
+            }
+        elif self.league_games:
             self.batch.automate(policies, self.who)
-        self._actors = {
-            network: self._actors.get(network) or actor_of(network).to(device)
-            for network in map(network_to_start_from, policies)
-            if isinstance(network, NetworkPolicy)
-        }
 
     def to_act(self) -> Ints:
         """Who is to act in each of the league's games."""
@@ -82,7 +85,7 @@ class Tables:
             self.shown[name].index_select(0, rows)
             for name in ("seat", "observation", "action_mask")
         )
-        if isinstance(network := network_to_start_from(policy), NetworkPolicy):
+        if (network := network_to_start_from(policy)) and network in self._actors:
             logits = self._actors[network](observation).masked_fill(mask == 0, -torch.inf)
             if network.greedy:
                 return torch.argmax(logits, dim=1)

@@ -15,8 +15,8 @@ class FeedForward:
         self._network, self._rollout = network, rollout
         self._autocast = autocast(rollout.observations.device, rollout.observations.dtype)
 
-    def useful_samples(self) -> Tensor:
-        return self._rollout.own[:-1].flatten()
+    def priorities(self, of_decisions: Tensor) -> Tensor:
+        return of_decisions.flatten()
 
     def play(self, t: int) -> Tensor:
         return self._logits(self._rollout.observations[t])
@@ -38,8 +38,8 @@ class Recurrent(FeedForward):
         self._seats = torch.arange(rollout.rewards.shape[2], device=rollout.rewards.device)
         self._states = self._first_states = self._blank(rollout.games).detach()
 
-    def useful_samples(self) -> Tensor:
-        return self._rollout.own[:-1].any(dim=0)
+    def priorities(self, of_decisions: Tensor) -> Tensor:
+        return of_decisions.any(dim=0).float()
 
     def play(self, t: int) -> Tensor:
         if t == 0:

@@ -12,7 +12,7 @@ from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown, w
 from kyuuri_env.core.events import EventKinds
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.parts import Bodies, Figure, Habit, Lazy, Places, SearchPlan
+from kyuuri_env.core.parts import Bodies, Figure, Habit, Lazy, Places, SearchPlan, Symmetry
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.rules import Rules
@@ -62,6 +62,7 @@ class Game:
             draw. It makes `from_view` and the `search` policy work.
         figures: Means that evaluation reports beside the win share.
         places: Set if the actions point at places.
+        symmetry: Set if some features and actions can be rotated without changing the game.
         baselines: Lazy. Hand-written policies, each with a `name` such as `"scripted:bold"`.
         checkpoints: Lazy. The files of trained policies, by the name to load them with.
         habits: Lazy. Habits of play that tournaments measure and training can reward.
@@ -101,6 +102,7 @@ class Game:
 
     figures: Sequence[Figure] = ()
     places: Places | None = None
+    symmetry: Symmetry | None = None
     baselines: Lazy[Sequence[Policy]] = ()
     checkpoints: Lazy[Mapping[str, Path]] = field(default_factory=dict)
     habits: Lazy[Sequence[Habit]] = ()

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.types import Bools, Floats, Mask
+from kyuuri_env.core.types import Bools, Floats, Ints, Mask
 
 Part = TypeVar("Part")
 # The part, or its name as "module:object".
@@ -99,3 +100,32 @@ class Habit:
         legal = action_mask != 0
         showing = legal & np.asarray(self.shown_by(observation))
         return np.asarray(showing & (legal & ~showing).any(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    """The game stays the same when every run of `order` numbers is rotated by one place.
+
+    Attributes:
+        order: The length of a run, such as 3 for rock, scissors and paper.
+        features: The features of the observation and of the secrets that consist of such runs.
+        actions: How many of the first actions do.
+    """
+
+    order: int
+    features: tuple[str, ...]
+    actions: int
+
+    def rotation(self, size: int, turning: int) -> Ints:
+        """Where each index goes, if the whole runs among the first `turning` rotate."""
+        places = np.arange(size)
+        runs = places[: turning - turning % self.order].reshape(-1, self.order)
+        runs[:] = np.roll(runs, -1, axis=1)
+        return places
+
+    def of_layout(self, layout: Layout) -> Ints:
+        places = np.arange(layout.size)
+        for each in layout.features:
+            if each.name in self.features:
+                places[each.span] = each.start + self.rotation(each.size, each.size)
+        return places

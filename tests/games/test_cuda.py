@@ -20,7 +20,9 @@ def twins(make_launcher, game, skip_forced=False, on_illegal="raise", **options)
     cpu = kyuuri_env.batch(game, 24, 7, on_illegal=on_illegal, **options)
     made = cpu.game, 24, cpu.variants, 7
     settings = {"skip_forced": skip_forced, "on_illegal": on_illegal}
-    return type(cpu)(*made, **settings), CudaBatch(*made, launcher=make_launcher("cuda"), **settings)
+    return type(cpu)(*made, **settings), CudaBatch(
+        *made, launcher=make_launcher("cuda"), **settings
+    )
 
 
 def assert_alike(ours, theirs):
@@ -90,7 +92,7 @@ def test_every_games_kernels_compile_to_ptx():
 
 def test_the_error_says_what_is_missing(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(ValueError, match="finds no GPU|built without CUDA"):
+    with pytest.raises(ValueError, match=r"finds no GPU|built without CUDA"):
         kyuuri_env.batch("kyuuri", 8, device="cuda")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(launcher.importlib.util, "find_spec", lambda name: None)

@@ -135,10 +135,50 @@ def test_sampling_follows_the_chances_and_is_always_legal():
 def test_minibatches_hold_every_useful_sample(wanted):
     generator = torch.Generator().manual_seed(0)
     useful = torch.randperm(1000, generator=generator) < wanted
-    found = minibatches(useful, 7, generator)
+    found = minibatches(useful.float(), 7, 1.0, generator)
     assert useful[found.unique()].sum() == wanted
     assert len(found) == 7
     assert found.numel() <= wanted + 35
+
+
+def test_a_share_is_drawn_in_proportion_to_the_priorities():
+    priorities = torch.tensor([0.0, 1.0, 3.0]).repeat(4000)
+    found = minibatches(priorities, 4, 0.25, torch.Generator().manual_seed(0))
+    assert found.numel() == pytest.approx(2000, rel=0.04)
+    parts = (found % 3).flatten().bincount() / found.numel()
+    assert parts.tolist() == pytest.approx([0, 0.25, 0.75], abs=0.02)
+
+
+def test_black_janken_is_the_same_game_with_its_signs_rotated():
+    game, rng = get_game("black_janken"), np.random.default_rng(0)
+    seen, hidden = map(game.symmetry.of_layout, (game.observation, game.secrets))
+    actions = game.symmetry.rotation(len(game.actions), game.symmetry.actions)
+    games, twins = (kyuuri_env.batch(game, 50, 0, num_players=5) for _ in range(2))
+    games.reset(), twins.reset()
+    for _ in range(80):
+        step = games.step(games.sample())
+        for row in range(50):
+            twins._slots.states[row] = games.record(row)
+            twin = twins.record(row)
+            for name in ("hands", "known", "laid"):
+                twin[name][:, actions[:9]] = games.record(row)[name]
+            for name in ("sealed", "black_card"):
+                twin[name] = actions[twin[name]] if twin[name] >= 0 else twin[name]
+        seats = rng.integers(5, size=50)
+        assert twins.observe(seats)[:, seen] == pytest.approx(games.observe(seats), abs=1e-6)
+        assert np.array_equal(twins.secrets(step.seat)[:, hidden], games.secrets(step.seat))
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_a_symmetric_policy_treats_all_signs_alike(tmp_path, symmetric):
+    game = get_game("black_janken")
+    kyuuri_training.train(game, tmp_path, steps=3000, symmetric=symmetric, **TINY)
+    kyuuri_training.resume(tmp_path, steps=8000)
+    policy = kyuuri_agents.load(tmp_path / "latest.safetensors")
+    seen, mask = np.random.default_rng(0).random((20, game.observation.size)), np.ones((20, 15))
+    turned = policy.probabilities(seen[:, game.symmetry.of_layout(game.observation)], mask)
+    error = turned - policy.probabilities(seen, mask)[:, game.symmetry.rotation(15, 9)]
+    assert (np.abs(error).max() < 2e-3) == symmetric
 
 
 @pytest.mark.parametrize("shape", [(16, 40), (40, 16)])

@@ -113,7 +113,16 @@ def test_a_recurrent_model_goes_through_every_command(kyuuri, gru_run, tmp_path)
 
 @pytest.mark.slow
 def test_a_checkpoint_names_its_model_and_imports_nothing(gru_run):
-    command = [sys.executable, "-m", "kyuuri_scripts", "evaluate", "kyuuri", gru_run, "--games", "8"]
+    command = [
+        sys.executable,
+        "-m",
+        "kyuuri_scripts",
+        "evaluate",
+        "kyuuri",
+        gru_run,
+        "--games",
+        "8",
+    ]
     refused = subprocess.run(command, capture_output=True, text=True, check=False)
     assert refused.returncode == 2
     assert "there is no model 'gru'" in refused.stderr

@@ -24,6 +24,7 @@ GAME = Game(
     actions=rules.ACTIONS,
     observation=observation.OBSERVATION,
     secrets=observation.SECRETS,
+    symmetry=observation.SYMMETRY,
     events=rules.EVENTS,
     describe=view.describe,
     arrange=view.arrange,

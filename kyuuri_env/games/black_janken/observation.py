@@ -5,6 +5,7 @@ import numpy as np
 from kyuuri_env.core.compiled import jitable
 from kyuuri_env.core.features import write_scaled
 from kyuuri_env.core.layout import Layout
+from kyuuri_env.core.parts import Symmetry
 from kyuuri_env.core.record import NOBODY, seat_after, steps_to
 from kyuuri_env.core.types import Floats, State
 from kyuuri_env.games.black_janken.rules import (
@@ -57,6 +58,16 @@ LAID = OBSERVATION.add("laid", SEATS * KINDS, "By seat: the cards it laid down, 
 SECRETS = Layout()
 OTHER_HANDS = SECRETS.add("other_hands", (SEATS - 1) * KINDS, "By other seat: its cards, / 3")
 OTHER_SEALED = SECRETS.add("sealed", KINDS, "Another seat's sealed card, one-hot")
+
+# Each sign beats the next, so the game is the same when all move on by one.
+SYMMETRY = Symmetry(
+    SIGNS,
+    features=(
+        *("hand", "unseen_yellow", "unseen_black", "sealed", "black_card", "rival_cards"),
+        *("sign_chances", "public", "laid", "other_hands"),
+    ),
+    actions=KINDS,
+)
 
 Chances = tuple[float, float, float]
 
