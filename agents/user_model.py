@@ -70,8 +70,9 @@ def _fault_in_trial(model: Any, spec: ModelSpec) -> str | None:
 
 
 def _described(value: object) -> str:
-    is_tensor = isinstance(value, Tensor)
-    return f"a tensor {list(value.shape)}" if is_tensor else f"a {type(value).__name__}"
+    if isinstance(value, Tensor):
+        return f"a tensor {list(value.shape)}"
+    return f"a {type(value).__name__}"
 
 
 def weights_of(model: nn.Module) -> Tensors:

@@ -1,6 +1,6 @@
 """Makes a game's environments, one function for each interface."""
 
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
@@ -168,7 +168,7 @@ def batch(
     seed: ArrayLike | None = None,
     *,
     device: Literal["cpu"] = "cpu",
-    **options: object,
+    **options: Any,
 ) -> Batch: ...
 
 
@@ -179,7 +179,7 @@ def batch(
     seed: ArrayLike | None = None,
     *,
     device: "str | torch.device",
-    **options: object,
+    **options: Any,
 ) -> "Batch | CudaBatch": ...
 
 

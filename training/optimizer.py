@@ -51,7 +51,7 @@ class Optimizer:
             self._muon_step(matrix)
 
     @torch.no_grad()
-    def _muon_step(self, matrix: Tensor) -> None:
+    def _muon_step(self, matrix: nn.Parameter) -> None:
         assert matrix.grad is not None
         momentum = self._moments[matrix]["exp_avg"].lerp_(matrix.grad, 1 - _MOMENTUM)
         nesterov = matrix.grad.lerp(momentum, _MOMENTUM)
@@ -72,7 +72,7 @@ def orthogonalized(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def _hidden_matrices(network: nn.Module, outputs: int) -> list[Tensor]:
+def _hidden_matrices(network: nn.Module, outputs: int) -> list[nn.Parameter]:
     """Muon suits neither a table of embeddings nor the layer that gives the outputs."""
     tables = {each.weight for each in network.modules() if isinstance(each, nn.Embedding)}
     return [

@@ -132,8 +132,10 @@ class SelfPlayPPO(Learner):
         own = self.rollout.own[:-1].float()
         if self.config.sample_share == 1:
             return own
-        sizes = own * self._advantages.abs() * (1 - self.rollout.log_probs[:-1].exp())
-        return sizes + own * (_LEAST_PRIORITY * sizes.sum() / own.sum().clamp(min=1) + 1e-4)
+        surprise = -self.rollout.log_probs[:-1].expm1()  # 1 less the chance of the action taken
+        sizes = own * self._advantages.abs() * surprise
+        least: Tensor = _LEAST_PRIORITY * sizes.sum() / own.sum().clamp(min=1) + 1e-4
+        return sizes + own * least
 
     def _actor_terms(self, samples: Tensor, weights: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         """The loss of one minibatch, and figures about it."""
@@ -167,7 +169,7 @@ class SelfPlayPPO(Learner):
 
     def _metrics(self, learning_rate: float) -> dict[str, float]:
         rollout, critic = self.rollout, self.critics["critic"]
-        figures = {}
+        figures: dict[str, float] = {}
         for descent in (self._actors_descent, *self._critics_descents):
             figures |= descent.means()
         if not np.isfinite([*figures.values()]).all():

@@ -104,4 +104,5 @@ def test_measuring_a_style_survives_a_policy_that_overwrites_its_input(has_proba
         ]
     game = get_game("kyuuri")
     careless, plain = measure_styles(game, game.options(), [Careless(), Lowest()], 0)
+    del careless["entropy"], plain["entropy"]  # It is known only from probabilities.
     assert careless == pytest.approx(plain, abs=0.02)

@@ -32,10 +32,10 @@ def assert_alike(ours, theirs):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("make_launcher", LAUNCHERS)
-@pytest.mark.parametrize("game", [*kyuuri_env.GAMES, "kuhn"])
-def test_the_same_seeds_and_actions_give_the_same_games(kuhn, make_launcher, game):
-    options = {"kyuuri": {"num_players": [3, 5]}, "karuta": short("karuta")}.get(game, {})
-    cpu, gpu = twins(make_launcher, game, skip_forced=game == "kyuuri", **options)
+@pytest.mark.parametrize("name", [*kyuuri_env.GAMES, "kuhn"])
+def test_the_same_seeds_and_actions_give_the_same_games(kuhn, make_launcher, name):
+    options = {"kyuuri": {"num_players": [3, 5]}, "karuta": short("karuta")}.get(name, {})
+    cpu, gpu = twins(make_launcher, name, skip_forced=name == "kyuuri", **options)
     ours, theirs, ended = cpu.reset(), gpu.reset(), 0
     while ended < 48:
         for name, array in vars(ours).items():

@@ -22,7 +22,6 @@ def first_legal(env, agent):
     return env.observe(agent)["action_mask"].argmax()
 
 
-@pytest.mark.parametrize("game", kyuuri_env.GAMES)
 @pytest.mark.parametrize("make", [kyuuri_env.env, kyuuri_env.parallel_env])
 def test_a_step_that_was_cut_short_needs_a_reset(game, make, monkeypatch):
     def move():

@@ -48,7 +48,9 @@ def test_a_resume_that_runs_out_of_memory_gets_one_line(kyuuri, run, monkeypatch
     before = files_of(run)
     monkeypatch.setattr(SelfPlayPPO, "improve", lambda *_: library.empty(2**55))
     more = ("--resume", "--steps", 10**5, "--num-envs", 99)
-    [line] = kyuuri("train", "kyuuri", "--out", run, *more, status=2).stderr.strip().splitlines()
+    printed = kyuuri("train", "kyuuri", "--out", run, *more, status=2).stderr
+    notice, line = printed.strip().splitlines()
+    assert "other seats' values" in notice
     assert "out of memory" in line
     assert files_of(run) == before
 

@@ -138,7 +138,7 @@ class CudaBatch(BaseBatch):
     def current(self, games: Given | None = None) -> Step:
         rows = self._row_tensor(games)
         seats = self._to_act()[rows]
-        live = {
+        live: dict[str, Any] = {
             "seat": seats,
             "observation": self._vectors("observe", self._states, rows, seats),
             "action_mask": self._masks[rows],
@@ -212,8 +212,11 @@ class CudaBatch(BaseBatch):
         """A kernel writes into these tensors without looking, so look first."""
         for name, (shape, kind) in self._spec.items():
             tensor, wanted = getattr(out, name, None), ((count, *shape), _dtype(kind), self.device)
-            is_plain = isinstance(tensor, Tensor) and tensor.is_contiguous()
-            if not (is_plain and (tensor.shape, tensor.dtype, tensor.device) == wanted):
+            if not (
+                isinstance(tensor, Tensor)
+                and tensor.is_contiguous()
+                and (tensor.shape, tensor.dtype, tensor.device) == wanted
+            ):
                 raise InputError(
                     f"out must be a Step that this batch returned, whose {name} is a contiguous"
                     f" {wanted[1]} tensor of shape {wanted[0]} on {self.device}"

@@ -136,7 +136,7 @@ def _centred(value: float) -> float:
 
 
 @jitable
-def _distance(x: float, y: float, place: int) -> float:
+def _distance(x: float, y: float, place: int) -> np.float32:
     across, along = PLACE_X[place] - np.float32(x), PLACE_Y[place] - np.float32(y)
     return np.float32(math.sqrt(across * across + along * along)) * _PER_MM
 
