@@ -8,7 +8,8 @@ from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.types import Floats, Key, Mask
 
-_CHUNK = 32
+_CHUNK, _WORD = 32, 8
+_ONE_IN_EACH_BYTE = wide(0x0101_0101_0101_0101)
 _TIE = 1e-5  # Scores that differ by rounding alone are equal.
 
 
@@ -24,6 +25,8 @@ def only_action(mask: Mask) -> int:
 
 @jitable
 def random_legal(key: Key, index: int, mask: Mask) -> int:
+    if _WORD < len(mask) <= 2 * _WORD:
+        return _random_of_two_words(key, index, mask)
     count = 0
     for action in range(len(mask)):
         count += wide(np.uint8(mask[action]))
@@ -41,6 +44,42 @@ def random_legal(key: Key, index: int, mask: Mask) -> int:
         before += allowed
         chosen += before <= skipped
     return chosen
+
+
+@jitable
+def _random_of_two_words(key: Key, index: int, mask: Mask) -> int:
+    """The same choice, made eight actions at a time: a product sums each byte with those below."""
+    rest = _word(mask, len(mask) - _WORD) >> 8 * (2 * _WORD - len(mask))
+    first_sums = _word(mask, 0) * _ONE_IN_EACH_BYTE
+    later_sums = (rest + (first_sums >> 56)) * _ONE_IN_EACH_BYTE
+    limits = (below(key, index, later_sums >> 56) + 64) * _ONE_IN_EACH_BYTE
+    # A byte keeps its 64 if its sum is at most the number of legal actions to skip.
+    passed = (limits - first_sums >> 6 & _ONE_IN_EACH_BYTE) + (
+        limits - later_sums >> 6 & _ONE_IN_EACH_BYTE
+    )
+    return wide(passed * _ONE_IN_EACH_BYTE >> 56)
+
+
+@jitable
+def _word(mask: Mask, first: int) -> int:
+    """Compiled, this is a single load."""
+    part, word = mask[first:], 0
+    for place in range(_WORD):
+        word |= wide(np.uint8(part[place])) << 8 * place
+    return word
+
+
+@jitable
+def copy_mask(mask: Mask, out: Mask) -> None:
+    if _WORD < len(mask) <= 2 * _WORD:
+        for half in range(2):
+            first = half * (len(mask) - _WORD)
+            part, word = out[first:], _word(mask, first)
+            for place in range(_WORD):
+                part[place] = word >> 8 * place & 0xFF
+    else:
+        for action in range(len(mask)):
+            out[action] = mask[action]
 
 
 @jitable

@@ -89,8 +89,7 @@ def seat_after(state: State, seat: int, steps: int) -> int:
         seat: Where to count from.
         steps: From 0 to the number of players.
     """
-    other = seat + steps
-    return wide(other - state.players if other >= state.players else other)
+    return _wrapped(state, seat + steps - state.players)
 
 
 @jitable
@@ -102,7 +101,13 @@ def steps_to(state: State, seat: int, other: int) -> int:
         seat: Where to count from.
         other: Where to count to.
     """
-    return wide(other - seat if other >= seat else other - seat + state.players)
+    return _wrapped(state, other - seat)
+
+
+@jitable
+def _wrapped(state: State, steps: int) -> int:
+    """Adds a round of the table if it is negative. An `if` here would be mispredicted often."""
+    return wide(steps + (state.players & wide(steps) >> 63))
 
 
 @jitable

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kyuuri_env.core.chance import next_seed
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.events import FORFEIT, log
-from kyuuri_env.core.masks import only_action
+from kyuuri_env.core.masks import copy_mask, only_action
 from kyuuri_env.core.record import NOBODY, clear, collect_rewards, forfeit
 from kyuuri_env.core.rules import Rules
 from kyuuri_env.core.step import StepArrays
@@ -117,5 +117,4 @@ def report(slots: Slots, row: int, ended: bool, out: StepArrays, index: int) -> 
     for seat in range(out.shares.shape[1]):
         out.shares[index, seat] = played.shares[seat] if ended else 0
     out.seat[index] = state.to_act
-    for action in range(len(mask)):
-        out.action_mask[index, action] = mask[action]
+    copy_mask(mask, out.action_mask[index])

@@ -10,6 +10,8 @@ from numpy.testing import assert_array_equal
 from support import is_over, started
 
 import kyuuri_env
+from kyuuri_env.core.chance import below
+from kyuuri_env.core.cpu.sampling import sample_legal
 from kyuuri_env.core.registry import get_game
 
 
@@ -174,3 +176,14 @@ def test_other_misuse_is_refused(game):
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+@pytest.mark.parametrize("size", [2, 8, 9, 13, 16, 17, 70])
+def test_a_sample_is_the_drawn_one_among_the_legal_actions(size):
+    rng, rows, actions = np.random.default_rng(size), np.arange(300), np.zeros(300, np.int64)
+    masks = (rng.random((300, size)) < rng.random((300, 1))).astype(np.int8)
+    masks[rows, rng.integers(size, size=300)] = 1
+    sample_legal(masks, 5, rows, actions, 0, 300)
+    with np.errstate(over="ignore"):
+        drawn = [np.flatnonzero(mask)[below(5, row, mask.sum())] for row, mask in enumerate(masks)]
+    assert actions.tolist() == drawn

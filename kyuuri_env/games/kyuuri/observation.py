@@ -81,8 +81,7 @@ def observe(state: State, seat: int, out: Floats) -> None:
     out[OPENER + steps_to(state, seat, state.opener)] = 1
     if state.to_act != NOBODY:
         out[TO_ACT + steps_to(state, seat, state.to_act)] = 1
-    if state.taker != NOBODY:
-        out[TAKER + steps_to(state, seat, state.taker)] = 1
+    out[TAKER + steps_to(state, seat, max(state.taker, 0))] = state.taker != NOBODY
 
 
 @jitable

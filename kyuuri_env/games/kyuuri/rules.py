@@ -80,10 +80,10 @@ def start(state: State) -> None:
 
 @jitable
 def legal(state: State, seat: int, mask: Mask) -> None:
-    lowest = 0
+    hand, first_matching, lowest = state.hands[seat], state.to_match - TWO, 0
     for action in range(RANKS - 1, -1, -1):
-        held = state.hands[seat, action] > 0
-        mask[action] = held & (action + TWO >= state.to_match)
+        held = hand[action] > 0
+        mask[action] = held & (action >= first_matching)
         lowest = action if held else lowest
     mask[lowest] = 1
 
@@ -115,10 +115,10 @@ def show_card(state: State, rank: int) -> None:
     log(state, (PLAY, seat, rank))
     state.played[seat, state.trick] = rank
     state.seen[rank - TWO] += 1
-    if rank < state.to_match:
-        state.floors[seat] = rank
-    if rank >= state.highest:
-        state.highest, state.taker = rank, seat
+    # As sums, since no CPU can predict these two conditions.
+    state.floors[seat] += (rank - state.floors[seat]) * (rank < state.to_match)
+    state.taker += (seat - state.taker) * (rank >= state.highest)
+    state.highest = max(state.highest, rank)
     state.to_match = rank if state.follow_previous else state.highest
     state.to_act = _next_playing(state, seat)
     if state.to_act == state.leader:
