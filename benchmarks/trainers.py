@@ -2,7 +2,7 @@
 
 python benchmarks/trainers.py COMMIT FOLDER [PICTURE]
 
-It takes about 45 minutes. Runs that FOLDER already holds are measured, and not trained again.
+It takes about an hour. Runs that FOLDER already holds are measured, and not trained again.
 """
 
 import os
@@ -23,7 +23,7 @@ MINUTES = {
     "black_janken": {"old": 2, "new": 1},
     "karuta": {"old": 2, "new": 1},
 }
-GAMES = {"kyuuri": 200_000, "black_janken": 200_000, "karuta": 10_000}
+GAMES = {"kyuuri": 200_000, "black_janken": 200_000, "karuta": 2000}
 RIVAL = "champion-0.1"
 COLOURS = {"old": "#757575", "new": "#2e7d32"}
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from kyuuri_agents.models import MLP
-
 
 def setting(
     default: object, meaning: str, allowed: tuple[float | str, ...] = (), *, kw_only: bool = False
@@ -37,7 +35,7 @@ class Config:
         ("auto", "float32", "bfloat16"),
     )
 
-    model: str = setting(MLP, "Our perceptron, or the name of a registered model", kw_only=True)
+    model: str = setting("mlp", "Our perceptron, or the name of a registered model", kw_only=True)
     hidden: tuple[int, ...] = setting((128, 128), "Widths of the policy's layers", (1, 4096))
     critic_hidden: tuple[int, ...] = setting((128, 128), "Widths of the critic's layers", (1, 4096))
     critic_sees_all: bool = setting(
@@ -60,7 +58,7 @@ class Config:
     )
     learning_rate: float = setting(4e-3, "Adam's step size at the start", (1e-9, 1))
     muon: float = setting(
-        10.0,
+        0.0,
         "Muon's step for hidden matrices, in learning rates; 0 leaves them to Adam",
         (0, 1000),
         kw_only=True,
@@ -87,7 +85,7 @@ class Config:
     )
 
     baseline: str = setting("random", "The policy that progress is measured against")
-    eval_every: int = setting(80, "Updates between evaluations, each of which saves", (1, 10**6))
+    eval_every: int = setting(25, "Updates between evaluations, each of which saves", (1, 10**6))
     eval_games: int = setting(4000, "Games in each evaluation", (1, 10**6))
 
 
@@ -109,7 +107,6 @@ SB3_PRESET: dict[str, object] = {
     "num_envs": 512,
     "epochs": 2,
     "minibatches": 16,
-    "eval_every": 25,
     "learning_rate": 1e-3,
 }
 NOT_FOR_SB3 = (

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_agents.models import MLP
 from kyuuri_agents.tensor_file import Tensors
 
 # What such a run means by these names, whatever weights they have been given since.
@@ -14,9 +13,13 @@ _ALIASES = {"champion": "champion-0.1", "elephant": "champion-0.1"}
 
 
 def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
-    plain = {"model": MLP, "symmetric": False, "sample_share": 1.0}
-    optimizer = {} if stored.get("algo") == "sb3" else {"muon": 0.0}
-    return {**plain, **optimizer, "aliases": dict(_ALIASES), **stored}
+    return {
+        "muon": 0.0,
+        "sample_share": 1.0,
+        "symmetric": False,
+        "aliases": dict(_ALIASES),
+        **stored,
+    }
 
 
 def upgraded_state(stored: Tensors, fresh: Tensors) -> Tensors:

@@ -17,6 +17,20 @@ from kyuuri_training.run_folder import CONFIG
 
 RUNS = Path("runs", "shipped")
 
+# The shipped policies were tuned with these, so they hold whatever the defaults are.
+_PLAIN_PPO = {"muon": 0.0, "sample_share": 1.0, "symmetric": False, "minibatches": 16}
+_BY_GAME: dict[str, dict[str, Any]] = {
+    "kyuuri": {
+        "learning_rate": 4e-3,
+        "gamma": 0.8,
+        "gae_lambda": 0.5,
+        "entropy": 0.15,
+        "final_entropy": 0.08,
+    },
+    "black_janken": {"gae_lambda": 0.5},
+    "karuta": {"num_envs": 1024, "learning_rate": 2e-3, "entropy": 0.01, "final_entropy": 0.002},
+}
+
 _EVERY_KYUURI_TABLE = {"num_players": [4, 3, 4, 5, 6, 7]}
 _KYUURI_LEAGUE = {
     "opponents": ("scripted:dog", "scripted:elephant", "self"),
@@ -47,7 +61,7 @@ def _karuta_level(body: str) -> dict[str, Any]:
     }
 
 
-RECIPES: dict[str, dict[str, Any]] = {
+_OWN_SETTINGS: dict[str, dict[str, Any]] = {
     "kyuuri/_penalties": {
         "options": _EVERY_KYUURI_TABLE,
         "hidden": (256, 256),
@@ -110,6 +124,10 @@ RECIPES: dict[str, dict[str, Any]] = {
     "karuta/easy": _karuta_level("novice"),
     "karuta/normal": _karuta_level("club"),
     "karuta/hard": _karuta_level("expert"),
+}
+RECIPES = {
+    name: {**_PLAIN_PPO, **_BY_GAME[name.split("/")[0]], **settings}
+    for name, settings in _OWN_SETTINGS.items()
 }
 
 

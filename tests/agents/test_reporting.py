@@ -75,7 +75,9 @@ def test_a_forfeit_is_a_resignation_in_a_saved_replay(game, kyuuri, tmp_path, mo
 @pytest.mark.parametrize("columns", [None, 20, 37, 80, 300])
 def test_a_wide_table_splits_no_figure(columns, capsys, monkeypatch):
     monkeypatch.delenv("FORCE_COLOR", raising=False)
-    monkeypatch.setenv("TTY_COMPATIBLE", "1" if columns else "0")
+    monkeypatch.delenv("TTY_COMPATIBLE", raising=False)
+    if columns:
+        monkeypatch.setenv("FORCE_COLOR", "1")  # rich then takes any file for a terminal.
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", str(columns or 80))
     figures = [[f"{row}.{column:03}" for column in range(60)] for row in range(3)]

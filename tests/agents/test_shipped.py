@@ -1,5 +1,6 @@
 """A quick check that the shipped policies load and still beat their baselines."""
 
+import hashlib
 import itertools
 
 import pytest
@@ -8,6 +9,7 @@ import kyuuri_agents
 from kyuuri_agents.shipped import FOLDER as SHIPPED
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.registry import get_game
+from kyuuri_training.migration import upgraded_config
 from kyuuri_training.recipes import RECIPES
 from kyuuri_training.settings import make_config
 
@@ -17,6 +19,7 @@ FILES = sorted(SHIPPED.glob("*/*.safetensors"))
 
 def test_each_was_trained_by_its_recipe_and_together_they_are_small():
     shipped = {f"{path.parent.name}/{path.stem}": kyuuri_agents.load(path) for path in FILES}
+    shipped = {name: policy for name, policy in shipped.items() if "champion-0.1" not in name}
     assert set(shipped) == {name for name in RECIPES if "/_" not in name}
     assert sum(path.stat().st_size for path in FILES) < 15e6
     for name, policy in shipped.items():
@@ -26,7 +29,8 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
             "threads": 1,
             "eval_every": 200,
         }
-        stored = dict(policy.training["config"])
+        stored = upgraded_config(policy.training["config"])
+        del stored["aliases"]
         game = stored.pop("game")
         assert make_config(game, stored.pop("options"), stored) == make_config(
             game, recipe.pop("options", {}), recipe
@@ -71,3 +75,15 @@ def test_each_animal_stands_out_in_its_own_trait():
         ANIMALS, ("entropy", "hoards", "clings", "attacks", "clears"), strict=False
     ):
         assert ANIMALS[max(range(6), key=lambda index: styles[index][trait])] == animal
+
+
+def test_the_first_champions_never_change():
+    frozen = [path for path in FILES if path.stem == "champion-0.1"]
+    found = {
+        path.parent.name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in frozen
+    }
+    assert found == {
+        "kyuuri": "10d951cd97941cc3",
+        "black_janken": "6ca7574112216402",
+        "karuta": "20f3ac50ba38fab1",
+    }

@@ -49,8 +49,7 @@ def test_a_resume_that_runs_out_of_memory_gets_one_line(kyuuri, run, monkeypatch
     monkeypatch.setattr(SelfPlayPPO, "improve", lambda *_: library.empty(2**55))
     more = ("--resume", "--steps", 10**5, "--num-envs", 99)
     printed = kyuuri("train", "kyuuri", "--out", run, *more, status=2).stderr
-    notice, line = printed.strip().splitlines()
-    assert "other seats' values" in notice
+    [line] = [each for each in printed.strip().splitlines() if not each.startswith("Note: ")]
     assert "out of memory" in line
     assert files_of(run) == before
 
