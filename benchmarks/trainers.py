@@ -88,7 +88,7 @@ def draw(commit, folder, picture):
                 axes.plot(seconds, shares, color=COLOURS[trainer], linewidth=1, label=label)
                 ends.append(shares[-1])
         axes.set(title=f"{game} against {read_config(run).baseline}", xlabel="seconds")
-        axes.set(ylabel="win share", ylim=(0.7 * min(ends), 1.08 * max(ends)))
+        axes.set(ylabel="win share", ylim=(0.7 * min(ends), min(1.08 * max(ends), 1.01)))
         axes.grid(alpha=0.3)
         axes.legend(loc="lower right")
     figure.savefig(picture, dpi=110)

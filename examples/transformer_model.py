@@ -2,7 +2,7 @@
 
 Kyuuri's actions are the ranks, so each rank's token gives that action's logit.
 
-kyuuri train kyuuri --import examples.transformer_model --model transformer --minutes 5
+kyuuri train kyuuri --import examples.transformer_model --model transformer --minutes 1.5
 """
 
 import torch
