@@ -14,7 +14,7 @@ from kyuuri_agents.trained import ModelArchitecture
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 
-_TRIAL_ROWS = 3
+_TRIAL_ROWS = (3, 1)  # A stray squeeze() shows only with one.
 
 
 def is_recurrent(model: nn.Module) -> bool:
@@ -35,8 +35,9 @@ def build_model(game: Game, architecture: ModelArchitecture, seed: int = 0) -> n
         if not isinstance(model, nn.Module):
             raise InputError(f"the model {name} is a {type(model).__name__}, not a torch.nn.Module")
         model.eval()
-        if fault := _fault_in_trial(model, spec):  # It also gives lazy layers their weights.
-            raise InputError(f"the model {name} {fault}")
+        for rows in _TRIAL_ROWS:  # This also gives lazy layers their weights.
+            if fault := _fault_in_trial(model, spec, rows):
+                raise InputError(f"the model {name} {fault}")
     for each in model.modules():
         if isinstance(each, nn.RNNBase):  # cuDNN gives their gradients only in training mode.
             each.train().dropout = 0
@@ -44,13 +45,13 @@ def build_model(game: Game, architecture: ModelArchitecture, seed: int = 0) -> n
 
 
 @torch.no_grad()
-def _fault_in_trial(model: Any, spec: ModelSpec) -> str | None:
-    observation = torch.zeros(_TRIAL_ROWS, spec.observation_size)
+def _fault_in_trial(model: Any, spec: ModelSpec, rows: int) -> str | None:
+    observation = torch.zeros(rows, spec.observation_size)
     if is_recurrent(model):
-        state = model.initial_state(_TRIAL_ROWS)
-        if not isinstance(state, Tensor) or state.shape[:1] != (_TRIAL_ROWS,):
+        state = model.initial_state(rows)
+        if not isinstance(state, Tensor) or state.shape[:1] != (rows,):
             return (
-                f"must give one tensor [B, ...] as initial_state(B), but for B = {_TRIAL_ROWS} it"
+                f"must give one tensor [B, ...] as initial_state(B), but for B = {rows} it"
                 f" gives {_described(state)}. Join several, such as an LSTM's, with torch.stack"
             )
         result = model(observation, state)
@@ -61,9 +62,9 @@ def _fault_in_trial(model: Any, spec: ModelSpec) -> str | None:
             return f"must return a state like {_described(state)}, not {_described(after)}"
     else:
         logits = model(observation)
-    if not isinstance(logits, Tensor) or logits.shape != (_TRIAL_ROWS, spec.num_actions):
+    if not isinstance(logits, Tensor) or logits.shape != (rows, spec.num_actions):
         return (
-            f"must give logits [B, {spec.num_actions}], but for B = {_TRIAL_ROWS} it gives"
+            f"must give logits [B, {spec.num_actions}], but for B = {rows} it gives"
             f" {_described(logits)}. The trainer brings the critic"
         )
     return None

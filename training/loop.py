@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from kyuuri_agents.checkpoint import trained_policy
 from kyuuri_agents.models import MLP, factory_of
 from kyuuri_agents.parts import habits_of
 from kyuuri_agents.tensor_file import Tensors
@@ -26,6 +27,7 @@ from kyuuri_training.progress import Progress
 from kyuuri_training.resuming import changed_config
 from kyuuri_training.run_policies import NamedPolicies, RunPolicies
 from kyuuri_training.settings import (
+    architecture_of,
     make_config,
     meaning_of,
     shape_of,
@@ -119,6 +121,7 @@ def _run(
                 return _lead_new(folder, config, policies, on_update)
             progress, tensors = run_folder.read_state(folder)
             if progress.history:
+                _check_model(folder, config, tensors)
                 best_checkpoint.repair(folder)
             return _lead(folder, config, progress, tensors, policies, on_update)
 
@@ -142,6 +145,29 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
 
         checked_device(config.device)
     return RunPolicies.of(config, named)
+
+
+def _check_model(folder: Path, config: Config, tensors: Tensors) -> None:
+    """If a registered model has changed, its sound checkpoints would seem damaged."""
+    if config.model != MLP:
+        game = get_game(config.game)
+        weights = {
+            name.removeprefix("actor/"): each
+            for name, each in tensors.items()
+            if name.startswith("actor/")
+        }
+        with _blaming_the_state(folder):
+            trained_policy(
+                "actor", game, architecture_of(game, config.model, config.hidden), weights
+            )
+
+
+@contextlib.contextmanager
+def _blaming_the_state(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{folder / run_folder.STATE} cannot be used: {error}") from error
 
 
 def _lead_new(
@@ -227,10 +253,8 @@ def _learner(folder: Path, start: _Start, policies: RunPolicies) -> Iterator["Le
 
             learner = SelfPlayPPO(config, rng, start.first_weights, policies.opponents)
         if start.tensors:
-            try:
+            with _blaming_the_state(folder):
                 learner.restore(start.tensors)
-            except InputError as error:
-                raise InputError(f"{folder / run_folder.STATE} cannot be used: {error}") from error
         yield learner
 
 

@@ -133,8 +133,8 @@ class SelfPlayPPO(Learner):
         if self.config.sample_share == 1:
             return own
         surprise = -self.rollout.log_probs[:-1].expm1()  # 1 less the chance of the action taken
-        sizes = own * self._advantages.abs() * surprise
-        least: Tensor = _LEAST_PRIORITY * sizes.sum() / own.sum().clamp(min=1) + 1e-4
+        sizes: Tensor = own * self._advantages.abs() * surprise
+        least = _LEAST_PRIORITY * sizes.sum() / own.sum().clamp(min=1) + 1e-4
         return sizes + own * least
 
     def _actor_terms(self, samples: Tensor, weights: Tensor) -> tuple[Tensor, dict[str, Tensor]]:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from kyuuri_agents.user_model import initial_state
-from kyuuri_training.model import autocast
+from kyuuri_training.model import Actor, autocast
 from kyuuri_training.rollout import Rollout, at
 
 
@@ -19,7 +19,9 @@ class FeedForward:
         return of_decisions.flatten()
 
     def play(self, t: int) -> Tensor:
-        return self._logits(self._rollout.observations[t])
+        seen = self._rollout.observations[t]
+        # A user's model may write to its input.
+        return self._logits(seen if isinstance(self._network, Actor) else seen.clone())
 
     def replay(self, samples: Tensor) -> tuple[Tensor, Tensor]:
         """The rows of the rollout that these samples hold, and their logits."""
@@ -69,7 +71,7 @@ class Recurrent(FeedForward):
         states = _where(rollout.done[t, games], blank, states)
         before = states[torch.arange(len(seats), device=seats.device), seats]
         with self._autocast:
-            logits, after = self._network(rollout.observations[t, games], before)
+            logits, after = self._network(rollout.observations[t, games].clone(), before)
         chooses = rollout.own[t, games] & (rollout.masks[t, games].sum(dim=1) > 1)
         advances = (seats[:, None] == self._seats) & chooses[:, None]
         return logits.float(), _where(advances, after[:, None].to(states.dtype), states)

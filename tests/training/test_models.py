@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from online_support import ServerProcess
 from support import ROOT, TINY, flags
 from torch import nn
 
@@ -32,6 +33,7 @@ class WithIdleParts(nn.Module):
         self.frozen = nn.Parameter(torch.ones(3, 3), requires_grad=False)
 
     def forward(self, observation):
+        observation -= 0.5  # In place, as users write it.
         return self.head(self.body(observation))
 
 
@@ -137,6 +139,24 @@ def test_the_transformer_example_trains(kyuuri, tmp_path):
     assert "encoder.layers.0.linear1.weight" in kyuuri_agents.load(tmp_path).weights
 
 
+def test_a_resume_with_a_changed_model_leaves_the_run_alone(tmp_path):
+    def register(bias):
+        kyuuri_agents.register_model("edited")(lambda spec: nn.Linear(141, 13, bias=bias))
+
+    register(bias=True)
+    kyuuri_training.train("kyuuri", tmp_path, model="edited", steps=1, **TINY)
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.safetensors")}
+    register(bias=False)
+    with pytest.raises(ValueError, match="do not fit the model edited as that is now registered"):
+        kyuuri_training.resume(tmp_path, steps=5000)
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.safetensors")} == before
+
+
+class Squeezing(nn.Linear):
+    def forward(self, observation):
+        return super().forward(observation).squeeze()
+
+
 class Lstm(nn.Linear):
     def initial_state(self, count):
         return torch.zeros(count, 2), torch.zeros(count, 2)
@@ -146,6 +166,7 @@ class Lstm(nn.Linear):
     ("factory", "message"),
     [
         (lambda spec: nn.Linear(spec.observation_size, 3), r"must give logits \[B, 13\]"),
+        (lambda spec: Squeezing(141, 13), r"for B = 1 it gives a tensor \[13\]"),
         (lambda spec: "a model", "is a str, not a torch.nn.Module"),
         (lambda spec: Lstm(2, 2), "must give one tensor"),
         (lambda spec: nn.AdaptiveAvgPool1d(spec.num_actions), "no parameters to train"),
@@ -178,3 +199,10 @@ def test_a_checkpoint_can_carry_a_critic_of_win_chances(kuhn, tmp_path):
         assert chances[cards == card, 1].mean() == pytest.approx(
             shares[cards == card].mean(), abs=0.03
         )
+
+
+@pytest.mark.slow
+def test_a_recurrent_model_plays_online(kyuuri, gru_run, tmp_path):
+    with ServerProcess(tmp_path / "server.db") as server:
+        seated = ("--password", "x", "--as", gru_run, "--fill", "random")
+        assert "Won by" in kyuuri("join", server.url, "kyuuri", *seated).stdout

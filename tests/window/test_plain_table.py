@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 import pytest
 from match_support import forget_other_games, register_kuhn, replay_of
-from support import KUHN_FILE
+from support import KUHN_FILE, TINY, flags
 from window_support import Window
 
 import kyuuri_agents
@@ -101,6 +101,19 @@ def test_the_commands_bring_an_imported_game_to_the_windows_second_process(home)
     [path] = (home / "replays").iterdir()
     assert '{"type":"deal","seed":5}' in path.read_text()
     run("replay", path)
+
+
+@pytest.mark.slow
+def test_a_recurrent_model_reaches_the_windows_second_process(home, tmp_path):
+    imports = ("--import", KUHN_FILE, "--import", KUHN_FILE.with_name("gru_model.py"))
+    train = ("train", "kuhn", "--model", "gru", "--steps", "1", *flags(TINY), "--out", tmp_path)
+    for program, arguments in [
+        (("-m", "kyuuri_scripts"), train),
+        (("-c", PRESSING_ENTER), ("play", "kuhn", "--against", tmp_path)),
+    ]:
+        subprocess.run([sys.executable, *program, *arguments, *imports], check=True, timeout=240)
+    [path] = (home / "replays").iterdir()
+    assert '"type":"action","seat":1' in path.read_text()
 
 
 def test_an_opponent_can_be_watched_at_a_game_for_two(window):
