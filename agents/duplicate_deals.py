@@ -10,7 +10,7 @@ from kyuuri_env.core.chance import as_seed, game_seeds
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.policy import Policy, needs_recall
 from kyuuri_env.core.types import Bools, Doubles, Floats, Seeds
 
 _DEALS_AT_ONCE = 1024
@@ -64,9 +64,8 @@ def _play(
     players = len(lineup)
     count = len(seeds) * players
     variants = [options.rotated(steps) for steps in range(players)]
-    batch = Batch(
-        game, count, variants, np.repeat(seeds, players), on_illegal=on_illegal, skip_forced=True
-    )
+    deals, skips = np.repeat(seeds, players), not any(map(needs_recall, lineup))
+    batch = Batch(game, count, variants, deals, on_illegal=on_illegal, skip_forced=skips)
     # In rotation r, place p of the lineup sits in seat p + r.
     rotation = np.arange(count) % players
     seat_of = (np.arange(players) + rotation[:, None]) % players

@@ -54,11 +54,18 @@ def load(name: PolicyOrName, game: GameOrName | None = None) -> Policy:
     if isinstance(name, str | os.PathLike):
         return _from_path(os.fspath(name), game)
     if not isinstance(name, Policy) or isinstance(name, type):
-        raise InputError(f"a policy is a name, a path or an object with act(), not {shown(name)}")
+        raise InputError(
+            f"a policy is a name, a path or an object with act(), not {shown(name)}"
+            + ". Wrap OpenSpiel's in kyuuri_env.openspiel.from_openspiel" * _is_openspiels(name)
+        )
     plays = getattr(name, "game", None)
     if game and isinstance(plays, Game) and plays.id != game.id:
         raise InputError(f"that policy plays {plays.id}, not {game.id}")
     return name
+
+
+def _is_openspiels(policy: object) -> bool:
+    return hasattr(policy, "action_probabilities") or hasattr(policy, "step_with_policy")
 
 
 def split_body(name: str, game: Game) -> tuple[str, str | None]:

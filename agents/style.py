@@ -12,7 +12,13 @@ from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy, WithProbabilities, needs_episodes, needs_views
+from kyuuri_env.core.policy import (
+    Policy,
+    WithProbabilities,
+    needs_episodes,
+    needs_recall,
+    needs_views,
+)
 from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.step import Step
 from kyuuri_env.core.types import Floats
@@ -27,7 +33,8 @@ def measure_styles(
 ) -> list[dict[str, float | None]]:
     """For each policy, how often it shows each habit where it has the choice."""
     rng = np.random.default_rng(seed)
-    batch = Batch(game, _GAMES, [options], rng.integers(2**63), skip_forced=True)
+    skips = not any(map(needs_recall, policies))
+    batch = Batch(game, _GAMES, [options], rng.integers(2**63), skip_forced=skips)
     [sampler], onlookers = rng.spawn(1), [Lineup(batch, [each]) for each in policies]
     positions: list[Step] = []
     answers: list[list[Floats]] = [[] for _ in policies]
@@ -37,6 +44,8 @@ def measure_styles(
         positions += [step.rows(rows)] if is_measured else []
         for policy, onlooker, kept in zip(policies, onlookers, answers, strict=True):
             onlooker.end_episodes(np.flatnonzero(step.done))
+            if needs_recall(policy):
+                onlooker.recall(np.arange(_GAMES))
             # A policy with memory must also see the positions in between.
             if len(rows) and (is_measured or needs_episodes(policy)):
                 seen = step.seat[rows], step.observation[rows], step.action_mask[rows]
@@ -86,5 +95,5 @@ def _gives_probabilities(policy: Policy) -> bool:
 def _behaviour(policy: Policy, game: Game, question: Question, rng: np.random.Generator) -> Floats:
     """The chance of each action, or 1 for the one that it plays this time."""
     if _gives_probabilities(policy):
-        return ask_probabilities(cast(WithProbabilities, policy), question)
+        return ask_probabilities(cast(WithProbabilities, policy), game, question)
     return np.eye(len(game.actions), dtype=np.float32)[ask(policy, game, question, rng)]

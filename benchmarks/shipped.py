@@ -31,7 +31,7 @@ def table(headings, rows):
 
 def champion(game, opponents, games, more=None):
     """`more` has the games for table sizes that need more than `games`."""
-    counts = get_game(game).options.PLAYERS
+    counts = get_game(game).options.offered_players()
     sizes = dict.fromkeys(counts, games) | (more or {})
     table(
         ["Against", *(f"{count} players (fair {1 / count:.3f})" for count in counts)],

@@ -11,6 +11,7 @@ They take turns to pass or to bet one more chip. Passing after a bet folds, and 
 After two passes or two bets, the higher card takes it."""
 
 CARDS = "JQK"
+ACTIONS = ("pass", "bet")
 PASS, BET = 0, 1
 
 RECORD = authoring.record_dtype(
@@ -18,6 +19,7 @@ RECORD = authoring.record_dtype(
         ("cards", "i1", 3),  # seat 0's, seat 1's, and the one left over
         ("bets", "i1", 2),  # by seat
         ("moves", "i1"),
+        ("betting", "i1", 3),  # the actions so far
     ]
 )
 
@@ -38,6 +40,7 @@ def legal(state, seat, mask):
 def apply(state, action):
     seat, rival = state.to_act, 1 - state.to_act
     state.bets[seat] += action == BET
+    state.betting[state.moves] = action
     state.moves += 1
     if state.bets[seat] < state.bets[rival]:
         settle(state, rival, 1)
@@ -87,7 +90,11 @@ def resample(state, seat):
 
 
 def describe(state, seat):
-    return {"card": CARDS[state.cards[seat]], "stakes": (1 + state.bets).tolist()}
+    return {
+        "card": CARDS[state.cards[seat]],
+        "stakes": (1 + state.bets).tolist(),
+        "betting": [ACTIONS[action] for action in state.betting[: state.moves]],
+    }
 
 
 def text(view):
@@ -95,15 +102,58 @@ def text(view):
     return f"You hold {view['card']}. You have put in {own}, and your rival {rivals}."
 
 
+def information_state(view):
+    return " ".join([view["card"], *view["betting"]])
+
+
+@jitable
+def is_chance(state):
+    return state.moves == 0
+
+
+def chance(state, draw):
+    pack = [1, 1, 1]
+    [first], [second] = draw(pack, 1, CARDS), draw(pack, 1, CARDS)
+    state.cards[:] = first, second, 3 - first - second
+
+
+def history(state, view):
+    return [*state.cards[:2], *map(ACTIONS.index, view["betting"])]
+
+
+def limits(options):
+    return authoring.Limits(steps=5, outcomes=3, dense_reward=2)
+
+
+TRAINING = {
+    "hidden": (64, 64),
+    "critic_hidden": (32,),
+    "num_envs": 1024,
+    "rollout_steps": 8,
+    "minibatches": 4,
+    "sample_share": 0.5,
+    "learning_rate": 0.01,
+    "gae_lambda": 1.0,
+    # Plain self-play would circle round the equilibrium. These settings make it settle.
+    "averaging": 15,
+    "magnet": 0.6,
+    "barrier": 0.002,
+    "entropy": 0.0,
+    "final_entropy": 0.0,
+    "nash_conv": True,
+}
+
 KUHN = authoring.Game(
     name="kuhn",
     record=RECORD,
     rules=authoring.Rules(start, legal, apply, observe, secrets, resample),
-    actions=["pass", "bet"],
+    actions=ACTIONS,
     observation=OBSERVATION,
     secrets=SECRETS,
     describe=describe,
     text=text,
     about=ABOUT,
+    training=TRAINING,
+    extensive_form=authoring.ExtensiveForm(information_state, is_chance, chance, history, limits),
 )
 authoring.register(KUHN)

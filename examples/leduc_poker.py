@@ -1,6 +1,6 @@
 """Leduc poker, by OpenSpiel's rules: the step after Kuhn, with a second round and a public card.
 
-kyuuri train leduc --import examples.leduc_poker --minutes 1
+kyuuri train leduc --import examples.leduc_poker --minutes 2
 """
 
 from kyuuri_env import authoring
@@ -162,6 +162,58 @@ def text(view):
     return "\n".join(lines)
 
 
+def information_state(view):
+    streets = " / ".join(" ".join(actions) for actions in view["betting"])
+    return f"seat {view['seat']} holds {view['card']}{view['public_card'] or ''}: {streets}"
+
+
+@jitable
+def is_chance(state):
+    return state.moves[state.street] == 0
+
+
+def chance(state, draw):
+    pack = [2, 2, 2]
+    if state.street == 0:
+        state.deck[:2] = draw(pack, 1, RANKS) + draw(pack, 1, RANKS)
+    else:
+        for rank in state.deck[:2]:
+            pack[rank] -= 1
+        [state.deck[BOARD]] = draw(pack, 1, RANKS)
+    rest = [rank for rank, count in enumerate(pack) for _ in range(count)]
+    state.deck[2 : 2 + len(rest)] = rest  # for `resample`
+
+
+def history(state, view):
+    steps = [*state.deck[:2], *state.betting[0, : state.moves[0]]]
+    if state.street == 1:
+        steps += [state.deck[BOARD], *state.betting[1, : state.moves[1]]]
+    return steps
+
+
+def limits(options):
+    return authoring.Limits(steps=3 + 2 * MOST_MOVES, outcomes=3, dense_reward=MOST_CHIPS)
+
+
+TRAINING = {
+    "hidden": (64, 64),
+    "critic_hidden": (32,),
+    "rollout_steps": 8,
+    "minibatches": 4,
+    "sample_share": 0.25,
+    "learning_rate": 0.01,
+    "anneal": False,
+    "gae_lambda": 1.0,
+    # Plain self-play would circle round the equilibrium. These settings make it settle.
+    "averaging": 60,
+    "magnet": 0.4,
+    "barrier": 0.01,
+    "entropy": 0.0,
+    "final_entropy": 0.0,
+    "nash_conv": True,
+    "eval_every": 50,
+}
+
 LEDUC = authoring.Game(
     name="leduc",
     record=RECORD,
@@ -172,5 +224,7 @@ LEDUC = authoring.Game(
     describe=describe,
     text=text,
     about=ABOUT,
+    training=TRAINING,
+    extensive_form=authoring.ExtensiveForm(information_state, is_chance, chance, history, limits),
 )
 authoring.register(LEDUC)

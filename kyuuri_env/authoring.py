@@ -4,6 +4,7 @@ from kyuuri_env.core.chance import below, draw, shuffle, uniform
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.errors import one_of, whole
 from kyuuri_env.core.events import EventKinds, log
+from kyuuri_env.core.extensive_form import Draw, ExtensiveForm, Limits
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options, option
@@ -24,12 +25,15 @@ from kyuuri_env.registration import register
 
 __all__ = [
     "NOBODY",
+    "Draw",
     "EventKinds",
+    "ExtensiveForm",
     "Figure",
     "Floats",
     "Game",
     "Habit",
     "Layout",
+    "Limits",
     "Mask",
     "Options",
     "Rules",

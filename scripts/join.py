@@ -139,10 +139,11 @@ def _play_as(
         _report,
     )
     outcome = asyncio.run(bot.play())
-    asked = game.options.parse(given).as_dict()
-    played = outcome.view["options"]
+    asked, played = (vars(game.options.parse(each)) for each in (given, outcome.view["options"]))
     if overruled := [key for key in given if asked[key] != played[key]]:
-        held = ", ".join(f"{key}={played[key]}" for key in overruled)
+        held = ", ".join(
+            f"{key}={outcome.view['options'].get(key, played[key])}" for key in overruled
+        )
         click.echo(f"The host's options held: {held}", err=True)
     return outcome
 

@@ -118,12 +118,13 @@ def train(
     if not updates:
         click.echo("This run has used its budget. Give a larger total to go on.", err=True)
     baseline = run_folder.read_config(out).baseline
-    best = best_checkpoint.win_share(out, done)
-    click.echo(f"Trained {done.steps:,} decisions in {done.seconds:.0f} s.", nl=best < 0)
-    if best < 0:
+    best = best_checkpoint.evaluation(out, done)
+    click.echo(f"Trained {done.steps:,} decisions in {done.seconds:.0f} s.", nl=not best)
+    if not best:
         return
+    exact = f", and has a NashConv of {best['nash_conv']:.4f}" if "nash_conv" in best else ""
     click.echo(
-        f" The best checkpoint won {best:.3f} against {baseline}.\n"
+        f" The best checkpoint won {best['win_share']:.3f} against {baseline}{exact}.\n"
         f"Measure it on fresh deals: {command_line('kyuuri', 'evaluate', game, folder, *imports)}"
     )
 
@@ -147,6 +148,11 @@ def _policy_flags(flags: dict[str, Any]) -> Iterator[str]:
 
 def _status(config: Config, progress: "Progress") -> str:
     latest = progress.history[-1]
+    if "nash_conv" in latest:
+        return (
+            f"{progress.steps / 1e6:.1f}M steps; at {latest['steps'] / 1e6:.1f}M its NashConv was"
+            f" {latest['nash_conv']:.4f}"
+        )
     return (
         f"{progress.steps / 1e6:.1f}M steps; at {latest['steps'] / 1e6:.1f}M it won"
         f" {latest['win_share']:.3f} vs {config.baseline} (fair {latest['fair_share']:.2f})"

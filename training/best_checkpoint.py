@@ -1,6 +1,5 @@
-"""A run's best checkpoint: what it won, and what to do when it is lost."""
+"""A run's best checkpoint: how it did, and what to do when it is lost."""
 
-import math
 import warnings
 from pathlib import Path
 
@@ -11,14 +10,19 @@ from kyuuri_env.core.files import damaged_name, replace_patiently, write_atomica
 from kyuuri_training.progress import Progress
 
 
-def win_share(folder: Path, progress: Progress) -> float:
-    """What the file won when it was evaluated, which after a repair is not the history's best."""
+def merit(point: dict[str, float]) -> float:
+    """NashConv decides where it is known, since a weak baseline rewards exploitable play."""
+    return -point["nash_conv"] if "nash_conv" in point else point["win_share"]
+
+
+def evaluation(folder: Path, progress: Progress) -> dict[str, float] | None:
+    """The file's own point in the history, which after a repair is not the best one."""
     if not progress.history or not (folder / BEST).exists():
-        return -math.inf
+        return None
     steps = load_file(folder / BEST, BEST, None).training.get("steps")
     # A kill can leave the file ahead of the history.
     points = [each for each in progress.history if each["steps"] == steps] or progress.history
-    return max(each["win_share"] for each in points)
+    return max(points, key=merit)
 
 
 def repair(folder: Path) -> None:

@@ -66,9 +66,29 @@ class Config:
     anneal: bool = setting(True, "Lower the learning rate linearly to 0 over the budget")
     gamma: float = setting(1.0, "Discount γ from one of a seat's decisions to its next", (0, 1))
     gae_lambda: float = setting(0.5, "GAE λ: 0 trusts the critic, and 1 the returns", (0, 1))
+    bootstrap: bool = setting(
+        True,
+        "Truncated episodes bootstrap from the critic, and otherwise count as draws",
+        kw_only=True,
+    )
     clip: float = setting(0.2, "PPO's clip range for the probability ratio", (1e-3, 10))
     entropy: float = setting(0.15, "Weight of the entropy bonus at the start", (0, 10))
     final_entropy: float = setting(0.08, "Its weight at the end", (0, 10))
+    barrier: float = setting(
+        0.0, "Weight of a log barrier, which keeps every legal action in use", (0, 10), kw_only=True
+    )
+    averaging: int = setting(
+        0,
+        "Save a moving average of the weights over about this many updates",
+        (0, 10**6),
+        kw_only=True,
+    )
+    magnet: float = setting(
+        0.0,
+        "Weight of a KL penalty towards that average, which damps cycles",
+        (0, 100),
+        kw_only=True,
+    )
     max_grad_norm: float = setting(1.0, "Each network's gradient is clipped to this", (1e-6, 1e6))
 
     opponents: tuple[str, ...] = setting(
@@ -87,11 +107,17 @@ class Config:
     baseline: str = setting("random", "The policy that progress is measured against")
     eval_every: int = setting(25, "Updates between evaluations, each of which saves", (1, 10**6))
     eval_games: int = setting(4000, "Games in each evaluation", (1, 10**6))
+    nash_conv: bool = setting(
+        False,
+        "In a small game, also log the exact NashConv, and let it choose the best checkpoint",
+        kw_only=True,
+    )
 
 
 # Settings that do nothing without another.
 NEEDS = {
     "habit_weight": "habit",
+    "magnet": "averaging",
     "league_share": "opponents",
     "snapshots": "opponents",
     "snapshot_every": "opponents",
@@ -113,6 +139,10 @@ NOT_FOR_SB3 = (
     "precision",
     "model",
     "muon",
+    "barrier",
+    "bootstrap",
+    "averaging",
+    "magnet",
     "symmetric",
     "sample_share",
     "win_critic",

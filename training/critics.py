@@ -81,8 +81,9 @@ def lambda_returns(
 
     discounts = torch.where(seats == to_act, gamma, 1.0) * ~rollout.done[:, :, None]
     traces = torch.where(rollout.own, config.gae_lambda ** (1 / rollout.learners_seats), 1.0)
-    # Nothing is known of how a truncated game would have gone on, so its last value stands.
-    paid = torch.where(rollout.truncated[1:, :, None], values[:-1], rewards[1:])
+    paid = rewards[1:]
+    if config.bootstrap:  # How a truncated game would have gone on is unknown: its value stands.
+        paid = torch.where(rollout.truncated[1:, :, None], values[:-1], paid)
 
     returns, ahead = torch.empty_like(paid), values[-1]
     for t in reversed(range(len(returns))):

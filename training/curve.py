@@ -2,6 +2,7 @@
 
 import io
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kyuuri_training.config import Config
@@ -9,11 +10,14 @@ from kyuuri_training.progress import POINT_KEYS, Progress
 
 
 def draw_curve(config: Config, progress: Progress) -> bytes:
-    """A PNG of the win share at each evaluation."""
+    """A PNG of the win share at each evaluation, and below it any NashConv."""
     columns = {name: [point[name] for point in progress.history] for name in POINT_KEYS}
     millions = [steps / 1e6 for steps in columns["steps"]]
-    figure = Figure((7, 4), layout="constrained")
-    axes = figure.subplots()
+    exact = [each for each in progress.history if "nash_conv" in each]
+    figure = Figure((7, 7 if exact else 4), layout="constrained")
+    axes, *below = figure.subplots(2 if exact else 1, squeeze=False)[:, 0]
+    for each in below:
+        _draw_nash_conv(each, exact)
     axes.plot(millions, columns["win_share"], color="#2e7d32", marker=".", label="win share")
     axes.fill_between(
         millions, columns["low"], columns["high"], color="#2e7d32", alpha=0.2, label="95% interval"
@@ -29,3 +33,11 @@ def draw_curve(config: Config, progress: Progress) -> bytes:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=110)
     return picture.getvalue()
+
+
+def _draw_nash_conv(axes: Axes, points: list[dict[str, float]]) -> None:
+    values = [point["nash_conv"] for point in points]
+    axes.plot([point["steps"] / 1e6 for point in points], values, color="#c62828", marker=".")
+    axes.set(xlabel="million decisions", ylabel="NashConv", title="exact exploitability")
+    axes.set_yscale("log" if min(values) > 0 else "linear")
+    axes.grid(alpha=0.3, which="both")

@@ -56,7 +56,9 @@ def _settle(rewards: Floats, moves: Ints, made: Ints, totals: Floats, counts: Fl
 def main() -> None:
     note = kernel(_note)
     rng = np.random.default_rng(0)
-    batch = kyuuri_env.batch("kyuuri", GAMES, 0, num_players=GAME.options.PLAYERS, reward="dense")
+    batch = kyuuri_env.batch(
+        "kyuuri", GAMES, 0, num_players=GAME.options.offered_players(), reward="dense"
+    )
     table, totals, counts = np.zeros((3, SITUATIONS), np.float32)
     player = ScriptedPolicy("elephant", GAME, elephant, table)
     moves, made = np.zeros((GAMES, SEATS, TRICKS), np.int64), np.zeros((GAMES, SEATS), np.int64)

@@ -22,6 +22,7 @@ from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import OptionValues
 from kyuuri_training import best_checkpoint, ranks, run_folder
 from kyuuri_training.config import Config
+from kyuuri_training.exact_measure import check_solvable
 from kyuuri_training.memory import check_memory
 from kyuuri_training.progress import Progress
 from kyuuri_training.resuming import changed_config
@@ -138,6 +139,8 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
                 other = "other layers" if name == "hidden" else "another model"
                 raise InputError(f"{config.start_from} has {other} than {name} says")
     check_memory(config)
+    if config.nash_conv:
+        check_solvable(config)
     if config.algo == "sb3" and ranks.count() > 1:
         raise InputError("only algo ppo runs under torchrun")
     if config.device != "cpu":

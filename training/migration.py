@@ -14,6 +14,12 @@ _ALIASES = {"champion": "champion-0.1", "elephant": "champion-0.1"}
 
 def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
     return {
+        "model": "mlp",
+        "averaging": 0,
+        "magnet": 0.0,
+        "barrier": 0.0,
+        "nash_conv": False,
+        "bootstrap": True,
         "muon": 0.0,
         "sample_share": 1.0,
         "symmetric": False,

@@ -23,6 +23,7 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.registry import get_game
 from kyuuri_training import hardware, ranks
+from kyuuri_training.averaging import Average
 from kyuuri_training.config import Config
 from kyuuri_training.critics import Critic, WinChances
 from kyuuri_training.cuda_graphs import Graphed
@@ -58,6 +59,10 @@ class SelfPlayPPO(Learner):
         self.actor = new_actor(game, self.architecture, config.seed).to(device)
         if first_weights:
             load_weights(self.actor, first_weights, config.model)
+        if config.symmetric:
+            assert isinstance(self.actor, Actor)
+            tie_actor(self.actor, game)
+        self._average = Average(self.actor, config.averaging) if config.averaging else None
         outputs = self.actor.sizes[-1] if isinstance(self.actor, Actor) else len(game.actions)
         self._optimizer = Optimizer(self.actor, outputs, config, critic_dtype)
         self._habit = habits_of(game).get(config.habit)
@@ -72,8 +77,6 @@ class SelfPlayPPO(Learner):
             self.critics = {"critic": Critic(config, rollout)}
             self.critics |= {"win_critic": WinChances(config, rollout)} if config.win_critic else {}
         if config.symmetric:
-            assert isinstance(self.actor, Actor)
-            tie_actor(self.actor, game)
             for critic in self.critics.values():
                 tie_critic(critic.network, game)
 
@@ -105,6 +108,8 @@ class SelfPlayPPO(Learner):
             for descent in self._critics_descents:
                 self._helper.start(descent.run, every_row, learning_rate)
             self._actors_descent.run(self._unrolled.priorities(self._priorities()), learning_rate)
+            if self._average:
+                self._average.update()
             self._helper.wait()
             return int(self.rollout.own[:-1].sum()), self._metrics(learning_rate)
 
@@ -140,7 +145,7 @@ class SelfPlayPPO(Learner):
     def _actor_terms(self, samples: Tensor, weights: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         """The loss of one minibatch, and figures about it."""
         rollout, config = self.rollout, self.config
-        rows, logits = self._unrolled.replay(samples)
+        rows, logits = self._unrolled.replay(self.actor, samples)
         masks, advantages = at(rollout.masks, rows), at(self._advantages, rows)
         logits = legal_logits(logits, masks)
         # Softmax twice, since exp() is very slow where it underflows.
@@ -155,6 +160,15 @@ class SelfPlayPPO(Learner):
             "approx_kl": (ratio - 1 - log_ratio).detach(),
             "clip_fraction": (ratio != clipped).float(),
         }
+        if config.barrier:
+            terms["barrier"] = -(log_probs[:, : masks.shape[1]] * masks).sum(dim=1)
+        if self._average and config.magnet:
+            with torch.no_grad():
+                _, averaged = self._unrolled.replay(self._average.network, samples)
+            averaged = legal_logits(averaged, masks)
+            # In this direction, it still pulls on an action that the actor has all but dropped.
+            log_ratios = averaged.log_softmax(dim=1) - log_probs
+            terms["magnet_kl"] = (averaged.softmax(dim=1) * log_ratios).sum(dim=1)
         if self._habit:
             seen = as_stored(at(rollout.observations, rows)), as_stored(masks.to(torch.int8))
             habitual = torch.as_tensor(self._habit.chances(*seen), device=rows.device)
@@ -162,10 +176,10 @@ class SelfPlayPPO(Learner):
         weights = (at(rollout.own, rows).view(-1, len(samples)) * weights).flatten()
         weights = weights / weights.sum().clamp(min=1e-9)
         means = {name: term @ weights for name, term in terms.items()}
-        bonus = self._entropy_weight * means["entropy"] + config.habit_weight * means.get(
-            "habit", 0
-        )
-        return means["policy_loss"] - bonus, means
+        loss = means["policy_loss"] - self._entropy_weight * means["entropy"]
+        loss = loss + config.magnet * means.get("magnet_kl", 0)
+        loss = loss + config.barrier * means.get("barrier", 0)
+        return loss - config.habit_weight * means.get("habit", 0), means
 
     def _metrics(self, learning_rate: float) -> dict[str, float]:
         rollout, critic = self.rollout, self.critics["critic"]
@@ -183,7 +197,7 @@ class SelfPlayPPO(Learner):
         }
 
     def weights(self) -> Tensors:
-        return weights_of(self.actor)
+        return weights_of(self._average.network if self._average else self.actor)
 
     def policy(self) -> Trained:
         policy, config = super().policy(), self.config
@@ -209,6 +223,8 @@ class SelfPlayPPO(Learner):
 
     def _state(self) -> dict[str, Tensor]:
         parts = {"actor": self.actor.state_dict(), "actor_optimizer": self._optimizer.state}
+        if self._average:
+            parts["average"] = self._average.state
         for name, critic in self.critics.items():
             parts |= {
                 name: critic.network.state_dict(),

@@ -26,6 +26,8 @@ KYUURI: dict[str, object] = {
 }
 BLACK_JANKEN: dict[str, object] = {
     "symmetric": True,
+    # The observation counts down to `max_turns`, so a draw there is part of the game.
+    "bootstrap": False,
     "minibatches": 8,
     "sample_share": 0.25,
     "muon": 10.0,

@@ -18,7 +18,15 @@ from kyuuri_training.run_folder import CONFIG
 RUNS = Path("runs", "shipped")
 
 # The shipped policies were tuned with these, so they hold whatever the defaults are.
-_PLAIN_PPO = {"muon": 0.0, "sample_share": 1.0, "symmetric": False, "minibatches": 16}
+_PLAIN_PPO = {
+    "model": "mlp",
+    "averaging": 0,
+    "magnet": 0.0,
+    "muon": 0.0,
+    "sample_share": 1.0,
+    "symmetric": False,
+    "minibatches": 16,
+}
 _BY_GAME: dict[str, dict[str, Any]] = {
     "kyuuri": {
         "learning_rate": 4e-3,
@@ -27,7 +35,7 @@ _BY_GAME: dict[str, dict[str, Any]] = {
         "entropy": 0.15,
         "final_entropy": 0.08,
     },
-    "black_janken": {"gae_lambda": 0.5},
+    "black_janken": {"gae_lambda": 0.5, "bootstrap": True},
     "karuta": {"num_envs": 1024, "learning_rate": 2e-3, "entropy": 0.01, "final_entropy": 0.002},
 }
 

@@ -10,8 +10,10 @@ from kyuuri_agents.checkpoint import BEST, LATEST, Trained
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.core.policy import Policy
 from kyuuri_training import best_checkpoint
+from kyuuri_training.best_checkpoint import merit
 from kyuuri_training.config import Config
 from kyuuri_training.curve import draw_curve
+from kyuuri_training.exact_measure import ExactMeasure
 from kyuuri_training.learner import Learner
 from kyuuri_training.metrics_log import MetricsLog
 from kyuuri_training.metrics_table import MetricsTable
@@ -30,7 +32,8 @@ class Recorder:
         self._folder, self._config, self._progress = folder, config, progress
         self._variants = variants_of(config)
         self._baseline = baseline
-        self._best_share = best_checkpoint.win_share(folder, progress)
+        self._nash_conv = ExactMeasure(config) if config.nash_conv else None
+        self._best = best_checkpoint.evaluation(folder, progress)
         self._log = MetricsLog(folder / LOGS, first_step=progress.steps + 1)
         self._table = MetricsTable(folder / METRICS)
         self._curve_drawn_at = progress.seconds
@@ -48,10 +51,14 @@ class Recorder:
         }
         policy = replace(learner.policy(), training=trained)
         point = self._evaluate(policy)
-        is_best = point["win_share"] >= self._best_share
-        self._best_share = max(self._best_share, point["win_share"])
+        if self._nash_conv:
+            point["nash_conv"] = self._nash_conv(policy)
+        is_best = not self._best or merit(point) >= merit(self._best)
+        self._best = point if is_best else self._best
         progress.history.append({"steps": progress.steps, "seconds": progress.seconds, **point})
-        self.log({"eval/win_share": point["win_share"]})
+        self.log(
+            {f"eval/{name}": point[name] for name in ("win_share", "nash_conv") if name in point}
+        )
 
         for file in (BEST, LATEST) if is_best else (LATEST,):
             learner.save(policy, self._folder / file)

@@ -16,6 +16,7 @@ from kyuuri_env.core.cuda.batch import CudaBatch, on_host
 from kyuuri_env.core.cuda.launcher import Launcher
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.lineup import Lineup
+from kyuuri_env.core.policy import needs_recall
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import Ints
 from kyuuri_training.config import Config
@@ -34,7 +35,7 @@ class Tables:
         self, config: Config, league: League, rng: np.random.Generator, device: torch.device
     ) -> None:
         self._league, self._rng = league, rng
-        self.batch = _new_batch(config, rng, device)
+        self.batch = _new_batch(config, rng, device, not any(map(needs_recall, league.policies)))
         self._variants, self._step = list(self.batch.variants), self.batch.reset()
         self.shown = {name: torch.as_tensor(each) for name, each in vars(self._step).items()}
         self.players = self.batch.num_players
@@ -119,12 +120,14 @@ class Tables:
                 self.shown[name][games] = torch.as_tensor(getattr(dealt, name))
 
 
-def _new_batch(config: Config, rng: np.random.Generator, device: torch.device) -> Batch | CudaBatch:
-    """It skips forced moves, since a move that leaves no choice teaches nothing."""
+def _new_batch(
+    config: Config, rng: np.random.Generator, device: torch.device, skip_forced: bool
+) -> Batch | CudaBatch:
+    """Forced moves are skipped where possible, since they teach nothing."""
     games: Any = get_game(config.game), config.num_envs, variants_of(config), rng.integers(2**63)
     if launcher := launcher_for(device):
-        return CudaBatch(*games, launcher=launcher, skip_forced=True)
-    return Batch(*games, skip_forced=True)
+        return CudaBatch(*games, launcher=launcher, skip_forced=skip_forced)
+    return Batch(*games, skip_forced=skip_forced)
 
 
 def launcher_for(device: torch.device) -> Launcher | None:

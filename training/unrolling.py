@@ -21,15 +21,17 @@ class FeedForward:
     def play(self, t: int) -> Tensor:
         seen = self._rollout.observations[t]
         # A user's model may write to its input.
-        return self._logits(seen if isinstance(self._network, Actor) else seen.clone())
+        return self._logits(
+            self._network, seen if isinstance(self._network, Actor) else seen.clone()
+        )
 
-    def replay(self, samples: Tensor) -> tuple[Tensor, Tensor]:
-        """The rows of the rollout that these samples hold, and their logits."""
-        return samples, self._logits(at(self._rollout.observations, samples))
+    def replay(self, network: nn.Module, samples: Tensor) -> tuple[Tensor, Tensor]:
+        """The rows of the rollout that these samples hold, and that network's logits."""
+        return samples, self._logits(network, at(self._rollout.observations, samples))
 
-    def _logits(self, observations: Tensor) -> Tensor:
+    def _logits(self, network: nn.Module, observations: Tensor) -> Tensor:
         with self._autocast:
-            return torch.as_tensor(self._network(observations)).float()
+            return torch.as_tensor(network(observations)).float()
 
 
 class Recurrent(FeedForward):
@@ -47,10 +49,10 @@ class Recurrent(FeedForward):
         if t == 0:
             self._first_states = self._states
         blank = self._blank(self._rollout.games)
-        logits, self._states = self._step(t, slice(None), self._states, blank)
+        logits, self._states = self._step(self._network, t, slice(None), self._states, blank)
         return logits
 
-    def replay(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+    def replay(self, network: nn.Module, samples: Tensor) -> tuple[Tensor, Tensor]:
         rollout, states, blank = (
             self._rollout,
             self._first_states[samples],
@@ -58,20 +60,20 @@ class Recurrent(FeedForward):
         )
         all_logits = []
         for t in range(rollout.steps):
-            logits, states = self._step(t, samples, states, blank)
+            logits, states = self._step(network, t, samples, states, blank)
             all_logits.append(logits)
         firsts = torch.arange(rollout.steps, device=samples.device) * rollout.games
         return (firsts[:, None] + samples).flatten(), torch.cat(all_logits)
 
     def _step(
-        self, t: int, games: Tensor | slice, states: Tensor, blank: Tensor
+        self, network: nn.Module, t: int, games: Tensor | slice, states: Tensor, blank: Tensor
     ) -> tuple[Tensor, Tensor]:
         """`states` is `[games, seats, ...]`. A seat's advances when it has a choice to make."""
         rollout, seats = self._rollout, self._rollout.seats[t, games]
         states = _where(rollout.done[t, games], blank, states)
         before = states[torch.arange(len(seats), device=seats.device), seats]
         with self._autocast:
-            logits, after = self._network(rollout.observations[t, games].clone(), before)
+            logits, after = network(rollout.observations[t, games].clone(), before)
         chooses = rollout.own[t, games] & (rollout.masks[t, games].sum(dim=1) > 1)
         advances = (seats[:, None] == self._seats) & chooses[:, None]
         return logits.float(), _where(advances, after[:, None].to(states.dtype), states)

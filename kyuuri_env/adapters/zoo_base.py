@@ -80,6 +80,14 @@ class SeatedEnv(ABC):
         seat = self._seat(agent)
         return self._table.view(seat, self._mask(seat))
 
+    def information_state(self, agent: str) -> str:
+        """All that an agent has seen and done in this episode, as text with perfect recall.
+
+        Args:
+            agent: Such as `"player_0"`.
+        """
+        return self._table.information_state(self._seat(agent))
+
     def resample(self, agent: str, seed: int | None = None) -> Self:
         """A new environment that looks the same to one agent, with all else drawn afresh.
 

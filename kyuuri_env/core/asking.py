@@ -1,27 +1,40 @@
 """Asks a policy for its moves, and checks the answers."""
 
+import inspect
 import secrets
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from kyuuri_env.core.cpu.sampling import first_refused
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.policy import Policy, WithProbabilities, name_of, needs_episodes, needs_views
-from kyuuri_env.core.types import Floats, Ints, Mask, Seeds, View
+from kyuuri_env.core.policy import (
+    Policy,
+    WithProbabilities,
+    name_of,
+    needs_episodes,
+    needs_histories,
+    needs_information_states,
+    needs_views,
+)
+from kyuuri_env.core.recall import continued, imagined_history
+from kyuuri_env.core.table import Table
+from kyuuri_env.core.types import Doubles, Event, Floats, Ints, Mask, Seeds, States, View
 
 _ROUNDING = 1e-3
 
 
 class Question(NamedTuple):
-    """Some positions. The last two fields are called only for a policy that needs them."""
+    """Some positions. The functions are called only for a policy that needs them."""
 
     observation: Floats
     mask: Mask
     views: Callable[[], list[View]]
     episodes: Callable[[], Seeds]
+    recalled_views: Callable[[], list[View]]  # with all of the episode's events
+    records: Callable[[], States]  # No policy may be given these.
 
 
 def new_episodes(count: int) -> Seeds:
@@ -46,7 +59,7 @@ def ask(
 
     With `forfeits`, a masked action passes. What is no action at all still raises.
     """
-    mask, needed = question.mask, _episodes_for(policy, question)
+    mask, needed = question.mask, _needed_by(policy, game, question, rng)
     if needs_views(policy):
         if not game.policies_see_views:
             raise InputError(
@@ -68,8 +81,10 @@ def ask(
     return actions
 
 
-def ask_probabilities(policy: WithProbabilities, question: Question) -> Floats:
-    mask, needed = question.mask, _episodes_for(policy, question)
+def ask_probabilities(policy: WithProbabilities, game: Game, question: Question) -> Floats:
+    mask, needed = question.mask, _needed_by(policy, game, question, np.random.default_rng(0))
+    if needs_views(policy) and _takes_views(policy.probabilities):
+        needed["views"] = question.views()
     chances = np.asarray(policy.probabilities(question.observation, mask.copy(), **needed))
     if chances.shape != mask.shape or chances.dtype.kind not in "biuf":
         fault = f"be numbers of shape {mask.shape}, not {chances.dtype} of shape {chances.shape}"
@@ -82,8 +97,45 @@ def ask_probabilities(policy: WithProbabilities, question: Question) -> Floats:
     raise InputError(f"the probabilities of policy {name_of(policy)} must {fault}")
 
 
-def _episodes_for(policy: Policy, question: Question) -> dict[str, Any]:
-    return {"episodes": question.episodes()} if needs_episodes(policy) else {}
+def ask_behaviour(policy: Policy, game: Game, question: Question) -> Doubles:
+    """The chances with which it plays. For a greedy policy, those are not its probabilities."""
+    chances = ask_probabilities(with_probabilities(policy), game, question).astype(np.float64)
+    chances *= question.mask
+    if getattr(policy, "greedy", False):
+        return np.eye(len(game.actions))[chances.argmax(axis=1)]
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
+def with_probabilities(policy: Policy) -> WithProbabilities:
+    if not hasattr(policy, "probabilities"):
+        raise InputError(
+            f"this needs the policy's probabilities, and {name_of(policy)} has no method"
+            " probabilities(observation, action_mask)"
+        )
+    return cast(WithProbabilities, policy)
+
+
+def _takes_views(method: Callable[..., object]) -> bool:
+    """The first release gave views only to `act`."""
+    parameters = inspect.signature(method).parameters.values()
+    return any(each.name == "views" or each.kind is each.VAR_KEYWORD for each in parameters)
+
+
+def _needed_by(
+    policy: Policy, game: Game, question: Question, rng: np.random.Generator
+) -> dict[str, Any]:
+    needed: dict[str, Any] = {"episodes": question.episodes()} if needs_episodes(policy) else {}
+    if needs_information_states(policy):
+        information_state = game.form.information_state
+        needed["information_states"] = [*map(information_state, question.recalled_views())]
+    if needs_histories(policy):
+        needed["histories"] = [
+            (view["options"], imagined_history(game, states, view, int(rng.integers(2**63))))
+            for states, view in zip(
+                question.records()[:, None], question.recalled_views(), strict=True
+            )
+        ]
+    return needed
 
 
 class SeatedPolicy:
@@ -92,15 +144,32 @@ class SeatedPolicy:
     def __init__(self, policy: Policy, game: Game, rng: np.random.Generator) -> None:
         self._policy, self._game, self._rng = policy, game, rng
         self._episode: Seeds | None = None
+        self._events: Sequence[Event] = ()
 
     def action(self, observation: Floats, mask: Mask, view: View | None = None) -> int:
         """The first two arguments are batches of one."""
-        if self._episode is None:
-            self._episode = new_episodes(1)
-        question = Question(observation, mask, lambda: [view] if view else [], self._episode.copy)
+        question = self.question(observation, mask, view)
         return int(ask(self._policy, self._game, question, self._rng)[0])
 
+    def question(self, observation: Floats, mask: Mask, view: View | None) -> Question:
+        if self._episode is None:
+            self._episode = new_episodes(1)
+        views, game = [view] if view else [], self._game
+        return Question(
+            observation,
+            mask,
+            views.copy,
+            self._episode.copy,
+            lambda: [self._recalled(each) for each in views],
+            lambda: np.array([Table.from_view(game, each, 0).record for each in views]),
+        )
+
+    def _recalled(self, view: View) -> View:
+        view = continued(self._events, view)
+        self._events = view["events"]
+        return view
+
     def end_episode(self) -> None:
-        episode, self._episode = self._episode, None
+        episode, self._episode, self._events = self._episode, None, ()
         if episode is not None:
             forget(self._policy, episode)

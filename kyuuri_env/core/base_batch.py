@@ -12,7 +12,7 @@ from kyuuri_env.core.errors import GameNotRunning, InputError, flag, one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
 from kyuuri_env.core.step import step_spec
-from kyuuri_env.core.types import Ints, Seeds, View
+from kyuuri_env.core.types import Ints, Seeds, States, View
 
 
 def bytes_a_game(game: Game) -> int:
@@ -50,6 +50,10 @@ class BaseBatch(OwnsItsArrays, ABC):
 
     @abstractmethod
     def views(self, games: ArrayLike | None = None) -> list[View]: ...
+
+    @abstractmethod
+    def records(self, games: ArrayLike | None = None) -> States:
+        """Copies of the true states, for the package's own use. No policy may be given these."""
 
     def check_running(self) -> None:
         if not self._started:

@@ -227,6 +227,9 @@ class Batch(BaseBatch):
         """One game's true state. No policy may be given this."""
         return self._slots.states[row]
 
+    def records(self, games: ArrayLike | None = None) -> States:
+        return self._slots.states[self._rows(games)]
+
     def redeal(
         self, games: ArrayLike, variants: Sequence[Options] = (), fixed: ResetOptions | None = None
     ) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from kyuuri_env.core.compiled import check_current, is_jitable
 from kyuuri_env.core.errors import InputError, listed, shown, whole
+from kyuuri_env.core.extensive_form import ExtensiveForm
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
@@ -41,6 +42,7 @@ def check_declaration(game: object) -> None:
         _check_layouts(game)
         _check_options(game.options)
         _check_record(game)
+        _check_form(game.extensive_form)
     except InputError as error:
         raise InputError(f"cannot register {game.id}: {error}") from None
 
@@ -84,6 +86,16 @@ def _check_options(options: object) -> None:
     if not isinstance(options.PLAYERS, range) or not options.PLAYERS or options.PLAYERS[0] < 1:
         raise InputError(f"PLAYERS must be a range such as range(2, 5), not {options.PLAYERS!r}")
     options.parse({})
+
+
+def _check_form(form: object) -> None:
+    if form is None:
+        return
+    if not isinstance(form, ExtensiveForm):
+        raise InputError(f"extensive_form must be an authoring.ExtensiveForm, not {shown(form)}")
+    if not is_jitable(form.is_chance):
+        raise InputError(f"`is_chance`{_place_of(form.is_chance)} must be marked with @jitable")
+    check_current(form.is_chance)
 
 
 def _check_record(game: Game) -> None:

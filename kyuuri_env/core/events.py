@@ -51,10 +51,13 @@ class EventKinds:
         return len(self.kinds) - 1
 
     def read(self, state: State) -> list[Event]:
-        rows, named = state.events.tolist(), self._named
-        count = int(state.event_count)
-        events = []
-        for number in range(max(0, count - len(rows)), count):
+        count, ring = int(state.event_count), state.events
+        return self.named(ring[:count].tolist(), range(max(0, count - len(ring)), count))
+
+    def named(self, rows: Sequence[Sequence[int]], numbers: range) -> list[Event]:
+        """The events with these numbers, from a ring of rows."""
+        events, named = [], self._named
+        for number in numbers:
             row = tuple(rows[number % len(rows)])
             events.append({"number": number, **(named.get(row) or self._name(row))})
         return cast(list[Event], events)

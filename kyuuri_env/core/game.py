@@ -10,6 +10,7 @@ import numpy as np
 
 from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown, whole
 from kyuuri_env.core.events import EventKinds
+from kyuuri_env.core.extensive_form import ExtensiveForm
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.parts import Bodies, Figure, Habit, Lazy, Places, SearchPlan, Symmetry
@@ -60,6 +61,7 @@ class Game:
             None once that is under way. Without it, replays hold the seed.
         restore: `(state, view)` rebuilds all of a blank record that `rules.resample` does not
             draw. It makes `from_view` and the `search` policy work.
+        extensive_form: Information states and explicit chance, for `nash_conv` and OpenSpiel.
         figures: Means that evaluation reports beside the win share.
         places: Set if the actions point at places.
         symmetry: Set if some features and actions can be rotated without changing the game.
@@ -100,6 +102,7 @@ class Game:
     arrange: Callable[[State, ResetOptions], None] | None = None
     dealt: Callable[[State], ResetOptions | None] | None = None
 
+    extensive_form: ExtensiveForm | None = None
     figures: Sequence[Figure] = ()
     places: Places | None = None
     symmetry: Symmetry | None = None
@@ -142,6 +145,15 @@ class Game:
     @property
     def state_size(self) -> int:
         return self.observation.size + self.secrets.size
+
+    @property
+    def form(self) -> ExtensiveForm:
+        if self.extensive_form is None:
+            raise InputError(
+                f"{self.id} has no information states or explicit chance, which a game gives as"
+                " Game(extensive_form=...)"
+            )
+        return self.extensive_form
 
     def templates(self, variants: Sequence[Options]) -> States:
         """A blank record for each set of options."""

@@ -12,8 +12,8 @@ from kyuuri_env.core.types import Floats, Ints, Mask, Seeds, View
 class Policy(Protocol):
     """Chooses actions for many positions at once. Any object with this `act` is a policy.
 
-    It may also have a `name`, and the abilities of `WithProbabilities`, `WithViews` and
-    `WithMemory`.
+    It may also have a `name`, and the abilities of `WithProbabilities`, `WithViews`,
+    `WithMemory` and `WithInformationStates`.
     """
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
@@ -63,6 +63,29 @@ class WithMemory(Policy, Protocol):
 
     def forget(self, episodes: Seeds) -> None:
         """Optional. Is called when episodes that the policy was asked about have ended."""
+
+
+class WithInformationStates(Policy, Protocol):
+    """A policy that sets `needs_information_states = True`, such as a table from a solver.
+
+    Its `act` and `probabilities` are also given `information_states=`: a string for each position.
+    """
+
+    needs_information_states: bool
+
+
+def needs_information_states(policy: Policy) -> TypeGuard[WithInformationStates]:
+    return bool(getattr(policy, "needs_information_states", False))
+
+
+def needs_histories(policy: Policy) -> bool:
+    """For OpenSpiel's policies: `histories=` holds options, and steps that look like the true."""
+    return bool(getattr(policy, "_needs_histories", False))
+
+
+def needs_recall(policy: Policy) -> bool:
+    """Such a policy must be shown its forced moves too, or events would pass unseen."""
+    return needs_information_states(policy) or needs_histories(policy)
 
 
 def needs_episodes(policy: Policy) -> TypeGuard[WithMemory]:

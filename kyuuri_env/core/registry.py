@@ -6,6 +6,7 @@ import importlib
 import pickle
 import sys
 import threading
+from collections.abc import Callable
 from types import FrameType
 from typing import NamedTuple, TypeAlias
 
@@ -36,6 +37,8 @@ _origins: dict[str, _Origin] = {}
 _modules: dict[str, str] = {}  # of the games that have been declared, and perhaps not imported
 _inherited: dict[str, bytes] = {}
 _lock = threading.Lock()
+# Each is called with every game that is registered from then on.
+listeners: list[Callable[[Game], None]] = []
 
 
 def declare(name: str, module: str) -> None:
@@ -62,6 +65,8 @@ def _add(game: Game, origin: _Origin) -> Game:
                 f" choose another name, or give version={game.version + 1}"
             )
         _games[game.id], _origins[game.id] = game, origin
+    for listener in listeners:
+        listener(game)
     return game
 
 

@@ -11,6 +11,7 @@ from kyuuri_env.core.cpu.loops import Loops, loops_of
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
+from kyuuri_env.core.recall import archive_due_at, archived, recalled
 from kyuuri_env.core.record import NOBODY, finish
 from kyuuri_env.core.transition import Slots, resign
 from kyuuri_env.core.types import Floats, Mask, ResetOptions, State, States, View
@@ -31,6 +32,7 @@ class Table(OwnsItsArrays):
         self.rewards: Floats = np.zeros(options.num_players, np.float32)
         self._states = game.templates([options])
         self._mask: Mask = np.zeros(len(game.actions), np.int8)
+        self._keep(None)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_loops"}
@@ -60,6 +62,7 @@ class Table(OwnsItsArrays):
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise InputError(f"not a view of {game.id}: {cause}") from error
         table._determinize(seat, seed)
+        table._keep(archived(b"", table._states))
         rebuilt = table.view(seat)
         if differing := [key for key, value in rebuilt.items() if view.get(key, value) != value]:
             raise InputError(f"the view's {', '.join(differing)} cannot go with the rest of it")
@@ -82,13 +85,17 @@ class Table(OwnsItsArrays):
             self.game.fix(states[0], fixed)
             self._loops.legal_one(states, int(states[0].to_act), mask)
         self._states, self._mask = states, mask
+        self._keep(b"")
         self._refresh()
 
     def step(self, action: object) -> None:
         """Plays for the seat to act. Afterwards `rewards` holds what this step paid."""
         self.check_running()
         number = self.checked(action, self.to_act, self._mask)
-        self.to_act = int(self._loops.play_one(self._states, number, self._mask, self.rewards))
+        seat, events = self._loops.play_one(self._states, number, self._mask, self.rewards)
+        self.to_act = int(seat)
+        if events >= self._archive_due_at:
+            self._keep(archived(self._archive, self._states))
 
     def fix(self, fixed: ResetOptions) -> None:
         """Replaces the deal that has just been made."""
@@ -151,6 +158,13 @@ class Table(OwnsItsArrays):
             self.record, seat, self.options, self.mask(seat) if mask is None else mask
         )
 
+    def recalled_view(self, seat: int) -> View:
+        """With all of the episode's events."""
+        return recalled(self.game, self.view(seat), self._states, self._archive)
+
+    def information_state(self, seat: int) -> str:
+        return self.game.form.information_state(self.recalled_view(seat))
+
     def resample(self, seat: int, seed: object = None) -> Self:
         self._running()
         table = copy.deepcopy(self)
@@ -159,6 +173,10 @@ class Table(OwnsItsArrays):
 
     def _make_loops(self) -> Loops:
         return loops_of(self.game.rules)
+
+    def _keep(self, archive: bytes | None) -> None:
+        self._archive = archive if self.game.extensive_form else None
+        self._archive_due_at = archive_due_at(self._archive, self.game.record)
 
     def _determinize(self, seat: int, seed: int) -> None:
         self._loops.determinize(self._states, seat, np.array([seed], np.uint64), self._mask[None])

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from kyuuri_env.core.asking import Question, ask_probabilities, forget, new_episodes
+import numpy as np
+
+from kyuuri_env.core.asking import SeatedPolicy, ask_probabilities
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import resolved
 from kyuuri_env.core.policy import WithProbabilities
@@ -21,9 +23,9 @@ def has_coach(game: Game) -> bool:
 
 
 def advise(coach: WithProbabilities, game: Game, view: View) -> Advice:
-    episode = new_episodes(1)  # A coach with memory has seen only this position.
-    [chances] = ask_probabilities(coach, Question(*perceived(game, view), list, episode.copy))
-    forget(coach, episode)
+    seated = SeatedPolicy(coach, game, np.random.default_rng(0))
+    [chances] = ask_probabilities(coach, game, seated.question(*perceived(game, view), view))
+    seated.end_episode()  # A coach with memory has seen only this position.
     return {action: float(chances[action]) for action in view["legal_actions"]}
 
 

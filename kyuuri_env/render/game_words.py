@@ -27,7 +27,7 @@ def rules_of(game: Game, say: Words) -> str:
 
 def blurb_of(game: Game, say: Words) -> str:
     """A line or two for the home screen."""
-    counts = game.options.PLAYERS
+    counts = game.options.offered_players()
     players = f"{counts[0]}–{counts[-1]}" if len(counts) > 1 else counts[0]
     opening = _reflowed(game.about).partition("\n")[0]
     end = opening.find(". ") + 1 or len(opening)

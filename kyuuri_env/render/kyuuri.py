@@ -4,8 +4,8 @@ import math
 
 from pygame import FRect
 
-from kyuuri_env.games.kyuuri.rules import LIMIT, RANK_NAMES, SUITS, TRICKS, TWO
-from kyuuri_env.games.kyuuri.view import KyuuriEvent, KyuuriView
+from kyuuri_env.games.kyuuri.rules import LIMIT, RANK_NAMES, SUITS, TWO
+from kyuuri_env.games.kyuuri.view import KyuuriEvent, KyuuriView, tricks_of
 from kyuuri_env.match.stream import new_events
 from kyuuri_env.render import decor, playing_cards
 from kyuuri_env.render.canvas import Canvas, rect_at
@@ -45,7 +45,7 @@ KyuuriFrame = Frame[KyuuriView, KyuuriEvent]
 def animations(
     before: KyuuriView | None, after: KyuuriView
 ) -> list[Animation[KyuuriView, KyuuriEvent]]:
-    """The sixth trick and its penalty are over in `after`, so they are drawn on `before`."""
+    """The last trick and its penalty are over in `after`, so they are drawn on `before`."""
     shown, found = unasked(before or after), []
     for event in new_events(before["events"], after["events"]) if before else after["events"][-1:]:
         kind = event["type"]
@@ -115,7 +115,9 @@ def _room(canvas: Canvas) -> None:
 def draw(canvas: Canvas, frame: KyuuriFrame) -> None:
     view, say = frame.view, canvas.say
     canvas.background(_room)
-    where = say("kyuuri.where", deal=view["deal"] + 1, trick=view["trick"] + 1, tricks=TRICKS)
+    where = say(
+        "kyuuri.where", deal=view["deal"] + 1, trick=view["trick"] + 1, tricks=tricks_of(view)
+    )
     top_bar(canvas, say("game.kyuuri"), where)
     columns = spread(len(frame.rivals), MIDDLE, 290, 1236)
     plaques = {seat: (x, 132.0) for seat, x in zip(frame.rivals, columns, strict=True)}
@@ -163,7 +165,7 @@ def _plaque(canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point) -> Non
     if out:
         canvas.text(say("kyuuri.out"), (x + 47, y + 15), 18, RED, width=86)
     else:
-        held = TRICKS - sum(who == seat for who, _ in view["plays"])
+        held = tricks_of(view) - sum(who == seat for who, _ in view["plays"])
         for card_x in spread(held, x + 47, 11, 70):
             canvas.picture(playing_cards.BACK, (card_x, y + 16), 18)
     if seat in view["winners"]:
@@ -208,7 +210,7 @@ def _played(
 
 def _guide(canvas: Canvas, frame: KyuuriFrame) -> None:
     view, say = frame.view, canvas.say
-    if view["trick"] == TRICKS - 1 and not view["winners"]:
+    if view["trick"] == tricks_of(view) - 1 and not view["winners"]:
         tag(canvas, say("kyuuri.last_trick"), (300, 470), 330, RED, WHITE)
     if frame.asks:
         rank = RANK_NAMES.get(view["to_match"] or 0)

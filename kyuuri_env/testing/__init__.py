@@ -9,7 +9,7 @@ from kyuuri_env.core.options import Options
 from kyuuri_env.core.registry import GameOrName, get_game
 from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import OptionValues
-from kyuuri_env.testing import hidden_information, interfaces, positions
+from kyuuri_env.testing import extensive_form, hidden_information, interfaces, positions
 from kyuuri_env.testing.playing import Fault, UncompiledTable, blaming_the_line
 
 __all__ = ["check_game"]
@@ -48,6 +48,8 @@ def check_game(
             hidden_information.check_resampling(table, each, seed)
             hidden_information.check_public_moves_show(table, each // 4, seed)
             interfaces.check_all(table, each // 4, seed)
+            if game.extensive_form:
+                extensive_form.check_all(table, each, seed)
     if game.options is Options:  # In another game, a feature may belong to an option.
         positions.warn_of_unused_features(Table(game, variants[0]), decisions, seed)
 

@@ -30,7 +30,7 @@ FAULTS = {
     ),
     "an index out of range": (
         ("out[MOVES + state.moves]", "out[MOVES + state.moves + 1]"),
-        r"(?s)an index is out of range in `observe` .*line 74.*state.moves \+ 1",
+        r"(?s)an index is out of range in `observe` .*line 77.*state.moves \+ 1",
     ),
     "a seat out of range": (("state.to_act = rival", "state.to_act += 1"), "state.to_act is 2"),
     "shares that are not zero-sum": (
@@ -56,6 +56,23 @@ FAULTS = {
         ("out[BETS] = state.bets[seat]", "out[BETS] = 2 * state.bets[seat]"),
         "`observe` writes 2 into `bets`",
     ),
+    "an information state that leaves out the card": (
+        ('[view["card"], *view["betting"]]', 'view["betting"]'),
+        "`information_state` gives .* in two positions whose observations or masks differ",
+    ),
+    "chance with the wrong probabilities": (
+        ("pack = [1, 1, 1]", "pack = [1, 1, 9]"),
+        "`chance` gives the outcome . the probability 0.*, but the rules drew it",
+    ),
+    "chance that deals to the wrong seats": (
+        ("= first, second, 3", "= second, first, 3"),
+        "with `is_chance` and `chance` those lead to another position",
+    ),
+    "chance at the wrong time": (
+        ("return state.moves == 0", "return state.moves < 2"),
+        "`history` gives the steps",
+    ),
+    "a limit that is too low": (("steps=5", "steps=4"), "`limits` gives steps=4, and here it is 5"),
     "a public move that is not observed": (
         ("    out[BETS + 1] = state.bets[1 - seat]\n", ""),
         "`observe` leaves out something public.*`stakes`",

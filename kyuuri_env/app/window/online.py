@@ -138,7 +138,7 @@ class Online(Scene):
         ui.button("enter", foot_of(panel, 1)[0], say("online.enter"), enter)
 
     def _choose_players(self, game: Game, rect: FRect) -> OptionValues:
-        counts = game.options.PLAYERS
+        counts = game.options.offered_players()
         labels = {each: self.say("online.players", count=each) for each in counts}
         players = min(max(self._players, counts[0]), counts[-1])
         self.ui.stepper("players", rect, labels, players, self.setter("_players"))

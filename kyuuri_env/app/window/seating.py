@@ -35,7 +35,7 @@ def _room(canvas: Canvas) -> None:
 class Seating(GameMenu):
     def __init__(self, app: App, game: Game, given: OptionValues) -> None:
         super().__init__(app, game, given)
-        self._counts = game.options.PLAYERS
+        self._counts = game.options.offered_players()
         self.seated: list[str | None] = [None] * (self._counts[-1] - 1)
         self._size = min(_LARGEST_PLACE, _ROUND_THE_TABLE / self._counts[-1])
         self._roster: Sequence[Opponent] = ()

@@ -39,7 +39,7 @@ class Loops(NamedTuple):
     secrets: Callable[[States, Ints, Ints, Floats], None]
     determinize: Callable[[States, int, Seeds, Mask], None]
     # For a single game, where each argument's half microsecond counts.
-    play_one: Callable[[States, int, Mask, Floats], int]
+    play_one: Callable[[States, int, Mask, Floats], tuple[int, int]]
     observe_one: Callable[[States, int, Floats], None]
     legal_one: Callable[[States, int, Mask], None]
 
@@ -112,11 +112,12 @@ def loops_of(rules: Rules) -> Loops:
         for row in range(len(states)):
             determinize(states[row], seat, seeds[row], masks[row])
 
-    def play_one(states: States, action: int, mask: Mask, rewards: Floats) -> int:
+    def play_one(states: States, action: int, mask: Mask, rewards: Floats) -> tuple[int, int]:
+        """Returns the seat to act, and the count of events."""
         state = states[0]
         play(state, action, mask)
         collect_rewards(state, rewards)
-        return wide(state.to_act)
+        return wide(state.to_act), wide(state.event_count)
 
     def observe_one(states: States, seat: int, out: Floats) -> None:
         observe(states[0], seat, out)

@@ -22,7 +22,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.step import Step, StepArrays
 from kyuuri_env.core.transition import Slots
-from kyuuri_env.core.types import Ints, Seeds, View
+from kyuuri_env.core.types import Ints, Seeds, States, View
 
 # A tensor on any device, or what NumPy takes.
 Given = Tensor | ArrayLike
@@ -99,8 +99,7 @@ class CudaBatch(BaseBatch):
         return torch.cat(parts, dim=1)
 
     def views(self, games: Given | None = None) -> list[View]:
-        rows = self._row_tensor(games)
-        states = on_host(self._states.data[rows]).view(self.game.record)[:, 0]
+        states, rows = self.records(games), self._row_tensor(games)
         return [
             self.game.view(state, int(state.to_act), self.variants[state.variant], mask)
             for state, mask in zip(states, on_host(self._masks[rows]), strict=True)
@@ -124,6 +123,10 @@ class CudaBatch(BaseBatch):
     def step_unchecked(self, actions: Tensor, out: Step) -> Step:
         """For actions that are known to be legal. It never waits, so a CUDA graph can hold it."""
         return self._play(actions, out, self._every_row)
+
+    def records(self, games: Given | None = None) -> States:
+        stored = on_host(self._states.data[self._row_tensor(games)])
+        return np.asarray(stored.view(self.game.record)[:, 0])
 
     def secrets_to_act(self) -> Tensor:
         return self._vectors("secrets", self._states, self._every_row, self._to_act())

@@ -4,7 +4,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import SearchPlan
 from kyuuri_env.core.registry import register
 from kyuuri_env.core.rules import Rules
-from kyuuri_env.games.black_janken import observation, rules, text, view
+from kyuuri_env.games.black_janken import extensive_form, observation, rules, text, view
 
 __all__ = ["GAME"]
 
@@ -32,6 +32,7 @@ GAME = Game(
     text=text.text,
     dealt=view.dealt,
     reset_options=("hands", "turn"),
+    extensive_form=extensive_form.FORM,
     search=SearchPlan("scripted:counter"),
     baselines="kyuuri_agents.scripted.black_janken:PLAYERS",
     checkpoints="kyuuri_agents.shipped:BLACK_JANKEN",

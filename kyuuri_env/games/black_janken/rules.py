@@ -13,7 +13,7 @@ from typing import ClassVar
 
 from kyuuri_env.core.chance import below, draw, shuffle, uniform
 from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.errors import whole
+from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.events import EventKinds, log
 from kyuuri_env.core.masks import weighted_index
 from kyuuri_env.core.options import Options, option
@@ -25,7 +25,7 @@ COLOURS = ("yellow", "white", "black")
 YELLOW, WHITE, BLACK = range(3)
 SIGN_NAMES = ("rock", "scissors", "paper")  # Each beats the next.
 SIGNS = 3
-COPIES = (3, 3, 1)  # of each sign, by colour
+COPIES = (3, 3, 1)  # of each sign in the full pack, by colour
 CARDS = [f"{colour} {sign}" for colour in COLOURS for sign in SIGN_NAMES]
 KINDS = len(CARDS)
 NO_CARD = -1
@@ -44,7 +44,7 @@ PHASES = ("name", "show", "black")
 NAMING, SHOWING, DECIDING_BLACK = range(3)
 
 _PLAIN_CARDS = SIGNS * (COPIES[YELLOW] + COPIES[WHITE])
-_REWARD_PER_CARD = 0.2
+REWARD_PER_CARD = 0.2
 _TURN_STREAM, _BLACK_STREAM, _DEAL_STREAM, _RESAMPLE_STREAM, _SEALED_STREAM = range(5)
 
 _SEAT_OR_NONE = [*range(SEATS), None]
@@ -67,6 +67,7 @@ RECORD = record_dtype(
     [
         ("max_turns", "i4"),
         ("turns", "i4"),  # finished ones
+        ("copies", "i1", (len(COLOURS),)),
         ("phase", "i1"),
         ("turn", "i1"),
         ("target", "i1"),
@@ -77,7 +78,11 @@ RECORD = record_dtype(
         ("known", "i1", (SEATS, KINDS)),  # yellow and black cards that all know to be in a hand
         ("laid", "i1", (SEATS, KINDS)),
     ],
-    rare=[("pack", "i1", (_PLAIN_CARDS + SIGNS,))],  # room for shuffling
+    rare=[
+        ("blacks", "i1"),  # how many join the pack
+        ("dealt", "i1"),  # cards in all hands together
+        ("pack", "i1", (_PLAIN_CARDS + SIGNS,)),  # room for shuffling
+    ],
     seats=SEATS,
     events=(32, 5, "i1"),  # A seat waits for at most five turns, each of four events.
 )
@@ -85,20 +90,47 @@ RECORD = record_dtype(
 
 @dataclass(frozen=True)
 class JankenOptions(Options):
-    PLAYERS = range(3, SEATS + 1)
+    PLAYERS = range(2, SEATS + 1)
+    WINDOW_PLAYERS = range(3, SEATS + 1)
+    ADDED_LATER = ("yellows", "whites", "blacks", "hand_size")
     # So that a replay stays within its limit of lines.
     ONLINE_LIMITS: ClassVar[dict[str, int]] = {"max_turns": 2000}
 
     num_players: int = option(4, "Seats at the table")
     max_turns: int = option(200, "The game is truncated after this many turns")
+    yellows: int = option(COPIES[YELLOW], "Yellow cards of each sign, from 0 to 3")
+    whites: int = option(COPIES[WHITE], "White cards of each sign, from 0 to 3")
+    blacks: int = option(2, "Black cards in all, from 0 to 2. Three players use at most one")
+    hand_size: int = option(0, "Cards for each player, with the rest unseen; 0 deals them all")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set("max_turns", whole("max_turns", self.max_turns, 1, MOST_TURNS))
+        self._set("yellows", whole("yellows", self.yellows, 0, COPIES[YELLOW]))
+        self._set("whites", whole("whites", self.whites, 0, COPIES[WHITE]))
+        self._set("blacks", whole("blacks", self.blacks, 0, 2))
+        self._set("hand_size", whole("hand_size", self.hand_size, 0, _PLAIN_CARDS))
+        if self.num_players * max(self.hand_size, 1) > self._pack_size:
+            raise InputError(
+                f"a pack of {self._pack_size} cards (yellows={self.yellows}, whites={self.whites},"
+                f" blacks={self._blacks_used}) is too small for num_players={self.num_players}"
+                f" with hand_size={self.hand_size}"
+            )
+
+    @property
+    def _blacks_used(self) -> int:
+        return min(self.blacks, 1) if self.num_players == 3 else self.blacks
+
+    @property
+    def _pack_size(self) -> int:
+        return SIGNS * (self.yellows + self.whites) + self._blacks_used
 
     def configure(self, state: State) -> None:
         super().configure(state)
         state.max_turns = self.max_turns
+        state.copies = self.yellows, self.whites, min(self.blacks, COPIES[BLACK])
+        state.blacks = self._blacks_used
+        state.dealt = self.num_players * self.hand_size or self._pack_size
 
 
 @jitable
@@ -109,17 +141,20 @@ def start(state: State) -> None:
 @jitable
 def deal(state: State, first: int) -> None:
     """Deals round the table from `first`, who starts, and so holds the odd card among three."""
-    for card in range(_PLAIN_CARDS):
-        state.pack[card] = card // COPIES[YELLOW]
-    blacks = state.pack[_PLAIN_CARDS:]
+    plain = 0
+    for card in range(BLACK * SIGNS):
+        for _ in range(state.copies[card // SIGNS]):
+            state.pack[plain] = card
+            plain += 1
+    blacks = state.pack[plain : plain + SIGNS]
     for sign in range(SIGNS):
         blacks[sign] = BLACK * SIGNS + sign
     shuffle(draw(state.seed, _BLACK_STREAM), blacks, SIGNS)
-    used = state.pack[: _PLAIN_CARDS + (1 if state.players == 3 else 2)]
+    used = state.pack[: plain + state.blacks]
     shuffle(draw(state.seed, _DEAL_STREAM), used, len(used))
-    for index in range(len(used)):
+    for index in range(state.dealt):
         state.hands[(first + index) % state.players, used[index]] += 1
-    _open_turn(state, first)
+    open_turn(state, first)
 
 
 @jitable
@@ -185,11 +220,11 @@ def unseen(state: State, seat: int, card: int) -> int:
     placed = state.hands[seat, card] - state.known[seat, card] + (state.black_card == card)
     for other in range(SEATS):
         placed += state.known[other, card] + state.laid[other, card]
-    return COPIES[card // SIGNS] - wide(placed)
+    return wide(state.copies[card // SIGNS] - placed)
 
 
 @jitable
-def _open_turn(state: State, seat: int) -> None:
+def open_turn(state: State, seat: int) -> None:
     state.phase = NAMING
     state.turn = state.to_act = seat
     state.target = NOBODY
@@ -221,7 +256,7 @@ def _duel(state: State, card: int, target_card: int) -> None:
 def _shed(state: State, winner: int, card: int) -> None:
     state.hands[winner, card] -= 1
     state.known[winner, card] = 0
-    pay_progress(state, winner, _REWARD_PER_CARD)
+    pay_progress(state, winner, REWARD_PER_CARD)
     if hand_size(state, winner) == 0:
         _lay(state, winner, card)
         state.shares[winner] = 1
@@ -239,7 +274,7 @@ def _decide_black(state: State, push: bool) -> None:
     if push:
         loser = rival_of(state, winner)
         state.hands[loser, card] = state.known[loser, card] = 1
-        pay_progress(state, loser, -_REWARD_PER_CARD)
+        pay_progress(state, loser, -REWARD_PER_CARD)
         log(state, (PUSHED, winner, card, loser))
     else:
         _lay(state, winner, card)
@@ -257,7 +292,7 @@ def _lay(state: State, seat: int, card: int) -> None:
 def _end_turn(state: State) -> None:
     state.turns += 1
     if state.turns < state.max_turns:
-        _open_turn(state, seat_after(state, state.turn, 1))
+        open_turn(state, seat_after(state, state.turn, 1))
     else:
         truncate(state)
 

@@ -26,7 +26,7 @@ from kyuuri_env.games.black_janken.rules import (
 _BACKS = [
     name if "white" in name else f"{COLOURS[card // SIGNS]} ?" for card, name in enumerate(CARDS)
 ]
-_PACK = np.repeat(COPIES, SIGNS)
+_MOST_CARDS = SIGNS * sum(COPIES)
 
 
 class JankenEvent(Event, total=False):
@@ -94,8 +94,8 @@ def arrange(state: State, fixed: ResetOptions) -> None:
         rules.deal(state, whole("turn", fixed["turn"], 0, players - 1))
     if "hands" in fixed:
         for seat, hand in enumerate(listed("hands", fixed["hands"], players, players)):
-            state.hands[seat] = _counts(listed(f"hands[{seat}]", hand, 1, _PACK.sum()))
-        _check_pack(state.hands.sum(axis=0))
+            state.hands[seat] = _counts(listed(f"hands[{seat}]", hand, 1, _MOST_CARDS))
+        _check_pack(state, state.hands.sum(axis=0))
 
 
 def restore(state: State, view: JankenView) -> None:
@@ -145,7 +145,7 @@ def _check_cards_can_exist(state: State, seat: int, over: bool) -> None:
     whites = slice(WHITE * SIGNS, (WHITE + 1) * SIGNS)
     placed = state.hands[seat] + state.laid.sum(axis=0) + state.known[others].sum(axis=0)
     placed[whites] += state.hands[others, whites].sum(axis=0)
-    _check_pack(placed + (np.arange(KINDS) == state.black_card))
+    _check_pack(state, placed + (np.arange(KINDS) == state.black_card))
     if state.known[:, whites].any() or (state.known[seat] > state.hands[seat]).any():
         raise InputError("known lists a white card, or one that is not in the hand")
     for colour in (YELLOW, BLACK):
@@ -160,11 +160,12 @@ def _check_cards_can_exist(state: State, seat: int, over: bool) -> None:
 def _counts(names: object) -> Ints:
     cards = [
         CARDS.index(one_of("a card", each, CARDS))
-        for each in listed("cards", names, 0, _PACK.sum())
+        for each in listed("cards", names, 0, _MOST_CARDS)
     ]
     return np.bincount(np.array(cards, int), minlength=KINDS)
 
 
-def _check_pack(counts: Ints) -> None:
-    for card in np.flatnonzero(counts > _PACK):
-        raise InputError(f"the pack has {_PACK[card]} {CARDS[card]}, not {counts[card]}")
+def _check_pack(state: State, counts: Ints) -> None:
+    pack = np.repeat(state.copies, SIGNS)
+    for card in np.flatnonzero(counts > pack):
+        raise InputError(f"the pack has {pack[card]} {CARDS[card]}, not {counts[card]}")

@@ -4,7 +4,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import SearchPlan
 from kyuuri_env.core.registry import register
 from kyuuri_env.core.rules import Rules
-from kyuuri_env.games.kyuuri import observation, rules, text, view
+from kyuuri_env.games.kyuuri import extensive_form, observation, rules, text, view
 
 __all__ = ["GAME"]
 
@@ -31,6 +31,7 @@ GAME = Game(
     text=text.text,
     dealt=view.dealt,
     reset_options=("hands", "scores", "leader"),
+    extensive_form=extensive_form.FORM,
     search=SearchPlan("scripted:elephant", until_reward=True),
     ladder=("frog", "catfish", "dog", "tiger", "owl", "elephant"),
     baselines="kyuuri_agents.scripted.kyuuri:PLAYERS",

@@ -16,6 +16,8 @@ PER_SEAT = np.float32(1 / SEATS)
 _ONE = np.float32(1)
 # [rank]: 1 for each action that plays that rank or a higher one.
 _AT_LEAST = (np.arange(TWO, ACE + 1) >= np.arange(ACE + 1)[:, None]).astype(np.int8)
+# [ranks]: 1 for each rank that such a pack has.
+_IN_PACK = (np.arange(RANKS) < np.arange(RANKS + 1)[:, None]).astype(np.int8)
 _ONE_IN_EACH_BYTE = wide(0x0101_0101_0101)
 
 OBSERVATION = Layout()
@@ -24,7 +26,9 @@ SORTED_HAND = OBSERVATION.add("sorted_hand", TRICKS, "Own ranks from the lowest 
 UNSEEN = OBSERVATION.add("unseen", RANKS, "Cards of each rank neither held nor played, / 4")
 TAKING = OBSERVATION.add("taking", RANKS, "1 for each rank that would now top the trick")
 TO_MATCH = OBSERVATION.add("to_match", 1, "The rank to match, / 14; 0 before the lead")
-TRICK = OBSERVATION.add("trick", TRICKS, "The current trick, one-hot")
+TRICK = OBSERVATION.add(
+    "trick", TRICKS, "The current trick, one-hot. The one that scores is always sixth"
+)
 FOLLOW_PREVIOUS = OBSERVATION.add("follow_previous", 1, '1 with `follow="previous"`')
 PLAYERS_IN = OBSERVATION.add("players_in", 1, "Players still in, / 7")
 YET_TO_PLAY = OBSERVATION.add("yet_to_play", 1, "Others who have yet to play to this trick, / 7")
@@ -49,7 +53,7 @@ OTHER_HANDS = SECRETS.add(
 @jitable
 def observe(state: State, seat: int, out: Floats) -> None:
     write_scaled(out, HAND, state.hands[seat], RANKS, PER_SUIT)
-    write_scaled(out, UNSEEN, _AT_LEAST[TWO], RANKS, _ONE)
+    write_scaled(out, UNSEEN, _IN_PACK[state.ranks], RANKS, np.float32(state.suits) * PER_SUIT)
     add_scaled(out, UNSEEN, state.hands[seat], RANKS, -PER_SUIT)
     add_scaled(out, UNSEEN, state.seen, RANKS, -PER_SUIT)
     write_scaled(out, TAKING, _AT_LEAST[state.highest], RANKS, _ONE)

@@ -5,13 +5,15 @@ one at least as high as the card to match, or with their lowest. The highest car
 the later of equal ones, and leads the next. Everyone who played the highest rank of the sixth trick
 scores that rank, and 30 points put a player out. Once two or fewer are left, the lowest score among
 those who played the final deal wins.
+
+A smaller hand skips the first tricks, so in the record the trick that scores is always the sixth.
 """
 
 from dataclasses import dataclass
 
 from kyuuri_env.core.chance import below, draw, shuffle
 from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.errors import one_of
+from kyuuri_env.core.errors import InputError, one_of, whole
 from kyuuri_env.core.events import EventKinds, log
 from kyuuri_env.core.options import Options, option
 from kyuuri_env.core.record import NOBODY, clear, finish, pay_progress, record_dtype, seat_after
@@ -31,12 +33,16 @@ EVENTS = EventKinds()
 DEAL = EVENTS.add("deal", "A deal begins", deal=None, leader=None)
 PLAY = EVENTS.add("play", "A card is played", seat=None, rank=None)
 TRICK = EVENTS.add("trick", "`seat` takes a trick, numbered from 0", seat=None, trick=None)
-PENALTY = EVENTS.add("penalty", "The sixth trick is scored", seat=None, points=None, score=None)
+PENALTY = EVENTS.add("penalty", "The last trick is scored", seat=None, points=None, score=None)
 OUT = EVENTS.add("out", "A player is a cucumber", seat=None)
 
 RECORD = record_dtype(
     [
         ("follow_previous", "?"),
+        ("ranks", "i1"),
+        ("suits", "i1"),
+        ("first_trick", "i1"),
+        ("deals", "i1"),  # the most
         ("deal", "i1"),
         ("trick", "i1"),
         ("opener", "i1"),  # led the first trick of this deal
@@ -58,18 +64,42 @@ RECORD = record_dtype(
 
 @dataclass(frozen=True)
 class KyuuriOptions(Options):
-    PLAYERS = range(3, SEATS + 1)
+    PLAYERS = range(2, SEATS + 1)
+    WINDOW_PLAYERS = range(3, SEATS + 1)
+    ADDED_LATER = ("hand_size", "ranks", "suits", "deals")
 
     num_players: int = option(4, "Seats at the table")
     follow: str = option("highest", "The card to match: the trick's `highest`, or the `previous`")
+    hand_size: int = option(TRICKS, "Cards for each player, from 1 to 6")
+    ranks: int = option(RANKS, "Ranks in the pack, from 2 to 13, counted up from the two")
+    suits: int = option(SUITS, "Copies of each rank, from 1 to 4")
+    deals: int = option(0, "The game also ends after this many deals; 0 sets no limit")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         one_of("follow", self.follow, ("highest", "previous"))
+        self._set("hand_size", whole("hand_size", self.hand_size, 1, TRICKS))
+        self._set("ranks", whole("ranks", self.ranks, 2, RANKS))
+        self._set("suits", whole("suits", self.suits, 1, SUITS))
+        self._set("deals", whole("deals", self.deals, 0, 10**6))
+        if self.num_players * self.hand_size > self.ranks * self.suits:
+            raise InputError(
+                f"a pack of {self.ranks * self.suits} cards (ranks={self.ranks},"
+                f" suits={self.suits}) is too small for num_players={self.num_players} with"
+                f" hand_size={self.hand_size}"
+            )
+
+    @property
+    def most_deals(self) -> int:
+        """Each deal costs somebody at least two points."""
+        natural = 1 if self.num_players == 2 else self.num_players * LIMIT // TWO
+        return min(self.deals or natural, natural)
 
     def configure(self, state: State) -> None:
         super().configure(state)
         state.follow_previous = self.follow == "previous"
+        state.ranks, state.suits, state.deals = self.ranks, self.suits, self.most_deals
+        state.first_trick = TRICKS - self.hand_size
 
 
 @jitable
@@ -98,7 +128,7 @@ def apply(state: State, action: int) -> None:
 
 @jitable
 def open_deal(state: State, leader: int) -> None:
-    state.trick = 0
+    state.trick = state.first_trick
     state.opener = leader
     clear(state.seen)
     for seat in range(state.players):
@@ -122,7 +152,7 @@ def show_card(state: State, rank: int) -> None:
     state.to_match = rank if state.follow_previous else state.highest
     state.to_act = _next_playing(state, seat)
     if state.to_act == state.leader:
-        log(state, (TRICK, wide(state.taker), wide(state.trick)))
+        log(state, (TRICK, wide(state.taker), wide(state.trick - state.first_trick)))
         state.trick += 1
         if state.trick < TRICKS:
             _open_trick(state, wide(state.taker))
@@ -145,14 +175,16 @@ def _next_playing(state: State, seat: int) -> int:
 
 @jitable
 def _deal_cards(state: State) -> None:
-    for card in range(RANKS * SUITS):
-        state.pack[card] = card // SUITS
+    pack, hand_size = state.pack[: state.ranks * state.suits], TRICKS - state.first_trick
+    for suit in range(state.suits):
+        for card in range(state.ranks):
+            pack[card * state.suits + suit] = card
     # Seats that are out keep their part of the pack, so nobody's cards depend on who is left.
-    shuffle(draw(draw(state.seed, _DEAL_STREAM), state.deal), state.pack, state.players * TRICKS)
+    shuffle(draw(draw(state.seed, _DEAL_STREAM), state.deal), pack, state.players * hand_size)
     for seat in range(state.players):
         if state.playing[seat]:
-            for card in range(seat * TRICKS, (seat + 1) * TRICKS):
-                state.hands[seat, state.pack[card]] += 1
+            for card in range(seat * hand_size, (seat + 1) * hand_size):
+                state.hands[seat, pack[card]] += 1
 
 
 @jitable
@@ -166,14 +198,16 @@ def _score_deal(state: State) -> None:
         left += state.playing[seat]
         lowest_score = min(lowest_score, state.scores[seat])
 
-    if left > 2:
+    if left > 2 and state.deal + 1 < state.deals:
         taker = wide(state.taker)
         state.deal += 1
         _deal_cards(state)
         open_deal(state, taker if state.playing[taker] else _next_playing(state, taker))
         return
     for seat in range(state.players):
-        state.shares[seat] = state.played[seat, 0] > 0 and state.scores[seat] == lowest_score
+        state.shares[seat] = (
+            state.played[seat, TRICKS - 1] > 0 and state.scores[seat] == lowest_score
+        )
     finish(state)
 
 
@@ -198,8 +232,8 @@ def cards_left(state: State, seat: int) -> int:
 def resample(state: State, seat: int) -> None:
     """Deals the unseen cards to the others again, none below what a hand has proved."""
     unseen = 0
-    for card in range(RANKS - 1, -1, -1):
-        for _ in range(SUITS - state.seen[card] - state.hands[seat, card]):
+    for card in range(state.ranks - 1, -1, -1):
+        for _ in range(state.suits - state.seen[card] - state.hands[seat, card]):
             state.pack[unseen] = card
             unseen += 1
 

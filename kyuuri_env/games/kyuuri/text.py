@@ -1,11 +1,11 @@
 """A view of Kyuuri as text."""
 
-from kyuuri_env.games.kyuuri.rules import RANK_NAMES, TRICKS
-from kyuuri_env.games.kyuuri.view import KyuuriView
+from kyuuri_env.games.kyuuri.rules import RANK_NAMES
+from kyuuri_env.games.kyuuri.view import KyuuriView, tricks_of
 
 
 def text(view: KyuuriView) -> str:
-    heading = f"Kyuuri, deal {view['deal'] + 1}, trick {view['trick'] + 1} of {TRICKS}"
+    heading = f"Kyuuri, deal {view['deal'] + 1}, trick {view['trick'] + 1} of {tricks_of(view)}"
     if view["to_match"] and view["to_act"] is not None:
         heading += f", to match: {RANK_NAMES[view['to_match']]}"
     lines = [heading]

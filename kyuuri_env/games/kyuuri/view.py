@@ -9,7 +9,7 @@ from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.errors import InputError, listed, whole
 from kyuuri_env.core.types import Event, Ints, ResetOptions, State, View
 from kyuuri_env.games.kyuuri import rules
-from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, SUITS, TRICKS, TWO
+from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, TRICKS, TWO
 
 
 class KyuuriEvent(Event, total=False):
@@ -39,6 +39,11 @@ class KyuuriView(View, _OwnKeys):
     events: ReadOnly[Sequence[KyuuriEvent]]
 
 
+def tricks_of(view: KyuuriView) -> int:
+    """In each deal."""
+    return int(view["options"].get("hand_size", TRICKS))
+
+
 def describe(state: State, seat: int) -> _OwnKeys:
     players = int(state.players)
     return {
@@ -46,7 +51,7 @@ def describe(state: State, seat: int) -> _OwnKeys:
         "scores": state.scores[:players].tolist(),
         "out": (state.playing[:players] == 0).tolist(),
         "deal": int(state.deal),
-        "trick": min(int(state.trick), TRICKS - 1),
+        "trick": min(int(state.trick), TRICKS - 1) - int(state.first_trick),
         "leader": int(state.leader),
         "to_match": int(state.to_match) or None,
         "plays": _plays(state),
@@ -55,7 +60,7 @@ def describe(state: State, seat: int) -> _OwnKeys:
 
 def _plays(state: State) -> list[list[int]]:
     """This deal's cards, read back from the events."""
-    rows = state.events.tolist()
+    rows = state.events[: state.event_count].tolist()
     plays = []
     for number in range(state.event_count)[::-1][: len(rows)]:
         kind, seat, rank, _ = rows[number % len(rows)]
@@ -82,32 +87,38 @@ def arrange(state: State, fixed: ResetOptions) -> None:
     players = int(state.players)
     if "hands" in fixed:
         for seat, hand in enumerate(listed("hands", fixed["hands"], players, players)):
-            size = TRICKS if state.playing[seat] else 0
+            size = TRICKS - int(state.first_trick) if state.playing[seat] else 0
             state.hands[seat] = _counts(listed(f"hands[{seat}]", hand, size, size))
-        _check_pack(state.hands.sum(axis=0))
+        _check_pack(state, state.hands.sum(axis=0))
     if "scores" in fixed:
         state.scores[:players] = _scores(fixed["scores"], players, LIMIT - 1)
     if "leader" in fixed:
-        state.event_count = 0
-        rules.open_deal(state, whole("leader", fixed["leader"], 0, players - 1))
+        set_first_leader(state, whole("leader", fixed["leader"], 0, players - 1))
+
+
+def set_first_leader(state: State, leader: int) -> None:
+    state.event_count = 0
+    _show_cards(state, leader, np.zeros(0, np.int64))
 
 
 def restore(state: State, view: KyuuriView) -> None:
     players, seat = int(state.players), view["seat"]
-    plays = listed("plays", view["plays"], 0, players * TRICKS)
+    tricks = TRICKS - int(state.first_trick)
+    plays = listed("plays", view["plays"], 0, players * tricks)
     state.scores[:players] = _scores(view["scores"], players, LIMIT - 1 + ACE)
-    state.deal = whole("deal", view["deal"], 0, 126)
+    state.deal = whole("deal", view["deal"], 0, int(state.deals) - 1)
     state.hands[seat] = _counts(listed("hand", view["hand"], 0, TRICKS))
 
     still_in = state.scores[:players] < LIMIT
     state.playing[:players] = still_in
-    if len(plays) == TRICKS * len({player for player, _ in plays}):
+    if len(plays) == tricks * len({player for player, _ in plays}):
         # The game is over, and the last deal may have put some of its players out.
         state.playing[[player for player, _ in plays]] = True
     opener = plays[0][0] if plays else view["leader"]
-    if state.playing.sum() < 3 or not state.playing[whole("leader", opener, 0, players - 1)]:
+    is_short = state.playing.sum() < min(players, 3)
+    if is_short or not state.playing[whole("leader", opener, 0, players - 1)]:
         raise InputError("a deal needs three players who are still in, its leader among them")
-    if len(plays) > TRICKS * state.playing.sum():
+    if len(plays) > tricks * state.playing.sum():
         raise InputError("plays holds more cards than were dealt")
     ranks = [whole("a rank", rank, TWO, ACE) for _, rank in plays]
     _show_cards(state, int(opener), np.array(ranks, np.int64))
@@ -128,8 +139,8 @@ def _show_cards(state: State, opener: int, ranks: Ints) -> None:
 def _check_hands_can_exist(state: State, seat: int) -> None:
     if state.hands[seat].sum() != rules.cards_left(state, seat):
         raise InputError(f"hand must hold {rules.cards_left(state, seat)} cards at this point")
-    _check_pack(state.seen + state.hands[seat])
-    unseen = SUITS - state.seen - state.hands[seat]
+    _check_pack(state, state.seen + state.hands[seat])
+    unseen = pack_of(state) - state.seen - state.hands[seat]
     others = [other for other in range(state.players) if other != seat]
     for floor in set(state.floors[others].tolist()) - {0}:
         needed = sum(
@@ -150,7 +161,13 @@ def _scores(scores: object, players: int, highest: int) -> list[int]:
     ]
 
 
-def _check_pack(counts: Ints) -> None:
-    if counts.max() > SUITS:
-        rank = RANK_NAMES[int(counts.argmax()) + TWO]
-        raise InputError(f"the pack has {SUITS} cards of rank {rank}, not {counts.max()}")
+def pack_of(state: State) -> Ints:
+    """How many cards of each rank the whole pack has."""
+    return np.where(np.arange(RANKS) < state.ranks, int(state.suits), 0)
+
+
+def _check_pack(state: State, counts: Ints) -> None:
+    pack = pack_of(state)
+    for card in np.flatnonzero(counts > pack).tolist():
+        rank = RANK_NAMES[card + TWO]
+        raise InputError(f"the pack has {pack[card]} cards of rank {rank}, not {counts[card]}")

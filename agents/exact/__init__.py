@@ -1,0 +1,1 @@
+"""Exact values and best responses, in games that are small enough to walk."""

@@ -1,0 +1,117 @@
+"""Our policies as OpenSpiel's policies and bots."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyspiel
+from open_spiel.python.policy import Policy as SpielPolicy
+
+from kyuuri_env.adapters.opponents import Opponent, pool_of
+from kyuuri_env.core.asking import (
+    Question,
+    ask,
+    ask_behaviour,
+    forget,
+    new_episodes,
+    with_probabilities,
+)
+from kyuuri_env.core.chance import as_seed
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.history import History
+from kyuuri_env.core.policy import needs_episodes
+from kyuuri_env.core.types import Seeds
+from kyuuri_env.openspiel.game import SpielGame, SpielState, checked_game
+
+
+def openspiel_policy(game: pyspiel.Game, policy: Opponent) -> SpielPolicy:
+    """One of our policies as an OpenSpiel policy, for every seat.
+
+    Args:
+        game: As `pyspiel.load_game("python_kyuuri")` gives it.
+        policy: One with `probabilities`, or its name or file.
+    """
+    return _Policy(checked_game(game), policy)
+
+
+def openspiel_bot(game: pyspiel.Game, policy: Opponent, seed: int | None = None) -> pyspiel.Bot:
+    """One of our policies as an OpenSpiel bot, which moves for whichever seat is to act.
+
+    Args:
+        game: As `pyspiel.load_game("python_kyuuri")` gives it.
+        policy: Any policy, or its name or file.
+        seed: Seeds its choices. None draws a fresh one.
+    """
+    return _Bot(checked_game(game), policy, as_seed(seed))
+
+
+class _Policy(SpielPolicy):  # type: ignore[misc]
+    def __init__(self, game: SpielGame, policy: Opponent) -> None:
+        super().__init__(game, list(range(game.num_players())))
+        self._policy = with_probabilities(pool_of([policy], game.ours)[0])
+
+    def action_probabilities(
+        self, state: SpielState, player_id: int | None = None
+    ) -> dict[int, float]:
+        node, episode = _decision(state), new_episodes(1)
+        try:
+            for each in (*_earlier_decisions(state, 0, needs_episodes(self._policy)), node):
+                [chances] = ask_behaviour(self._policy, node.game, _question(each, episode))
+        finally:
+            forget(self._policy, episode)
+        return {action: float(chances[action]) for action in node.legal_steps}
+
+
+class _Bot(pyspiel.Bot):  # type: ignore[misc]
+    def __init__(self, game: SpielGame, policy: Opponent, seed: int) -> None:
+        super().__init__()
+        self._policy, self._rng = pool_of([policy], game.ours)[0], np.random.default_rng(seed)
+        # By seat: its episode's number, and the history at its last decision.
+        self._episodes: dict[int, tuple[Seeds, list[int]]] = {}
+
+    def restart(self) -> None:
+        while self._episodes:
+            forget(self._policy, self._episodes.popitem()[1][0])
+
+    def restart_at(self, state: SpielState) -> None:
+        self.restart()
+
+    def step(self, state: SpielState) -> int:
+        node, steps = _decision(state), state.history()
+        episode, seen = self._episodes.get(node.to_act) or (None, steps)
+        since = len(seen) + 1
+        if episode is None or len(seen) >= len(steps) or steps[: len(seen)] != seen:
+            if episode is not None:
+                forget(self._policy, episode)
+            episode, since = new_episodes(1), 0
+        self._episodes[node.to_act] = episode, steps
+        for each in (*_earlier_decisions(state, since, needs_episodes(self._policy)), node):
+            [action] = ask(self._policy, node.game, _question(each, episode), self._rng)
+        return int(action)
+
+
+def _decision(state: SpielState) -> History:
+    if not isinstance(state, SpielState) or state.current_player() < 0:
+        raise InputError("a policy needs a state of its own game, in which a seat is to act")
+    return state.node
+
+
+def _earlier_decisions(state: SpielState, since: int, wanted: bool) -> Iterator[History]:
+    """Those of the seat to act, from that step on, which a policy with memory must see first."""
+    node = state.get_game().root
+    for number, step in enumerate(state.history() if wanted else ()):
+        is_own = not node.next_card and node.to_act == state.node.to_act
+        if is_own and number >= since and len(node.legal_steps) > 1:
+            yield node
+        node = node.child(step)
+
+
+def _question(node: History, episode: Seeds) -> Question:
+    seat = node.to_act
+    return Question(
+        node.observe(seat)[None],
+        node.mask[None],
+        lambda: [node.view(seat)],
+        episode.copy,
+        lambda: [node.recalled_view(seat)],
+        node.states.copy,
+    )
