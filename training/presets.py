@@ -28,6 +28,9 @@ BLACK_JANKEN: dict[str, object] = {
     "symmetric": True,
     # The observation counts down to `max_turns`, so a draw there is part of the game.
     "bootstrap": False,
+    # Mixed play makes plain self-play cycle.
+    "averaging": 8,
+    "magnet": 0.1,
     "minibatches": 8,
     "sample_share": 0.25,
     "muon": 10.0,

@@ -11,6 +11,8 @@ import kyuuri_agents
 import kyuuri_training
 from kyuuri_agents import nash_conv
 from kyuuri_agents.exact.size import log10_histories
+from kyuuri_env import authoring
+from kyuuri_env.authoring import jitable
 from kyuuri_env.core.registry import get_game
 
 
@@ -92,11 +94,40 @@ def test_a_policy_that_reads_views_gets_them():
     assert nash_conv("kyuuri", Highest(), **SMALL_KYUURI) == pytest.approx(0.034286, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_events_that_outgrow_the_record_are_recalled():
-    options = {**TINY_JANKEN, "yellows": 0, "blacks": 2, "whites": 0, "hand_size": 1}
-    assert nash_conv("black_janken", "random", **options).information_states == 0
-    long = {"num_players": 3, "hand_size": 1, "ranks": 2, "suits": 2, "deals": 3}
-    assert nash_conv("kyuuri", "random", **long).values == pytest.approx([0] * 3, abs=1e-6)
+    """Two seats take turns to say 0 or 1, six times in all, and the record keeps two events."""
+    events, observation = authoring.EventKinds(), authoring.Layout()
+    said = events.add("say", "A digit is said", digit=None)
+    observation.add("nothing", 1, "Always 0")
+
+    @jitable
+    def legal(state, seat, mask):
+        mask[0] = mask[1] = 1
+
+    @jitable
+    def apply(state, action):
+        authoring.log(state, (said, action))
+        state.to_act = 1 - state.to_act
+        if state.event_count == 6:
+            state.shares[action] = 1
+            authoring.finish(state)
+
+    def digits(view):
+        return "".join(str(event["digit"]) for event in view["events"])
+
+    game = authoring.Game(
+        name="digits",
+        record=authoring.record_dtype([], events=(2, 1, "i1")),
+        rules=authoring.Rules(jitable(lambda _: None), legal, apply, jitable(lambda a, b, c: None)),
+        actions=["0", "1"],
+        observation=observation,
+        events=events,
+        extensive_form=authoring.ExtensiveForm(digits, jitable(lambda _: False), None, None, None),
+    )
+    policy = Tabular()
+    assert nash_conv(game, policy).information_states == len(set(policy.seen)) == 2**6 - 1
+    assert "01101" in policy.seen
 
 
 def test_the_estimate_of_the_size_is_close():

@@ -12,6 +12,7 @@ from websockets.sync.client import connect
 import kyuuri_env
 import kyuuri_training
 from kyuuri_env.match.replay import read_replay
+from kyuuri_training import run_folder
 
 
 @pytest.mark.parametrize("run", released.RUNS)
@@ -37,6 +38,12 @@ def test_a_run_resumes_with_its_counters_and_history(run, stored, promised, asse
     [(config, _)] = seen
     del settings["format_version"], settings["steps"]
     assert_keeps(json.loads(json.dumps(dataclasses.asdict(config))), settings)
+
+
+def test_a_run_opens_without_the_file_that_it_started_from(stored):
+    path = stored / "runs" / next(iter(released.RUNS)) / "config.json"
+    path.write_text(json.dumps({**json.loads(path.read_text()), "start_from": "gone.safetensors"}))
+    assert run_folder.read_config(path.parent).start_from == "gone.safetensors"
 
 
 @pytest.mark.parametrize("game", kyuuri_env.GAMES)

@@ -74,7 +74,7 @@ def test_torch_and_numpy_run_the_same_network(game):
     assert chances == pytest.approx(expected.numpy(), abs=1e-4)
 
 
-def advantages_of(steps, gamma, gae_lambda, learners_seats=3):
+def advantages_of(steps, gamma, gae_lambda, learners_seats=3, **settings):
     """A step is the seat to act, the critic's values by seat, what is then paid, and an ending."""
     seats, values, rewards, ends = zip(*steps, strict=True)
     rollout = SimpleNamespace(
@@ -88,7 +88,8 @@ def advantages_of(steps, gamma, gae_lambda, learners_seats=3):
     by_place = [np.roll(each, -seat) for seat, each in zip(seats, values, strict=True)]
     values = torch.tensor(np.float32(by_place))[:, None]
     paid = torch.tensor(np.float32([NOTHING, *rewards[:-1]]))[:, None]
-    returns = lambda_returns(rollout, paid, values, gamma, Config("kyuuri", gae_lambda=gae_lambda))
+    config = Config("kyuuri", gae_lambda=gae_lambda, **settings)
+    returns = lambda_returns(rollout, paid, values, gamma, config)
     return (returns - values[:-1])[:, 0, 0].tolist()
 
 
@@ -121,6 +122,11 @@ def test_in_one_seat_it_is_plain_gae_over_the_learners_decisions():
 def test_the_critic_stands_in_for_the_rest_of_an_unfinished_game(end, expected):
     steps = [(0, (1, 0, 0), NOTHING, None), (0, (5, 0, 0), NOTHING, end)]
     assert advantages_of([*steps, (1, (9, 0, 0), NOTHING, None)], 1.0, 1.0) == expected
+
+
+def test_without_bootstrapping_a_truncated_game_is_a_draw():
+    steps = [(0, (5, 0, 0), NOTHING, "truncated"), (1, (9, 0, 0), NOTHING, None)]
+    assert advantages_of(steps, 1.0, 1.0, bootstrap=False) == [0 - 5]
 
 
 def test_sampling_follows_the_chances_and_is_always_legal():
@@ -238,3 +244,14 @@ def test_metrics_csv_has_each_update_once_after_a_resume(tmp_path, edited):
     shares = [float(row["eval/win_share"]) for row in rows if row["eval/win_share"]]
     history = run_folder.read_state(tmp_path)[0].history
     assert shares == pytest.approx([each["win_share"] for each in history])
+
+
+@pytest.mark.slow
+def test_the_magnet_settles_the_cycles_of_plain_self_play(kuhn, tmp_path):
+    def last_nash_conv(folder, **settings):
+        settings |= {"steps": 1_500_000, "threads": 1, "eval_games": 2, "eval_every": 1000}
+        progress = kyuuri_training.train("kuhn", folder, options={"reward": "dense"}, **settings)
+        return progress.history[-1]["nash_conv"]
+
+    assert last_nash_conv(tmp_path / "damped") < 0.05
+    assert last_nash_conv(tmp_path / "plain", magnet=0, barrier=0) > 0.1
