@@ -51,7 +51,9 @@ FOR_SMALL_JANKEN = {
     "muon": 0,
     "magnet": 0.3,
     "gae_lambda": 0.8,
-    "final_entropy": 0.005,
+    "final_entropy": 0.0,
+    "barrier": 0.002,
+    "averaging": 20,
     "eval_every": 25,
 }
 ONE_DEAL = {"hand_size": 3, "deals": 1, "reward": "win"}

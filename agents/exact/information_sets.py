@@ -103,7 +103,7 @@ class InformationSets:
             self.seats.append(seat)
             self.parents.append(parent)
             self.first_sequences.append(self.sequences)
-            self.sequences += np.count_nonzero(mask)
+            self.sequences += int(np.count_nonzero(mask))
             self._records.append(record)
             self._masks.append(mask.tobytes())
             self._archives.append(archive)

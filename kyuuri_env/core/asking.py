@@ -83,7 +83,7 @@ def ask(
 
 def ask_probabilities(policy: WithProbabilities, game: Game, question: Question) -> Floats:
     mask, needed = question.mask, _needed_by(policy, game, question, np.random.default_rng(0))
-    if needs_views(policy) and _takes_views(policy.probabilities):
+    if _takes_views(policy.probabilities) and needs_views(policy):
         needed["views"] = question.views()
     chances = np.asarray(policy.probabilities(question.observation, mask.copy(), **needed))
     if chances.shape != mask.shape or chances.dtype.kind not in "biuf":
@@ -102,7 +102,7 @@ def ask_behaviour(policy: Policy, game: Game, question: Question) -> Doubles:
     chances = ask_probabilities(with_probabilities(policy), game, question).astype(np.float64)
     chances *= question.mask
     if getattr(policy, "greedy", False):
-        return np.eye(len(game.actions))[chances.argmax(axis=1)]
+        chances = (np.arange(len(game.actions)) == chances.argmax(axis=1)[:, None]).astype(float)
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 

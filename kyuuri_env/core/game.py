@@ -181,16 +181,17 @@ class Game:
                 self.arrange(state, fixed)
 
     def view(self, state: State, seat: int, options: Options, mask: Mask) -> View:
-        over, best = state.to_act == NOBODY, state.shares.max()
-        won = over and not state.truncated and best > 0
+        to_act = int(state.to_act)
+        over = to_act == NOBODY
+        won = over and not state.truncated and state.shares.max() > 0
         view = {
             "game": self.id,
             "seat": seat,
-            "to_act": None if over else int(state.to_act),
-            "winners": np.flatnonzero(state.shares == best).tolist() if won else [],
-            "truncated": bool(state.truncated),
+            "to_act": None if over else to_act,
+            "winners": np.flatnonzero(state.shares == state.shares.max()).tolist() if won else [],
+            "truncated": over and bool(state.truncated),
             "options": options.as_dict(),
-            "legal_actions": np.flatnonzero(mask).tolist(),
+            "legal_actions": mask.nonzero()[0].tolist(),
             **(self.describe or self._observation_by_name)(state, seat),
             "events": self.events.read(state),
         }

@@ -91,9 +91,12 @@ class Options:
         )
 
     def as_dict(self) -> dict[str, Any]:
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        if not all(isinstance(value, int | float | str) for value in values.values()):
+            values = asdict(self)  # It is slow, and every view has the options.
         return {
             name: list(value) if isinstance(value, tuple) else value
-            for name, value in asdict(self).items()
+            for name, value in values.items()
             if name not in self.ADDED_LATER or value != getattr(type(self), name)
         }
 

@@ -75,7 +75,8 @@ def history(state: State, view: JankenView) -> list[int]:
             moves += [CARDS.index(event["card"]), CARDS.index(event["target_card"])]
         elif event["type"] == "push":
             moves.append(PUSH)
-            dealt[[event["seat"], event["to"]], CARDS.index(event["card"])] += np.int8([1, -1])
+            dealt[event["seat"], CARDS.index(event["card"])] += 1
+            dealt[event["to"], CARDS.index(event["card"])] -= 1
         elif event["type"] == "lay" and CARDS.index(event["card"]) >= _SOME_BLACK:
             is_last_card = event is view["events"][-1] and view["winners"]
             moves += [] if is_last_card else [LAY]

@@ -7,7 +7,7 @@ from typing_extensions import ReadOnly, TypedDict
 
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, whole
 from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.types import Event, Int8s, Ints, ResetOptions, State, View
+from kyuuri_env.core.types import Event, Ints, ResetOptions, State, View
 from kyuuri_env.games.black_janken import rules
 from kyuuri_env.games.black_janken.rules import (
     BLACK,
@@ -60,30 +60,38 @@ class JankenView(View, _OwnKeys):
 
 
 def describe(state: State, seat: int) -> _OwnKeys:
-    seats = range(state.players)
-    own_choice = state.sealed if seat == state.turn else NO_CARD
+    # Each field is read once, since that is most of the time that a view takes.
+    players, turn, target, black_card = map(
+        int, (state.players, state.turn, state.target, state.black_card)
+    )
+    hands, known, laid = (
+        each[:players].tolist() for each in (state.hands, state.known, state.laid)
+    )
+    own_choice = state.sealed if seat == turn else NO_CARD
     return {
         "phase": PHASES[state.phase],
-        "turn": int(state.turn),
-        "target": None if state.target == NOBODY else int(state.target),
+        "turn": turn,
+        "target": None if target == NOBODY else target,
         "tie_wins": bool(state.tie_wins),
         "turns": int(state.turns),
-        "hands": [_names(state.hands[each], CARDS if each == seat else _BACKS) for each in seats],
-        "known": [_names(state.known[each], CARDS) for each in seats],
-        "laid": [_names(state.laid[each], CARDS) for each in seats],
+        "hands": [
+            _names(hands[each], CARDS if each == seat else _BACKS) for each in range(players)
+        ],
+        "known": [_names(each, CARDS) for each in known],
+        "laid": [_names(each, CARDS) for each in laid],
         "sealed": None if own_choice == NO_CARD else CARDS[own_choice],
-        "black_card": None if state.black_card == NO_CARD else CARDS[state.black_card],
+        "black_card": None if black_card == NO_CARD else CARDS[black_card],
     }
 
 
-def _names(counts: Int8s, names: list[str]) -> list[str]:
-    return [name for name, count in zip(names, counts.tolist(), strict=True) for _ in range(count)]
+def _names(counts: list[int], names: list[str]) -> list[str]:
+    return [names[card] for card, count in enumerate(counts) if count for _ in range(count)]
 
 
 def dealt(state: State) -> ResetOptions | None:
     if state.turns or state.phase != rules.NAMING:
         return None
-    hands = [_names(state.hands[seat], CARDS) for seat in range(state.players)]
+    hands = [_names(state.hands[seat].tolist(), CARDS) for seat in range(state.players)]
     return {"hands": hands, "turn": int(state.turn)}
 
 
