@@ -15,6 +15,7 @@ from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import (
     Policy,
     WithProbabilities,
+    is_greedy,
     needs_episodes,
     needs_recall,
     needs_views,
@@ -61,7 +62,7 @@ def measure_styles(
     for policy, kept in zip(policies, answers, strict=True):
         chances = np.concatenate([np.zeros_like(mask[:0], np.float32), *kept])
         entropy = float(np.mean(entr(chances).sum(axis=1) / np.log(mask.sum(axis=1))))
-        is_exact = _gives_probabilities(policy) or getattr(policy, "greedy", False)
+        is_exact = _gives_probabilities(policy) or is_greedy(policy)
         style = {ENTROPY: entropy if is_exact else None}
         for name, actions in showing.items():
             occasions = actions.any(axis=1).sum()
@@ -88,8 +89,7 @@ def _played(batch: Batch, policies: Sequence[Policy], rng: np.random.Generator) 
 def _gives_probabilities(policy: Policy) -> bool:
     """Those by which it plays."""
     # From Python 3.12, `isinstance` with a protocol misses what `Embodied` passes through.
-    is_greedy = getattr(policy, "greedy", False)
-    return hasattr(policy, "probabilities") and not is_greedy and not needs_views(policy)
+    return hasattr(policy, "probabilities") and not is_greedy(policy) and not needs_views(policy)
 
 
 def _behaviour(policy: Policy, game: Game, question: Question, rng: np.random.Generator) -> Floats:

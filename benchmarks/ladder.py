@@ -9,7 +9,7 @@ KYUURI = ("num_players", "hand_size", "ranks", "suits", "deals")
 JANKEN = ("num_players", "yellows", "whites", "blacks", "hand_size", "max_turns")
 RUNGS = [
     ("kyuuri", KYUURI, (2, 2, 3, 2, 1)),
-    ("black_janken", JANKEN, (2, 1, 0, 1, 1, 1)),
+    ("black_janken", JANKEN, (2, 1, 0, 1, 2, 1)),
     ("black_janken", JANKEN, (2, 1, 0, 1, 2, 2)),
     ("kyuuri", KYUURI, (2, 3, 4, 2, 1)),
     ("black_janken", JANKEN, (2, 1, 1, 1, 2, 2)),

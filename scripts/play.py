@@ -43,8 +43,9 @@ def play(
     from kyuuri_env.app.window.presentation import presentation_of
 
     checked = {**presentation_of(game).menu_options, **options} if game else {}
-    seats = game.options.parse(checked).num_players if game else 0
     lineup = [] if names is None else split(names)
+    named = {"num_players": len(lineup) + person} if lineup[1:] else {}
+    seats = game.options.parse({**named, **checked}).num_players if game else 0
     if len(lineup) == 1:
         lineup *= seats - person
     setup = None

@@ -117,7 +117,8 @@ def train(
         return
     if not updates:
         click.echo("This run has used its budget. Give a larger total to go on.", err=True)
-    baseline = run_folder.read_config(out).baseline
+    config = run_folder.read_config(out)
+    baseline, again = config.baseline, ("evaluate", game, folder, *_table_flags(config), *imports)
     best = best_checkpoint.evaluation(out, done)
     click.echo(f"Trained {done.steps:,} decisions in {done.seconds:.0f} s.", nl=not best)
     if not best:
@@ -125,7 +126,7 @@ def train(
     exact = f", and has a NashConv of {best['nash_conv']:.4f}" if "nash_conv" in best else ""
     click.echo(
         f" The best checkpoint won {best['win_share']:.3f} against {baseline}{exact}.\n"
-        f"Measure it on fresh deals: {command_line('kyuuri', 'evaluate', game, folder, *imports)}"
+        f"Measure it on fresh deals: {command_line('kyuuri', *again)}"
     )
 
 
@@ -136,6 +137,17 @@ def _as_argument(folder: Path, game: str) -> str:
     text = str(folder)
     is_ambiguous = text.startswith(("-", "~", "search:")) or text in names(game)
     return f"{os.curdir}{os.sep}{text}" if is_ambiguous else text
+
+
+def _table_flags(config: Config) -> Iterator[str]:
+    """The options in which the run's first table differs from the usual one."""
+    from kyuuri_training.settings import variants_of
+
+    played = variants_of(config)[0]
+    usual = type(played).parse({"reward": played.reward})
+    for name, value in vars(played).items():
+        if value != getattr(usual, name) and isinstance(value, int | float | str):
+            yield from ("--option", f"{name}={value}")
 
 
 def _policy_flags(flags: dict[str, Any]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import (
     Policy,
     WithProbabilities,
+    is_greedy,
     name_of,
     needs_episodes,
     needs_histories,
@@ -101,7 +102,7 @@ def ask_behaviour(policy: Policy, game: Game, question: Question) -> Doubles:
     """The chances with which it plays. For a greedy policy, those are not its probabilities."""
     chances = ask_probabilities(with_probabilities(policy), game, question).astype(np.float64)
     chances *= question.mask
-    if getattr(policy, "greedy", False):
+    if is_greedy(policy):
         chances = (np.arange(len(game.actions)) == chances.argmax(axis=1)[:, None]).astype(float)
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
@@ -130,7 +131,7 @@ def _needed_by(
         needed["information_states"] = [*map(information_state, question.recalled_views())]
     if needs_histories(policy):
         needed["histories"] = [
-            (view["options"], imagined_history(game, states, view, int(rng.integers(2**63))))
+            (view, imagined_history(game, states, view, int(rng.integers(2**63))))
             for states, view in zip(
                 question.records()[:, None], question.recalled_views(), strict=True
             )

@@ -79,7 +79,7 @@ def needs_information_states(policy: Policy) -> TypeGuard[WithInformationStates]
 
 
 def needs_histories(policy: Policy) -> bool:
-    """For OpenSpiel's policies: `histories=` holds options, and steps that look like the true."""
+    """For OpenSpiel's policies: `histories=` holds views, with steps that might have led there."""
     return bool(getattr(policy, "_needs_histories", False))
 
 
@@ -94,6 +94,11 @@ def needs_episodes(policy: Policy) -> TypeGuard[WithMemory]:
 
 def needs_views(policy: Policy) -> TypeGuard[WithViews]:
     return bool(getattr(policy, "needs_views", False))
+
+
+def is_greedy(policy: Policy) -> bool:
+    """Whether it always plays the most likely action of its `probabilities`."""
+    return getattr(policy, "greedy", False) is True
 
 
 def name_of(policy: object) -> str:

@@ -37,7 +37,9 @@ def suggesting_arguments(function: Callable[Arguments, Result]) -> Callable[Argu
             return function(*args, **kwargs)
         except UnknownKeyword as error:
             if error.args[1] in kwargs:
-                error.args = (*error.args[:3], tuple(inspect.signature(function).parameters))
+                parameters = inspect.signature(function).parameters.values()
+                named = tuple(each.name for each in parameters if each.kind is not each.VAR_KEYWORD)
+                error.args = (*error.args[:3], named)
             raise
 
     return call

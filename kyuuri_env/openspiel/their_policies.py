@@ -1,18 +1,20 @@
 """OpenSpiel's policies and bots as our policies."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pyspiel
 
 from kyuuri_env.core.cpu.sampling import sample
-from kyuuri_env.core.errors import InputError, is_list, listed, shown
+from kyuuri_env.core.errors import IllegalAction, InputError, is_list, listed, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.types import Floats, Ints, Mask, OptionValues
+from kyuuri_env.core.types import Floats, Ints, Mask, View
 from kyuuri_env.openspiel.game import SpielGame, SpielState, checked_game
 
-Histories = Sequence[tuple[OptionValues, list[int]]]
+Histories = Sequence[tuple[View, list[int]]]
 
 
 def from_openspiel(game: object, player: object, name: str | None = None) -> Policy:
@@ -33,8 +35,22 @@ def from_openspiel(game: object, player: object, name: str | None = None) -> Pol
     if all(hasattr(each, "action_probabilities") for each in by_seat):
         return _FromPolicies(loaded, by_seat, name)
     if all(hasattr(each, "step") for each in by_seat):
+        _check_bots(by_seat, is_list(player))
         return _FromBots(loaded, by_seat, name)
     raise InputError(f"give an OpenSpiel policy or bot, not {shown(player)}")
+
+
+def _check_bots(bots: list[Any], has_one_a_seat: bool) -> None:
+    """OpenSpiel's C++ bots would crash the interpreter, and not raise."""
+    for bot in bots:
+        if isinstance(bot, pyspiel.MCTSBot | pyspiel.ISMCTSBot):
+            raise InputError(
+                "OpenSpiel's C++ search cannot play a Python game: take the bot from"
+                " open_spiel.python.algorithms instead"
+            )
+        is_native = type(bot).__module__ == pyspiel.__name__
+        if (is_native or hasattr(bot, "player_id")) and not has_one_a_seat:
+            raise InputError("this bot may play only one seat: give a list with one for each seat")
 
 
 class _FromBots:
@@ -59,12 +75,25 @@ class _FromBots:
     def _choices(self, mask: Mask, histories: Histories | None) -> Iterator[tuple[int, SpielState]]:
         if histories is None:
             raise InputError(f"{self.name} needs a whole episode: ask it through evaluate or env")
-        own = self._spiel_game.root.options
         for row in np.flatnonzero(np.sum(mask, axis=1) > 1).tolist():
-            options, steps = histories[row]
-            if self.game.options.parse({**options, "reward": own.reward}) != own:
-                raise InputError(f"{self.name} plays {self._spiel_game}, not the options {options}")
-            yield row, self._spiel_game.state_after(steps)
+            yield row, self._state(*histories[row])
+
+    def _state(self, view: View, steps: list[int]) -> SpielState:
+        game, own = self.game, self._spiel_game.root.options
+        played = game.options.parse({**view["options"], "reward": own.reward})
+        # Different options may make the same game, as deals=0 and deals=1 do for two players.
+        if played != own and len({game.templates([each]).tobytes() for each in (played, own)}) > 1:
+            others = [
+                f"{key}={value!r}" for key, value in vars(played).items() if value != vars(own)[key]
+            ]
+            raise InputError(f"{self.name} plays {self._spiel_game}, not with {', '.join(others)}")
+        with contextlib.suppress(IllegalAction):
+            state = self._spiel_game.state_after(steps)
+            if state.node.information_state(view["seat"]) == game.form.information_state(view):
+                return state
+        raise InputError(
+            f"{self.name} cannot play from a start that no deal gives, as reset options fixed"
+        )
 
 
 class _FromPolicies(_FromBots):

@@ -71,7 +71,9 @@ def _check_histories(table: Table, count: int, seed: int) -> None:
     for number, position in enumerate(random_positions(table, count, seed)):
         if number % _POSITIONS_BETWEEN_REPLAYS and table.to_act != NOBODY:
             continue
-        for each in (table, table.resample(number % table.options.num_players, number)):
+        # After the end, other hidden cards might have given another result.
+        other = table.resample(number % table.options.num_players, number)
+        for each in (table,) if table.to_act == NOBODY else (table, other):
             nodes, steps = _replayed(position, each, root)
             seats, node = range(table.options.num_players), nodes[-1]
             moves = [step for at, step in zip(nodes, steps, strict=False) if not at.next_card]

@@ -75,7 +75,7 @@ FAULTS = {
     "a limit that is too low": (("steps=5", "steps=4"), "`limits` gives steps=4, and here it is 5"),
     "a public move that is not observed": (
         ("    out[BETS + 1] = state.bets[1 - seat]\n", ""),
-        "`observe` leaves out something public.*`stakes`",
+        "`observe` leaves out something public.*`betting`",
     ),
     "a view that is not plain": (
         (STAKES, '"stakes": list(1 + state.bets)'),

@@ -33,7 +33,7 @@ def test_a_rule_that_cannot_be_compiled_is_shown_with_its_line(line, reason, edi
     with pytest.raises(ValueError, match=reason) as refusal:
         env.step(0)
     place, source, _ = str(refusal.value).splitlines()
-    assert re.fullmatch(r'Numba cannot compile `apply` \(".*edited_\d+.py", line 42\):', place)
+    assert re.fullmatch(r'Numba cannot compile `apply` \(".*edited_\d+.py", line 45\):', place)
     assert source.strip() == line
 
 
@@ -42,12 +42,12 @@ def test_a_rule_that_cannot_be_compiled_is_shown_with_its_line(line, reason, edi
     [
         (
             ("@jitable\ndef legal", "def legal"),
-            r"`legal` \(.*line 32\) must be marked with @jitable",
+            r"`legal` \(.*line 34\) must be marked with @jitable",
         ),
         (("def legal(state, seat, mask)", "def legal(state, mask)"), r"take \(state, seat, mask\)"),
         (("    secrets=SECRETS,\n", ""), "must be given together"),
         (("secrets, resample)", "secrets)"), "needs the rule `resample`"),
-        (('["pass", "bet"]', '["pass", "pass"]'), "a different name for each action"),
+        (('("pass", "bet")', '("pass", "pass")'), "a different name for each action"),
         (('("moves", "i1")', '("round", "i1")'), "attribute 'round'; give the field another name"),
         (('("moves", "i1")', '("seed", "i1")'), "already has a field 'seed'"),
         (('("bets", "i1", 2)', '("bets", "?", 2)'), "for an array of flags, use 'i1'"),

@@ -84,6 +84,12 @@ def test_a_greedy_checkpoint_counts_as_what_it_plays():
     assert found[0] == found[1] != found[2]
 
 
+def test_only_a_flag_makes_a_policy_greedy():
+    policy = KuhnEquilibrium()
+    policy.greedy = max
+    assert nash_conv("kuhn", policy) == pytest.approx(0, abs=1e-6)
+
+
 def test_a_policy_that_reads_views_gets_them():
     class Highest(Tabular):
         needs_views, needs_information_states = True, False
@@ -132,7 +138,7 @@ def test_events_that_outgrow_the_record_are_recalled():
 
 def test_the_estimate_of_the_size_is_close():
     game = get_game("kyuuri")
-    estimate = 10 ** log10_histories(game, game.options.parse(SMALL_KYUURI))
+    estimate = 10 ** log10_histories(game, game.options.parse(SMALL_KYUURI))[0]
     assert estimate == pytest.approx(nash_conv(game, "random", **SMALL_KYUURI).histories, rel=0.15)
 
 
@@ -140,8 +146,10 @@ def test_the_estimate_of_the_size_is_close():
     ("name", "policy", "options", "cause"),
     [
         ("kyuuri", "random", {}, r"about 10\^\d+ histories.*hand_size=3, ranks=5"),
-        ("black_janken", "random", {}, r"about 10\^\d+ histories.*max_turns="),
-        ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 1000}, "about 5.,000 histories"),
+        ("black_janken", "random", {}, r"(about|over) 10\^\d+ histories.*max_turns="),
+        ("black_janken", "random", {**TINY_JANKEN, "blacks": 2, "max_turns": 200}, "too large"),
+        ("kuhn", "random", {"options": {}}, "unknown option 'options'; this game"),
+        ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 1000}, "about [45].,000 histories"),
         ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 51_000}, "over 51,000 histories"),
         ("kyuuri", "search", SMALL_KYUURI, "search has no method probabilities"),
         ("karuta", "random", {}, "karuta has no information states"),

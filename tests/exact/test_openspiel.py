@@ -142,9 +142,16 @@ def test_mistakes_are_named():
     with pytest.raises(ValueError, match="from_openspiel"):
         kyuuri_agents.evaluate("kyuuri", uniform)
     with pytest.raises(
-        ValueError, match=r"UniformRandomPolicy plays python_kyuuri.*not the options"
+        ValueError, match=r"UniformRandomPolicy plays python_kyuuri.*not with num_players=4"
     ):
         kyuuri_agents.evaluate("kyuuri", from_openspiel(game, uniform))
+    with pytest.raises(ValueError, match="one for each seat"):
+        from_openspiel(game, pyspiel.make_uniform_random_bot(0, 0))
+    same = kyuuri_env.gym_env("kyuuri", from_openspiel(game, uniform), deals=1, **TINY_KYUURI)
+    start = {"seat": 0, "leader": 1, "hands": [[2, 3, 4]] * 2}
+    same.reset(seed=0, options=start)
+    with pytest.raises(ValueError, match="a start that no deal gives"):
+        same.reset(seed=0, options={**start, "scores": [9, 0]})
     with pytest.raises(ValueError, match="give one of our games"):
         openspiel_policy(pyspiel.load_game("kuhn_poker"), "random")
     with pytest.raises(ValueError, match="too small"):

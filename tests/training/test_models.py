@@ -1,5 +1,6 @@
 """Registered models, feed-forward and recurrent, wherever a policy goes."""
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -182,8 +183,9 @@ def test_a_model_that_breaks_the_contract_is_told_how(tmp_path, factory, message
 @pytest.mark.slow
 def test_a_checkpoint_can_carry_a_critic_of_win_chances(kuhn, tmp_path):
     small = {"num_envs": 256, "rollout_steps": 8, "minibatches": 4, "threads": 1, "hidden": (32,)}
-    options = {"reward": "dense"}
-    kyuuri_training.train(kuhn, tmp_path, options=options, win_critic=True, steps=100_000, **small)
+    # The critic learns from the actor's games, so the saved policy must not be an average.
+    plain, options = dataclasses.replace(kuhn, training={}), {"reward": "dense"}
+    kyuuri_training.train(plain, tmp_path, options=options, win_critic=True, steps=100_000, **small)
     policy = kyuuri_agents.load(tmp_path / "latest.safetensors")
     games, rng = kyuuri_env.batch(kuhn, 20_000, 0), np.random.default_rng(0)
     step = games.reset()

@@ -251,7 +251,7 @@ def test_the_replay_command(kyuuri, quit_once):
         ("chess", "must be one of"),
         ("--against owl", "name a GAME"),
         ("kyuuri --against owl,owl --players 5", "5 players need 4 policies"),
-        ("black_janken --against random,random,random,random,random", "from 3 to 5"),
+        ("black_janken --against random,random,random,random,random", "from 2 to 5"),
         ("karuta --option cards_per_side=99", "cards_per_side"),
         ("kyuuri --against owl,wol", "no policy 'wol'"),
     ],
