@@ -84,9 +84,10 @@ def ask(
 
 def ask_probabilities(policy: WithProbabilities, game: Game, question: Question) -> Floats:
     mask, needed = question.mask, _needed_by(policy, game, question, np.random.default_rng(0))
-    if _takes_views(policy.probabilities) and needs_views(policy):
+    probabilities = policy.probabilities
+    if needs_views(policy) and _takes_views(probabilities):
         needed["views"] = question.views()
-    chances = np.asarray(policy.probabilities(question.observation, mask.copy(), **needed))
+    chances = np.asarray(probabilities(question.observation, mask.copy(), **needed))
     if chances.shape != mask.shape or chances.dtype.kind not in "biuf":
         fault = f"be numbers of shape {mask.shape}, not {chances.dtype} of shape {chances.shape}"
     elif not ((chances >= 0).all() and (abs(chances.sum(axis=1) - 1) < _ROUNDING).all()):

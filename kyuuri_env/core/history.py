@@ -1,7 +1,7 @@
 """A node of a game's tree, where every card that chance draws is a step of its own."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -103,9 +103,6 @@ class History:
         player_of(self.game)(states, np.array([step]), self.mask[None].copy(), at_chance)
         child = type(self)(self.game, self.options, states, archived(self.archive, states))
         return replace(child, before_chance=self)._drawing(()) if at_chance[0] else child
-
-    def after(self, steps: Iterable[int]) -> Self:
-        return functools.reduce(lambda node, step: node.child(int(step)), steps, self)
 
     def view(self, seat: int) -> View:
         return self.game.view(self.states[0], seat, self.options, self.mask * (seat == self.to_act))
