@@ -67,6 +67,7 @@ def header_of(policy: Trained) -> Header:
     }
     if critic := policy.critic:
         header["critic"] = {key: getattr(critic, key) for key in ("hidden", "sees_all", "seats")}
+        header["critic"]["options"] = [each.as_dict() for each in dict.fromkeys(critic.variants)]
     return header
 
 
@@ -120,4 +121,5 @@ def _without_critic(
         if key.startswith(_CRITIC)
     }
     hidden = checked_widths(about["hidden"])
-    return WinCritic(game, weights, hidden, about["sees_all"], about["seats"]), others
+    variants = [game.options.parse(each) for each in about.get("options", [header["options"]])]
+    return WinCritic(game, weights, hidden, about["sees_all"], about["seats"], variants), others

@@ -1,7 +1,7 @@
 """A critic that gives every seat's chance to win. A checkpoint may carry one."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -10,7 +10,9 @@ from kyuuri_agents.perceptron import check_weights, outputs_of
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError, flag, whole
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.types import Floats
+from kyuuri_env.core.options import Options
+from kyuuri_env.core.types import Floats, Ints
+from kyuuri_env.core.worlds import Worlds, in_parts
 
 
 def critic_inputs(game: Game, sees_all: bool) -> int:
@@ -27,19 +29,38 @@ class WinCritic:
     hidden: tuple[int, ...]
     sees_all: bool
     seats: int
+    variants: Sequence[Options]  # that it learned from
 
     def __post_init__(self) -> None:
         inputs = critic_inputs(self.game, flag("sees_all", self.sees_all))
         seats = whole("seats", self.seats, 1, self.game.options.PLAYERS[-1])
         check_weights(self.weights, [inputs, *self.hidden, seats], self.game.id)
+        for each in self.variants:
+            whole("a critic's num_players", each.num_players, 1, seats)
+
+    def fits(self, game: Game, options: Options) -> bool:
+        """The reward has no bearing on who wins."""
+        known = (replace(each, reward=options.reward) for each in self.variants)
+        return game.id == self.game.id and options in known
 
     def win_chances(self, games: Batch) -> Floats:
         """`[N, players]`: each seat's expected share of the win, if all play as in training."""
         if games.game.id != self.game.id or games.max_players > self.seats:
             raise InputError(f"this critic knows {self.game.id} for up to {self.seats} players")
-        step, game, players = games.current(), self.game, games.num_players[:, None]
-        parts = [step.observation[:, : game.observation.summary_size]]
-        parts += [games.secrets_to_act()[:, : game.secrets.summary_size]] * self.sees_all
-        logits, seats = outputs_of(self.weights, np.hstack(parts)), np.arange(games.max_players)
-        by_seat = np.take_along_axis(logits, (seats - step.seat[:, None]) % players, axis=1)
+        return self.values(Worlds.of(games.game, games.records()))[:, : games.max_players]
+
+    def values(self, worlds: Worlds) -> Floats:
+        """`[N, seats]`. Where a game is over, these are its shares."""
+        values = np.array(worlds.states["shares"][:, : self.seats])
+        for rows in in_parts(~worlds.over):
+            values[rows] = self._values_in_play(worlds, rows)
+        return values
+
+    def _values_in_play(self, worlds: Worlds, rows: Ints) -> Floats:
+        game, seats = self.game, np.arange(self.seats)
+        to_act, players = (worlds.states[name][rows, None] for name in ("to_act", "players"))
+        parts = [worlds.observations(rows)[:, : game.observation.summary_size]]
+        parts += [worlds.secrets(rows)[:, : game.secrets.summary_size]] * self.sees_all
+        logits = outputs_of(self.weights, np.hstack(parts))
+        by_seat = np.take_along_axis(logits, (seats - to_act) % players, axis=1)
         return np.asarray(softmax(np.where(seats < players, by_seat, -np.inf), axis=1))

@@ -5,13 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kyuuri_agents.critic import WinCritic
+from kyuuri_agents.luck import LuckMeter, critic_for, without_luck
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.chance import as_seed, game_seeds
+from kyuuri_env.core.errors import flag
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, needs_recall
+from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.types import Bools, Doubles, Floats, Seeds
+from kyuuri_env.core.worlds import Worlds
 
 _DEALS_AT_ONCE = 1024
 
@@ -27,6 +32,15 @@ class Outcomes:
     truncated: Bools  # [deal, rotation]
     forfeits: int  # games that an illegal action ended
     figures: Doubles  # [place in the lineup, the game's figure, total and count], summed
+    luck: Floats | None  # as the shares, if it was measured
+
+    @property
+    def deal_means(self) -> Doubles:
+        """Of the first policy in the lineup, less any luck that was measured."""
+        shares = self.shares[:, :, 0].mean(axis=1, dtype=np.float64)
+        return (
+            shares if self.luck is None else without_luck(shares, self.luck[:, :, 0].mean(axis=1))
+        )
 
 
 def play_duplicate_deals(
@@ -37,11 +51,13 @@ def play_duplicate_deals(
     seed: int | None,
     on_progress: OnProgress | None = None,
     on_illegal: str = "raise",
+    luck_adjusted: bool = False,
 ) -> Outcomes:
     seed = as_seed(seed)
+    critic = critic_for(game, options, lineup) if flag("luck_adjusted", luck_adjusted) else None
     seeds, rng = game_seeds(seed, deals), np.random.default_rng(seed)
     parts = [
-        _play(game, options, lineup, some, rng, on_progress, on_illegal)
+        _play(game, options, lineup, some, rng, on_progress, on_illegal, critic)
         for some in np.split(seeds, range(_DEALS_AT_ONCE, deals, _DEALS_AT_ONCE))
     ]
     return Outcomes(
@@ -49,6 +65,7 @@ def play_duplicate_deals(
         np.concatenate([part.truncated for part in parts]),
         sum(part.forfeits for part in parts),
         np.sum([part.figures for part in parts], axis=0),
+        np.concatenate([part.luck for part in parts if part.luck is not None]) if critic else None,
     )
 
 
@@ -60,6 +77,7 @@ def _play(
     rng: np.random.Generator,
     on_progress: OnProgress | None,
     on_illegal: str,
+    critic: WinCritic | None,
 ) -> Outcomes:
     players = len(lineup)
     count = len(seeds) * players
@@ -73,7 +91,9 @@ def _play(
     first_place = np.array([[each is policy for each in lineup].index(True) for policy in lineup])
 
     who = first_place[(np.arange(players) - rotation[:, None]) % players]
-    batch.automate(lineup, who)
+    meter = critic and LuckMeter(game, critic, lineup, who, skips)
+    if not meter:  # It must see every move.
+        batch.automate(lineup, who)
     seated = Lineup(batch, lineup)
 
     shares, truncated = np.zeros((count, players), np.float32), np.zeros(count, bool)
@@ -81,9 +101,11 @@ def _play(
     live, step, forfeits = np.arange(count), batch.reset(), 0
     # Every game is played to its end: taking the first ones to finish would favour short games.
     while len(live):
-        actions = seated.choose(
-            who[live, step.seat], live, step, rng, forfeits=on_illegal == "forfeit"
-        )
+        to_act = who[live, step.seat]
+        asked = np.where(meter.moves_for[to_act], NOBODY, to_act) if meter else to_act
+        actions = seated.choose(asked, live, step, rng, forfeits=on_illegal == "forfeit")
+        if meter:
+            meter.follow(Worlds(game, batch.records(live), step.action_mask), live, actions)
         forfeits += int((step.action_mask[np.arange(len(live)), actions] == 0).sum())
         step = batch.step(actions, step, live)
         if step.done.any():
@@ -95,10 +117,12 @@ def _play(
             live, step = live[~step.done], step.rows(~step.done)
             if on_progress:
                 on_progress(len(ended))
-    by_place = np.take_along_axis(shares, seat_of, axis=1)
-    return Outcomes(
-        by_place.reshape(-1, players, players), truncated.reshape(-1, players), forfeits, figures
-    )
+
+    def by_place(by_seat: Floats) -> Floats:
+        return np.take_along_axis(by_seat, seat_of, axis=1).reshape(-1, players, players)
+
+    luck = by_place(meter.luck) if meter else None
+    return Outcomes(by_place(shares), truncated.reshape(-1, players), forfeits, figures, luck)
 
 
 def mean_figures(game: Game, sums: Doubles) -> dict[str, float | None]:

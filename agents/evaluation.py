@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from kyuuri_agents.duplicate_deals import OnProgress, Outcomes, mean_figures, play_duplicate_deals
-from kyuuri_agents.interval import share_interval
+from kyuuri_agents.interval import mean_interval, share_interval
 from kyuuri_agents.loading import PolicyOrName, load
+from kyuuri_agents.rows import flat
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
@@ -33,6 +32,7 @@ class Result:
         fair_share: What each of equal players would win.
         figures: Its means of what the game counts, such as fouls. None where nothing was counted.
         forfeits: How many games ended in an illegal action, by any of the policies.
+        luck_adjusted: Whether a critic's estimate of the luck has been subtracted.
     """
 
     against: str
@@ -44,9 +44,14 @@ class Result:
     fair_share: float
     figures: dict[str, float | None]
     forfeits: int = 0
+    luck_adjusted: bool = False
 
     def __repr__(self) -> str:
         return f"<Result: {self._summary()}>"
+
+    def row(self) -> dict[str, object]:
+        """All of it in one flat dict, as a DataFrame takes it."""
+        return flat(self, "figures")
 
     def _summary(self) -> str:
         unusual = {"truncated": self.truncated, "forfeited": self.forfeits}
@@ -66,6 +71,7 @@ def evaluate(
     seed: int | None = 0,
     on_progress: OnProgress | None = None,
     on_illegal: str = "raise",
+    luck_adjusted: bool = False,
     **options: object,
 ) -> Result:
     """Measures how often a policy wins, on duplicate deals that it plays from every seat in turn.
@@ -80,16 +86,21 @@ def evaluate(
         on_progress: Is called now and then with the number of games that have just ended.
         on_illegal: `"raise"` stops at a masked action, and `"forfeit"` ends that game against the
             seat that chose it. An answer that is no action at all always raises.
+        luck_adjusted: Subtract a critic's estimate of the luck, which narrows the interval.
         **options: The game's own, such as `num_players=5`.
     """
     game = get_game(game)
     seated_options, lineup, label = seated(game, policy, against, options)
-    games = game.evaluation_games if games is None else games
-    deals = -(-whole("games", games, 1, MAX_GAMES) // len(lineup))
+    deals = deals_for(game, games, len(lineup))
     outcomes = play_duplicate_deals(
-        game, seated_options, lineup, deals, seed, on_progress, on_illegal
+        game, seated_options, lineup, deals, seed, on_progress, on_illegal, luck_adjusted
     )
     return summarize(game, label, outcomes)
+
+
+def deals_for(game: Game, games: int | None, players: int) -> int:
+    games = game.evaluation_games if games is None else games
+    return -(-whole("games", games, 1, MAX_GAMES) // players)
 
 
 def seated(
@@ -119,14 +130,17 @@ def seated(
 def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
     """For the first policy of the lineup."""
     deals, players = outcomes.truncated.shape
-    deal_means = outcomes.shares[:, :, 0].mean(axis=1, dtype=np.float64)
+    means, is_adjusted = outcomes.deal_means, outcomes.luck is not None
+    # Adjusted shares do not lie between 0 and 1, as Wilson's interval needs.
+    interval = mean_interval(means[None]) if is_adjusted else share_interval(means)
     return Result(
         against,
         deals * players,
         int(outcomes.truncated.sum()),
-        float(deal_means.mean()),
-        *share_interval(deal_means),
+        float(means.mean()),
+        *interval,
         fair_share=1 / players,
         figures=mean_figures(game, outcomes.figures[0]),
         forfeits=outcomes.forfeits,
+        luck_adjusted=is_adjusted,
     )

@@ -1,8 +1,13 @@
-"""The 95% interval of a win share."""
+"""The 95% intervals of win shares, and of their differences."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
+
+from kyuuri_env.core.types import Doubles
+
+# Of one imagined deal, so that a few deals that happen to agree claim no certainty.
+_IMAGINED_VARIANCE = 0.25
 
 
 def share_interval(deal_means: ArrayLike) -> tuple[float, float]:
@@ -23,3 +28,27 @@ def share_interval(deal_means: ArrayLike) -> tuple[float, float]:
     centre = (mean + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * coin_variance + pull**2 / 4) / (1 + pull)
     return float(np.clip(centre - reach, 0, mean)), float(np.clip(centre + reach, mean, 1))
+
+
+def mean_interval(entry: Doubles, less: Doubles | None = None) -> tuple[float, float]:
+    """Student's interval for the mean of a `[training seeds, deals]` table, or for a difference.
+
+    Both the seeds and the deals count as random samples. Two tables share their deals, but not
+    their seeds. The degrees of freedom are Welch's.
+    """
+    tables, deals = [entry] if less is None else [entry, -less], entry.shape[1]
+    by_deal = np.sum([table.mean(axis=0) for table in tables], axis=0)
+    mean = float(by_deal.mean())
+    if deals < 2:
+        return mean - 1, mean + 1
+    between_deals, parts = by_deal.var(ddof=1), []
+    for table in (each for each in tables if len(each) > 1):
+        seeds, by_seed = len(table), table.mean(axis=1)
+        parts.append((by_seed.var(ddof=1) / seeds, seeds - 1))
+        # The noise of single games shows in both spreads, and must count only once.
+        between_deals -= (table - by_seed[:, None]).var(axis=0, ddof=1).mean() / seeds
+    parts.append(((max(between_deals, 0) + _IMAGINED_VARIANCE / deals) / deals, deals - 1))
+    variance = sum(part for part, _ in parts)
+    freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts)
+    reach = float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+    return mean - reach, mean + reach

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from kyuuri_agents.checkpoint import load_checkpoint
 from kyuuri_agents.embodied import Embodied
+from kyuuri_agents.lookahead.policy import SearchingPolicy
 from kyuuri_agents.namesakes import namesake_notes
 from kyuuri_agents.parts import baselines_of, checkpoints_of
 from kyuuri_agents.policy_files import find_path, load_file
@@ -41,14 +43,12 @@ def load(name: PolicyOrName, game: GameOrName | None = None) -> Policy:
 
     Args:
         name: One of `names(game)`, or the path of a checkpoint, a run folder or a model that
-            Stable-Baselines3 saved. A policy passes through.
+            Stable-Baselines3 saved. It may end in `+search`. A policy passes through.
         game: The game that it is to play. It may be left out for a file, which states its own.
     """
     game = None if game is None else get_game(game)
-    if isinstance(name, str) and game:
-        name, body = split_body(name, game)
-        if body:
-            return Embodied(load(name, game), body)
+    if isinstance(name, str) and (wrapped := with_suffix(name, game, load)):
+        return wrapped
     if isinstance(name, str) and (built_in := _built_in(name, game)):
         return built_in
     if isinstance(name, str | os.PathLike):
@@ -68,6 +68,32 @@ def _is_openspiels(policy: object) -> bool:
     return hasattr(policy, "action_probabilities") or hasattr(policy, "step_with_policy")
 
 
+def with_suffix(
+    name: str, game: Game | None, load_plain: Callable[[str, Game | None], Policy]
+) -> Policy | None:
+    """The policy, if its name ends in `@body` or `+search`."""
+    plain, body = split_body(name, game) if game else (name, None)
+    if body:
+        return Embodied(load_plain(plain, game), body)
+    search = re.fullmatch(r"(.+)\+search(?::(.*))?", name, re.IGNORECASE)
+    if not search or find_path(name):
+        return None
+    policy = load_plain(search[1], game)
+    if (game := game or getattr(policy, "game", None)) is None:
+        raise InputError(f"{name} needs to be told its game")
+    return SearchingPolicy(policy, game, _number(search[2]))
+
+
+def split_names(text: str) -> list[str]:
+    """At its commas, unless they are part of a file's name."""
+    return [text] if find_path(text) else [each.strip() for each in text.split(",")]
+
+
+def _number(text: str | None) -> int | str | None:
+    """Other text passes, for the error to show."""
+    return int(text) if text and re.fullmatch("[0-9]{1,18}", text) else text
+
+
 def split_body(name: str, game: Game) -> tuple[str, str | None]:
     """Takes `@body` off a name, unless it is part of a file's name."""
     policy, at, body = name.rpartition("@")
@@ -82,9 +108,8 @@ def _built_in(name: str, game: Game | None) -> Policy | None:
     if game is None:
         return None
     if search := re.fullmatch(r"search(?::(.*))?", name):
-        rollouts = DEFAULT_ROLLOUTS if search[1] is None else search[1]
         return SearchPolicy(
-            name, game, int(rollouts) if re.fullmatch("[0-9]{1,18}", f"{rollouts}") else rollouts
+            name, game, DEFAULT_ROLLOUTS if search[1] is None else _number(search[1])
         )
     if path := checkpoints_of(game).get(name):
         return load_checkpoint(path, name, game)

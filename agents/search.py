@@ -13,7 +13,7 @@ from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.lineup import Lineup
-from kyuuri_env.core.policy_inputs import positions
+from kyuuri_env.core.policy_inputs import given_views, positions
 from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.types import Floats, Ints, Mask, View
 
@@ -46,16 +46,14 @@ class SearchPolicy:
         views: Sequence[View] | None = None,
     ) -> Ints:
         _, masks = positions(self.game, observation, action_mask)
-        if views is None or len(views) != len(masks):
-            raise InputError("search needs views=, with the acting seat's view for each position")
-        asked = zip(views, masks, strict=True)
+        asked = zip(given_views(views, masks), masks, strict=True)
         return np.array([self._best_action(view, mask, rng) for view, mask in asked], np.int64)
 
     def _best_action(self, view: View, mask: Mask, rng: np.random.Generator) -> int:
         legal = rng.permutation(np.flatnonzero(mask))  # So that ties fall at random.
         if len(legal) == 1:
             return int(legal[0])
-        guess = self.game.guess(view, self.game.options.parse(view["options"]))[0]
+        guess = self.game.guesses([view], self.game.options.parse(view["options"]))[0]
         guess.dense = self.game.search.until_reward
         draws = max(self.rollouts // len(legal), 1)
         seeds = np.tile(rng.integers(2**64, size=draws, dtype=np.uint64), len(legal))

@@ -2,21 +2,22 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import choix
 import numpy as np
 
 from kyuuri_agents.duplicate_deals import OnProgress, mean_figures, play_duplicate_deals
 from kyuuri_agents.evaluation import MAX_GAMES, Result, summarize
 from kyuuri_agents.loading import PolicyOrName, load
+from kyuuri_agents.rows import Rows
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import InputError, listed, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import name_of
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import Doubles, OptionValues
 
 MAX_ENTRANTS = 64
@@ -52,13 +53,20 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Tournament:
+class Tournament(Rows):
+    """Its rows are its pairings, each with the lone policy's rating."""
+
     game: str
     options: OptionValues
     seed: int
     fair_share: float
     ratings: list[Entrant]  # best first
     results: list[Pairing]
+
+    def __iter__(self) -> Iterator[dict[str, object]]:
+        ratings = {each.policy: each.rating for each in self.ratings}
+        for each in self.results:
+            yield {"policy": each.policy, **each.row(), "rating": ratings[each.policy]}
 
     def __repr__(self) -> str:
         best = [f"{each.policy} {each.rating:+.0f}" for each in self.ratings[:_RATINGS_IN_REPR]]
@@ -70,6 +78,7 @@ def usual_pairing(game: Game) -> int:
     return max(game.evaluation_games // 5, 1)
 
 
+@suggesting_arguments
 def tournament(
     game: GameOrName,
     policies: Sequence[PolicyOrName],
@@ -79,7 +88,16 @@ def tournament(
     on_progress: OnProgress | None = None,
     **options: object,
 ) -> Tournament:
-    """Every policy meets a table of every other, for `games` games on the same deals."""
+    """Rates policies by playing each against a table of every other, on the same deals.
+
+    Args:
+        game: A registered name, such as `"kyuuri"`.
+        policies: At least two, or their names or files.
+        games: How many to play in each pairing. By default 2,000, or 200 in Karuta.
+        seed: Seeds the deals and the policies. None draws a fresh one.
+        on_progress: Is called now and then with the number of games that have just ended.
+        **options: The game's own, such as `num_players=5`.
+    """
     game, seed = get_game(game), as_seed(seed)
     checked = game.options.parse(options)
     entrants = [load(each, game) for each in listed("policies", policies, 2, MAX_ENTRANTS)]
@@ -100,7 +118,7 @@ def tournament(
         played = play_duplicate_deals(
             game, game.options.for_lineup(options, lineup), lineup, deals, seed, on_progress
         )
-        shares[one, other] = played.shares[:, :, 0].mean(axis=1)
+        shares[one, other] = played.deal_means
         figures[one] += played.figures[0]
         results.append(Pairing(**vars(summarize(game, names[other], played)), policy=names[one]))
 
@@ -130,6 +148,8 @@ def _rate(shares: Doubles, players: int) -> Doubles:
 
     The lone policy's wins then stand to those of any one seat of the other as their strengths do.
     """
+    import choix  # It is slow to import, and nothing else needs it.
+
     won = shares.sum(axis=2) * players
     lost = (shares.shape[2] * players - won) / (players - 1)
     wins = won + lost.T + _IMAGINED_WINS

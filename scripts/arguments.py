@@ -25,6 +25,10 @@ game_options = click.option(
     help="An option of the game, such as follow=previous. May be repeated.",
 )
 table_size = click.option("--players", type=int, help="Seats at the table.")
+luck_adjusted = click.option(
+    "--luck-adjusted", is_flag=True, help="Let a critic take luck out, for narrower intervals."
+)
+report_folder = click.option("--report", type=Path, metavar="DIR", help="Write DIR/report.html.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 
 
@@ -85,15 +89,13 @@ class Names(click.ParamType):  # type: ignore[type-arg]
 def load_policy(name: str, game: str) -> "Policy":
     """As `kyuuri_agents.load`, and also `package.module:object`, which runs the user's own code."""
     import kyuuri_agents
-    from kyuuri_agents.embodied import Embodied
-    from kyuuri_agents.loading import split_body
+    from kyuuri_agents.loading import with_suffix
     from kyuuri_agents.policy_files import find_path
     from kyuuri_env.core.errors import InputError
     from kyuuri_env.core.registry import get_game
 
-    name, body = split_body(name, get_game(game))
-    if body:
-        return Embodied(load_policy(name, game), body)
+    if wrapped := with_suffix(name, get_game(game), lambda plain, _: load_policy(plain, game)):
+        return wrapped
     if name.lower().endswith(".py") and not os.path.isdir(name):  # noqa: PTH112
         module = Path(name).stem
         raise InputError(f"name a policy in {name} as {module}:OBJECT, from that file's folder")

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from kyuuri_scripts.arguments import (
     as_json,
     game_options,
     load_policy,
+    luck_adjusted,
     parse_options,
     split,
     table_size,
@@ -52,6 +52,7 @@ _REPLAYS = 3
     show_default=True,
     help="Whether an illegal move stops the evaluation, or only loses that game.",
 )
+@luck_adjusted
 @table_size
 @game_options
 @as_json
@@ -66,6 +67,7 @@ def evaluate(
     folder: Path | None,
     replays: int | None,
     on_illegal: str,
+    luck_adjusted: bool,
     pairs: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -73,7 +75,8 @@ def evaluate(
 
     POLICY and each P is random, a heuristic such as scripted:owl, search[:ROLLOUTS], a shipped
     network such as champion or owl, a checkpoint, a run folder, an SB3 model, or
-    package.module:object. In karuta, POLICY@club names its body.
+    package.module:object. POLICY+search[:SAMPLES] adds search. In karuta, POLICY@club names its
+    body.
     """
     import kyuuri_agents
     from kyuuri_agents.evaluation import seated
@@ -108,28 +111,24 @@ def evaluate(
                 seed=seed,
                 on_progress=on_progress,
                 on_illegal=on_illegal,
+                luck_adjusted=luck_adjusted,
                 **options,
             )
             for row in rows
         ]
     if as_json:
         report = {"game": game, "policy": policy, "options": played, "seed": seed}
-        click.echo(json.dumps({**report, "results": [_flat(each) for each in results]}, indent=2))
+        click.echo(json.dumps({**report, "results": [each.row() for each in results]}, indent=2))
     else:
         settings = ", ".join(f"{name}={value}" for name, value in played.items())
-        _print_results(f"{policy} at {game} ({settings})", definition, results, on_illegal)
+        title = f"{policy} at {game} ({settings}){', luck-adjusted' * luck_adjusted}"
+        _print_results(title, definition, results, on_illegal)
         print_namesakes(game, [policy, *(name for row in results for name in split(row.against))])
     if folder:
         for seating, policies, _ in (seated(definition, player, row, options) for row in rows):
             save_replays(
                 folder, definition, seating, policies, replays or _REPLAYS, seed, on_illegal
             )
-
-
-def _flat(result: "Result") -> dict[str, object]:
-    row = asdict(result)
-    figures = row.pop("figures")
-    return {**row, **figures}
 
 
 def _print_results(title: str, game: "Game", results: list["Result"], on_illegal: str) -> None:

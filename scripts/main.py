@@ -7,6 +7,7 @@ import warnings
 import click
 
 from kyuuri_scripts.bench import bench
+from kyuuri_scripts.compare import compare
 from kyuuri_scripts.evaluate import evaluate
 from kyuuri_scripts.exploit import exploit
 from kyuuri_scripts.imports import import_option
@@ -72,5 +73,17 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for _command in (train, evaluate, tournament, exploit, play, replay, stats, serve, join, bench):
+for _command in (
+    train,
+    evaluate,
+    compare,
+    tournament,
+    exploit,
+    play,
+    replay,
+    stats,
+    serve,
+    join,
+    bench,
+):
     main.add_command(import_option(_command))

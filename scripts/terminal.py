@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import click
@@ -118,3 +119,10 @@ def open_profile() -> "Profile":
     for path in profile.set_aside:
         click.echo(Words("en")("common.damaged", path=path), err=True)
     return profile
+
+
+def write_report(folder: Path, html: str) -> None:
+    from kyuuri_env.core.files import write_atomically
+
+    write_atomically(folder / "report.html", html.encode(errors="replace"))
+    click.echo(f"Wrote {folder / 'report.html'}", err=True)

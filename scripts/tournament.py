@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, table_size
-from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
+from kyuuri_scripts.arguments import (
+    as_json,
+    game_options,
+    load_policy,
+    parse_options,
+    report_folder,
+    table_size,
+)
+from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table, write_report
 
 if TYPE_CHECKING:
     from kyuuri_agents.tournament import Tournament
@@ -19,7 +26,7 @@ if TYPE_CHECKING:
 @click.argument("policies", nargs=-1, required=True, metavar="POLICY POLICY...")
 @click.option("--games", type=int, help="Games in each pairing. [2000; karuta: 200]")
 @click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
-@click.option("--report", type=Path, metavar="DIR", help="Write DIR/report.html.")
+@report_folder
 @table_size
 @game_options
 @as_json
@@ -34,10 +41,9 @@ def tournament(
     as_json: bool,
 ) -> None:
     """Rate policies by playing each against every other."""
-    from kyuuri_agents.report import report_html
+    from kyuuri_agents.reports.tournament import report_html
     from kyuuri_agents.tournament import tournament as play
     from kyuuri_agents.tournament import usual_pairing
-    from kyuuri_env.core.files import write_atomically
     from kyuuri_env.core.registry import get_game
 
     options = parse_options(pairs, players)
@@ -53,8 +59,7 @@ def tournament(
     else:
         _print(result)
     if report:
-        write_atomically(report / "report.html", report_html(result).encode(errors="replace"))
-        click.echo(f"Wrote {report / 'report.html'}", err=True)
+        write_report(report, report_html(result))
 
 
 def _print(result: "Tournament") -> None:

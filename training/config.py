@@ -44,6 +44,9 @@ class Config:
     win_critic: bool = setting(
         False, "Also train a critic of win chances, which checkpoints carry", kw_only=True
     )
+    critic_only: bool = setting(
+        False, "Leave the policy of start_from as it is, and train only that critic", kw_only=True
+    )
     symmetric: bool = setting(
         False, "Tie weights by the game's symmetry, in plain self-play from scratch", kw_only=True
     )
@@ -146,6 +149,7 @@ NOT_FOR_SB3 = (
     "symmetric",
     "sample_share",
     "win_critic",
+    "critic_only",
     "critic_sees_all",
     "league_share",
     "start_from",

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from kyuuri_training import ranks
 from kyuuri_training.config import Config
 
-_MOMENTUM = 0.9
+_MOMENTUM, _NEGLIGIBLE = 0.9, 1e-8
 # Muon's published iteration, which brings all singular values near 1 in five steps.
 _NEWTON_SCHULZ_STEPS, _COEFFICIENTS = 5, (3.4445, -4.7750, 2.0315)
 
@@ -65,7 +65,8 @@ def orthogonalized(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return orthogonalized(matrix.T).T
     a, b, c = _COEFFICIENTS
-    matrix = matrix / (matrix.norm() + 1e-7)
+    # A dead unit's momentum fades into subnormal numbers, on which a CPU is many times slower.
+    matrix = nn.functional.hardshrink(matrix / (matrix.norm() + 1e-7), _NEGLIGIBLE)
     for _ in range(_NEWTON_SCHULZ_STEPS):
         gram = matrix @ matrix.T
         matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)

@@ -35,7 +35,7 @@ from kyuuri_training.minibatches import Descent
 from kyuuri_training.model import Actor, legal_logits, new_actor, sampled
 from kyuuri_training.optimizer import Optimizer
 from kyuuri_training.rollout import Rollout, at
-from kyuuri_training.settings import architecture_of
+from kyuuri_training.settings import architecture_of, variants_of
 from kyuuri_training.symmetry import tie_actor, tie_critic
 from kyuuri_training.tables import Tables
 from kyuuri_training.unrolling import FeedForward, Recurrent
@@ -74,8 +74,9 @@ class SelfPlayPPO(Learner):
             self.actor, rollout
         )
         with OwnRandom(config.seed ^ 1):
-            self.critics = {"critic": Critic(config, rollout)}
+            self.critics = {} if config.critic_only else {"critic": Critic(config, rollout)}
             self.critics |= {"win_critic": WinChances(config, rollout)} if config.win_critic else {}
+        self._critic, *_ = self.critics.values()
         if config.symmetric:
             for critic in self.critics.values():
                 tie_critic(critic.network, game)
@@ -107,7 +108,9 @@ class SelfPlayPPO(Learner):
             every_row = torch.ones_like(self._advantages).flatten()
             for descent in self._critics_descents:
                 self._helper.start(descent.run, every_row, learning_rate)
-            self._actors_descent.run(self._unrolled.priorities(self._priorities()), learning_rate)
+            if not self.config.critic_only:
+                priorities = self._unrolled.priorities(self._priorities())
+                self._actors_descent.run(priorities, learning_rate)
             if self._average:
                 self._average.update()
             self._helper.wait()
@@ -128,8 +131,7 @@ class SelfPlayPPO(Learner):
         self._helper.wait()
         for critic in self.critics.values():
             critic.look_back()
-        critic = self.critics["critic"]
-        advantages = critic.returns[:, :, 0] - critic.values[:-1, :, 0]
+        advantages = self._critic.returns[:, :, 0] - self._critic.values[:-1, :, 0]
         self._advantages.copy_(_standardized(advantages, rollout.own[:-1]))
 
     def _priorities(self) -> Tensor:
@@ -182,7 +184,7 @@ class SelfPlayPPO(Learner):
         return loss - config.habit_weight * means.get("habit", 0), means
 
     def _metrics(self, learning_rate: float) -> dict[str, float]:
-        rollout, critic = self.rollout, self.critics["critic"]
+        rollout, critic = self.rollout, self._critic
         figures: dict[str, float] = {}
         for descent in (self._actors_descent, *self._critics_descents):
             figures |= descent.means()
@@ -205,7 +207,12 @@ class SelfPlayPPO(Learner):
             return policy
         weights, seats = weights_of(self.critics["win_critic"].network), self.tables.who.shape[1]
         critic = WinCritic(
-            policy.game, weights, config.critic_hidden, config.critic_sees_all, seats
+            policy.game,
+            weights,
+            config.critic_hidden,
+            config.critic_sees_all,
+            seats,
+            variants_of(config),
         )
         return replace(policy, critic=critic)
 

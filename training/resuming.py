@@ -16,7 +16,7 @@ from kyuuri_training.settings import make_config
 _FIXED_ON_RESUME = (
     *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
     *("opponents", "snapshots", "baseline", "eval_games", "start_from"),
-    *("model", "win_critic", "symmetric", "muon", "averaging", "nash_conv"),
+    *("model", "win_critic", "critic_only", "symmetric", "muon", "averaging", "nash_conv"),
 )
 
 

@@ -55,6 +55,13 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
         shape = shape_of(starting_policy(values["start_from"], game))
         values |= {name: value for name, value in shape.items() if name not in given}
 
+    if values.get("critic_only"):
+        if not values.get("start_from"):
+            raise InputError("critic_only needs start_from, the policy to fit a critic to")
+        values["win_critic"] = True
+        if "greedy" not in given:
+            values["greedy"] = starting_policy(values["start_from"], game).greedy
+
     config = Config(game.id, full_options, also, **values)
     if config.algo == "sb3":
         _check_for_sb3(config)

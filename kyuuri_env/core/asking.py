@@ -3,7 +3,7 @@
 import inspect
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
 
@@ -36,6 +36,15 @@ class Question(NamedTuple):
     episodes: Callable[[], Seeds]
     recalled_views: Callable[[], list[View]]  # with all of the episode's events
     records: Callable[[], States]  # No policy may be given these.
+
+    @classmethod
+    def plain(cls, observation: Floats, mask: Mask) -> "Question":
+        """For a policy that needs nothing else."""
+        return cls(observation, mask, _not_at_hand, _not_at_hand, _not_at_hand, _not_at_hand)
+
+
+def _not_at_hand() -> NoReturn:
+    raise InputError("here a policy can be given only observations and masks")
 
 
 def new_episodes(count: int) -> Seeds:
@@ -101,11 +110,16 @@ def ask_probabilities(policy: WithProbabilities, game: Game, question: Question)
 
 def ask_behaviour(policy: Policy, game: Game, question: Question) -> Doubles:
     """The chances with which it plays. For a greedy policy, those are not its probabilities."""
-    chances = ask_probabilities(with_probabilities(policy), game, question).astype(np.float64)
-    chances *= question.mask
-    if is_greedy(policy):
-        chances = (np.arange(len(game.actions)) == chances.argmax(axis=1)[:, None]).astype(float)
-    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+    chances = ask_probabilities(with_probabilities(policy), game, question) * question.mask
+    played = as_played(policy, chances).astype(np.float64)
+    return np.asarray(played / played.sum(axis=1, keepdims=True))
+
+
+def as_played(policy: Policy, probabilities: Floats) -> Floats:
+    if not is_greedy(policy):
+        return probabilities
+    is_likeliest = np.arange(probabilities.shape[1]) == probabilities.argmax(axis=1)[:, None]
+    return np.asarray(is_likeliest, np.float32)
 
 
 def with_probabilities(policy: Policy) -> WithProbabilities:

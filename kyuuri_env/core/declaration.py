@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -43,6 +44,8 @@ def check_declaration(game: object) -> None:
         _check_options(game.options)
         _check_record(game)
         _check_form(game.extensive_form)
+        if game.search.rewind:
+            _check_jitable("rewind", game.search.rewind)
     except InputError as error:
         raise InputError(f"cannot register {game.id}: {error}") from None
 
@@ -93,9 +96,13 @@ def _check_form(form: object) -> None:
         return
     if not isinstance(form, ExtensiveForm):
         raise InputError(f"extensive_form must be an authoring.ExtensiveForm, not {shown(form)}")
-    if not is_jitable(form.is_chance):
-        raise InputError(f"`is_chance`{_place_of(form.is_chance)} must be marked with @jitable")
-    check_current(form.is_chance)
+    _check_jitable("is_chance", form.is_chance)
+
+
+def _check_jitable(name: str, function: Callable[..., object]) -> None:
+    if not is_jitable(function):
+        raise InputError(f"`{name}`{_place_of(function)} must be marked with @jitable")
+    check_current(function)
 
 
 def _check_record(game: Game) -> None:

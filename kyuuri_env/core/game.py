@@ -60,7 +60,7 @@ class Game:
         dealt: `(state)` gives the reset options that repeat the deal that has just been made, or
             None once that is under way. Without it, replays hold the seed.
         restore: `(state, view)` rebuilds all of a blank record that `rules.resample` does not
-            draw. It makes `from_view` and the `search` policy work.
+            draw. It makes `from_view`, search and `analyze` work.
         extensive_form: Information states and explicit chance, for `nash_conv` and OpenSpiel.
         figures: Means that evaluation reports beside the win share.
         places: Set if the actions point at places.
@@ -69,7 +69,7 @@ class Game:
         checkpoints: Lazy. The files of trained policies, by the name to load them with.
         habits: Lazy. Habits of play that tournaments measure and training can reward.
         training: Lazy. Training settings that suit the game, which replace the defaults.
-        search: How the `search` policy values a move.
+        search: How to search the game.
         evaluation_games: How many games an evaluation plays by default.
         bodies: Set if policies play through simulated bodies.
         policies_see_views: False if a view holds more than a policy may perceive.
@@ -163,13 +163,14 @@ class Game:
         templates["variant"] = np.arange(len(variants))
         return templates
 
-    def guess(self, view: View, options: Options) -> States:
-        """One record that agrees with `view`. It has no events, and must still be resampled."""
+    def guesses(self, views: Sequence[View], options: Options) -> States:
+        """A record that agrees with each view. It has no events, and must still be resampled."""
         if self.restore is None:
             raise InputError(f"a view is not enough to rebuild {self.id}; use resample()")
-        states = self.templates([options])
-        whole("seat", view["seat"], 0, options.num_players - 1)
-        self.restore(states[0], view)
+        states = self.templates([options]).repeat(len(views))
+        for state, view in zip(states, views, strict=True):
+            whole("seat", view["seat"], 0, options.num_players - 1)
+            self.restore(state, view)
         return states
 
     def fix(self, state: State, fixed: object) -> None:

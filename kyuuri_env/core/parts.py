@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.types import Bools, Floats, Ints, Mask
+from kyuuri_env.core.types import Bools, Floats, Ints, Mask, State, States
 
 Part = TypeVar("Part")
 # The part, or its name as "module:object".
@@ -57,16 +57,30 @@ class Figure(NamedTuple):
     per: str | None = None
 
 
+Rewind: TypeAlias = Callable[[State, Ints], None]
+
+
 class SearchPlan(NamedTuple):
-    """How the `search` policy values a move.
+    """How to search the game. The first two serve `search`, and the others `POLICY+search`.
 
     Attributes:
         rollout_policy: The name of the baseline that plays on for every seat.
         until_reward: Stop at the first dense reward, where the rest would mostly add noise.
+        rewind: `(state, moves)`, jitable, takes up to 64 moves back, with no chance between them,
+            and writes them into `moves` in the order of play. Search then favours the hidden cards
+            with which those moves were likely. It leaves out any last moves that the seat to act
+            did not see, which the policy makes afresh. Without it, all draws count alike.
+        horizon: `(states)` marks the records of an array in which a critic is to take over.
+            Without it, the critic values the position after the move.
+        branches: Up to the horizon, try every move at its probability, where sampling one would
+            be too noisy.
     """
 
     rollout_policy: str = "random"
     until_reward: bool = False
+    rewind: Rewind | None = None
+    horizon: Callable[[States], Bools] | None = None
+    branches: bool = False
 
 
 class Bodies(NamedTuple):

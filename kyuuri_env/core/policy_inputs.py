@@ -1,11 +1,13 @@
 """Checks what a policy is asked about, since compiled code reads it without looking."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.types import Floats, Mask
+from kyuuri_env.core.types import Floats, Mask, View
 
 
 def positions(
@@ -31,3 +33,9 @@ def positions(
     if not legal.any(axis=1).all():
         raise InputError("a mask allows no action: ask a policy only for the seat that is to act")
     return seen, np.ascontiguousarray(legal).view(np.int8)
+
+
+def given_views(views: Sequence[View] | None, masks: Mask) -> Sequence[View]:
+    if views is None or len(views) != len(masks):
+        raise InputError("search needs views=, with the acting seat's view for each position")
+    return views

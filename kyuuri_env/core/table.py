@@ -51,7 +51,7 @@ class Table(OwnsItsArrays):
         seed = as_seed(seed)
         try:
             table = cls(game, game.options.parse(view["options"]), on_illegal)
-            table._states = game.guess(view, table.options)
+            table._states = game.guesses([view], table.options)
             state, seat = table._states[0], int(view["seat"])
             game.events.write(state, view["events"])
             if view["to_act"] is None:

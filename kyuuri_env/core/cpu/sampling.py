@@ -32,7 +32,12 @@ def _sample_rows(weights: Floats, points: Doubles, actions: Ints) -> None:
 
 def sample(weights: ArrayLike, rng: np.random.Generator) -> Ints:
     """An index for each row, in proportion to its weights."""
-    rows = np.ascontiguousarray(weights, np.float32)
-    actions = np.empty(len(rows), np.int64)
-    _sample_rows(rows, rng.random(len(rows)), actions)
+    rows = np.asarray(weights)
+    return sample_at(rows, rng.random(len(rows)))
+
+
+def sample_at(weights: ArrayLike, points: Doubles) -> Ints:
+    """The same, by a given random number from 0 to 1 for each row."""
+    actions = np.empty(len(points), np.int64)
+    _sample_rows(np.ascontiguousarray(weights, np.float32), points, actions)
     return actions

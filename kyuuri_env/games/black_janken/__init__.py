@@ -1,10 +1,16 @@
 """Black Janken. The rules are at the top of `rules.py`."""
 
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import SearchPlan
 from kyuuri_env.core.registry import register
 from kyuuri_env.core.rules import Rules
-from kyuuri_env.games.black_janken import extensive_form, observation, rules, text, view
+from kyuuri_env.games.black_janken import (
+    extensive_form,
+    observation,
+    rules,
+    search_plan,
+    text,
+    view,
+)
 
 __all__ = ["GAME"]
 
@@ -33,7 +39,7 @@ GAME = Game(
     dealt=view.dealt,
     reset_options=("hands", "turn"),
     extensive_form=extensive_form.FORM,
-    search=SearchPlan("scripted:counter"),
+    search=search_plan.PLAN,
     baselines="kyuuri_agents.scripted.black_janken:PLAYERS",
     checkpoints="kyuuri_agents.shipped:BLACK_JANKEN",
     habits="kyuuri_agents.habits.black_janken:HABITS",

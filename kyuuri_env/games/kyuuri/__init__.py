@@ -1,10 +1,9 @@
 """Kyuuri (Cucumber). The rules are at the top of `rules.py`."""
 
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import SearchPlan
 from kyuuri_env.core.registry import register
 from kyuuri_env.core.rules import Rules
-from kyuuri_env.games.kyuuri import extensive_form, observation, rules, text, view
+from kyuuri_env.games.kyuuri import extensive_form, observation, rules, search_plan, text, view
 
 __all__ = ["GAME"]
 
@@ -32,7 +31,7 @@ GAME = Game(
     dealt=view.dealt,
     reset_options=("hands", "scores", "leader"),
     extensive_form=extensive_form.FORM,
-    search=SearchPlan("scripted:elephant", until_reward=True),
+    search=search_plan.PLAN,
     ladder=("frog", "catfish", "dog", "tiger", "owl", "elephant"),
     baselines="kyuuri_agents.scripted.kyuuri:PLAYERS",
     checkpoints="kyuuri_agents.shipped:KYUURI",

@@ -1,0 +1,76 @@
+"""`POLICY+search`: a policy that search corrects where the evidence is strong enough."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from kyuuri_agents.lookahead.move_values import Lookahead, MoveValues
+from kyuuri_env.core.asking import Question, ask_probabilities
+from kyuuri_env.core.cpu.sampling import sample
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.policy import Policy, is_greedy, name_of
+from kyuuri_env.core.policy_inputs import given_views, positions
+from kyuuri_env.core.types import Doubles, Floats, Ints, Mask, View
+
+DEFAULT_SAMPLES = 32
+# Search can raise any move, even one that the policy never makes.
+_LEAST_PROBABILITY = 1e-4
+# The temperature when there is no noise. A policy that mixes must stay mixed, or be read.
+_GREEDY_TEMPERATURE, _MIXED_TEMPERATURE = 0.001, 0.03
+_TEMPERATURE_PER_VARIANCE = 100
+
+
+class SearchingPolicy:
+    """It chooses by log π + Q / τ, where τ grows with the noise in Q."""
+
+    needs_views = True
+
+    def __init__(self, policy: Policy, game: Game, samples: object = None) -> None:
+        self._lookahead = Lookahead(policy, game, DEFAULT_SAMPLES if samples is None else samples)
+        self.name = f"{name_of(policy)}+search{f':{samples}' * (samples is not None)}"
+        self.game, self.greedy = game, is_greedy(policy)
+        self.unaided, self.critic = self._lookahead.policy, getattr(policy, "critic", None)
+
+    def __repr__(self) -> str:
+        samples = self._lookahead.samples
+        return f"<SearchingPolicy {self.name!r} for {self.game.id}: {samples:,} samples a move>"
+
+    def act(
+        self,
+        observation: Floats,
+        action_mask: Mask,
+        rng: np.random.Generator,
+        views: Sequence[View] | None = None,
+    ) -> Ints:
+        chances = self._improved(observation, action_mask, rng, views)
+        return np.asarray(chances.argmax(axis=1)) if self.greedy else sample(chances, rng)
+
+    def probabilities(
+        self, observation: Floats, action_mask: Mask, views: Sequence[View] | None = None
+    ) -> Floats:
+        """After one search with a fixed seed."""
+        return self._improved(observation, action_mask, np.random.default_rng(0), views)
+
+    def _improved(
+        self,
+        observation: Floats,
+        action_mask: Mask,
+        rng: np.random.Generator,
+        views: Sequence[View] | None,
+    ) -> Floats:
+        seen, masks = positions(self.game, observation, action_mask)
+        views = given_views(views, masks)
+        priors = ask_probabilities(self.unaided, self.game, Question.plain(seen, masks))
+        scores = np.where(masks, np.log(priors + _LEAST_PROBABILITY), -np.inf)
+        searched = np.flatnonzero(masks.sum(axis=1) > 1)
+        found = self._lookahead.values([views[row] for row in searched], rng)
+        for row, values in zip(searched, found, strict=True):
+            scores[row] += self._evidence(values, int(scores[row].argmax()))
+        return np.asarray(softmax(scores, axis=1), np.float32)
+
+    def _evidence(self, values: MoveValues, favourite: int) -> Doubles:
+        least = _GREEDY_TEMPERATURE if self.greedy else _MIXED_TEMPERATURE
+        temperatures = least + _TEMPERATURE_PER_VARIANCE * values.errors(favourite) ** 2
+        shares = values.win_shares
+        return np.asarray((shares - shares[favourite]) / temperatures)

@@ -1,0 +1,34 @@
+"""How Kyuuri is searched: a deal at a time."""
+
+import numpy as np
+
+from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.parts import SearchPlan
+from kyuuri_env.core.record import seat_after
+from kyuuri_env.core.types import Bools, Ints, State, States
+from kyuuri_env.games.kyuuri.rules import TRICKS, TWO, open_deal
+
+
+@jitable
+def rewind(state: State, moves: Ints) -> None:
+    """Gives this deal's cards back."""
+    count, taker = 0, wide(state.opener)
+    for trick in range(wide(state.first_trick), TRICKS):
+        leader, highest = taker, 0
+        for steps in range(state.players):
+            seat = seat_after(state, leader, steps)
+            rank = wide(state.played[seat, trick])
+            if rank:
+                state.hands[seat, rank - TWO] += 1
+                moves[count] = rank - TWO
+                count += 1
+                if rank >= highest:
+                    taker, highest = seat, rank
+    open_deal(state, wide(state.opener))
+
+
+def is_new_deal(states: States) -> Bools:
+    return np.asarray((states["trick"] == states["first_trick"]) & (states["to_match"] == 0))
+
+
+PLAN = SearchPlan("scripted:elephant", until_reward=True, rewind=rewind, horizon=is_new_deal)

@@ -1,0 +1,83 @@
+"""`kyuuri compare`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from kyuuri_scripts.arguments import (
+    as_json,
+    game_options,
+    load_policy,
+    luck_adjusted,
+    parse_options,
+    report_folder,
+    table_size,
+)
+from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table, write_report
+
+
+@click.command()
+@click.argument("game")
+@click.argument("policies", nargs=-1, required=True, metavar="POLICY POLICY...")
+@click.option("--against", metavar="P", help="For all the other seats. [champion-0.1, else random]")
+@click.option("--games", type=int, help="Games for each policy. [10000; karuta: 1000]")
+@click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
+@luck_adjusted
+@report_folder
+@table_size
+@game_options
+@as_json
+def compare(
+    game: str,
+    policies: tuple[str, ...],
+    against: str | None,
+    games: int | None,
+    seed: int,
+    luck_adjusted: bool,
+    report: Path | None,
+    players: int | None,
+    pairs: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Compare policies on the same deals, with paired intervals.
+
+    The first POLICY is the reference. Names joined by commas, as in runs/a1,runs/a2,runs/a3, are
+    the training seeds of one experiment, and count as one entry.
+    """
+    import kyuuri_agents
+    from kyuuri_agents.loading import split_names
+    from kyuuri_env.core.registry import get_game
+
+    options, usual = parse_options(pairs, players), get_game(game).evaluation_games
+    entries = [[load_policy(name, game) for name in split_names(each)] for each in policies]
+    others = [] if against is None else [load_policy(name, game) for name in split_names(against)]
+    if report:
+        report.mkdir(parents=True, exist_ok=True)  # Now, so that a bad path wastes no games.
+    with games_bar("Playing", (games or usual) * sum(map(len, entries))) as on_progress:
+        result = kyuuri_agents.compare(
+            game,
+            entries,
+            others if others[1:] else next(iter(others), None),
+            games=games,
+            seed=seed,
+            luck_adjusted=luck_adjusted,
+            on_progress=on_progress,
+            **options,
+        )
+    if as_json:
+        click.echo(json.dumps(asdict(result), indent=2))
+    else:
+        first = result.results[0]
+        print_table(
+            f"{first.games:,}{' luck-adjusted' * luck_adjusted} games each against"
+            f" {result.against} (fair is {result.fair_share:.3f})",
+            ["policy", *first.cells()],
+            [[each.policy, *each.cells().values()] for each in result.results],
+        )
+        print_namesakes(game, [*policies, result.against])
+    if report:
+        from kyuuri_agents.reports.comparison import report_html
+
+        write_report(report, report_html(result))
