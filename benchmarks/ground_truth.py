@@ -36,12 +36,12 @@ class Case(NamedTuple):
     options: dict
     seconds: float  # of training
     exploited: str  # besides the run's own checkpoint
-    exploiter_steps: int
     settings: dict
 
 
 SEEDS = (1, 2, 3)
 SOLVER_SECONDS = 5
+EXPLOITER_STEPS = 1_500_000
 FOR_SMALL_JANKEN = {
     "hidden": (64, 64),
     "critic_hidden": (64, 64),
@@ -59,14 +59,13 @@ FOR_SMALL_JANKEN = {
 ONE_DEAL = {"hand_size": 3, "deals": 1, "reward": "win"}
 JANKEN = {"num_players": 2, "yellows": 1, "whites": 1, "blacks": 1, "hand_size": 2, "max_turns": 2}
 CASES = {
-    "Kuhn": Case("kuhn", {}, 40, "random", 1_000_000, {}),
-    "Leduc": Case("leduc", {}, 120, "random", 4_000_000, {}),
+    "Kuhn": Case("kuhn", {}, 40, "random", {}),
+    "Leduc": Case("leduc", {}, 120, "random", {}),
     "Kyuuri for two": Case(
         "kyuuri",
         {"num_players": 2, "ranks": 5, "suits": 2, **ONE_DEAL},
         20,
         "scripted:dog",
-        1_000_000,
         {"eval_every": 3},
     ),
     "Kyuuri for three": Case(
@@ -74,12 +73,9 @@ CASES = {
         {"num_players": 3, "ranks": 3, "suits": 4, **ONE_DEAL},
         20,
         "scripted:dog",
-        1_000_000,
         {"eval_every": 3},
     ),
-    "Black Janken": Case(
-        "black_janken", JANKEN, 40, "scripted:counter", 1_000_000, FOR_SMALL_JANKEN
-    ),
+    "Black Janken": Case("black_janken", JANKEN, 40, "scripted:counter", FOR_SMALL_JANKEN),
 }
 
 
@@ -148,9 +144,9 @@ def exploited(name, seed, folder):
     options = {key: value for key, value in case.options.items() if key != "reward"}
     for target in (case.exploited, folder / f"{name} {seed}"):
         target = kyuuri_agents.load(target, case.game)
-        settings = {"steps": case.exploiter_steps, "seed": seed, "threads": 1}
+        settings = {"steps": EXPLOITER_STEPS, "seed": seed, "threads": 1}
         response, _ = response_and_gain(
-            get_game(case.game), target, options, 400_000, None, settings
+            get_game(case.game), target, options, 40_000, None, settings
         )
         lineups = [[response if each == seat else target for each in seats] for seat in seats]
         gain = sum(nash_conv(case.game, lineups[seat], **options).values[seat] for seat in seats)

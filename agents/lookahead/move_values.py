@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kyuuri_agents.behaviour import probabilities_in
 from kyuuri_agents.critic import WinCritic
 from kyuuri_agents.critic_lookup import first_fitting, shipped_champion
 from kyuuri_agents.lookahead.beliefs import draw_hidden
 from kyuuri_agents.lookahead.lines import Lines
-from kyuuri_env.core.asking import with_probabilities
+from kyuuri_env.core.asking import as_played, with_probabilities
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy, name_of, needs_episodes, needs_recall, needs_views
+from kyuuri_env.core.policy import Policy, name_of, needs_more_than_observations
 from kyuuri_env.core.types import Bools, Doubles, Floats, Ints, View
 from kyuuri_env.core.worlds import Worlds
 
@@ -52,7 +53,7 @@ class Lookahead:
     def __init__(self, policy: Policy, game: Game, samples: object) -> None:
         if game.restore is None:
             raise InputError(f"search cannot play {game.id}, which a view does not rebuild")
-        if needs_episodes(policy) or needs_views(policy) or needs_recall(policy):
+        if needs_more_than_observations(policy):
             raise InputError(
                 f"search plays on in imagined games, where {name_of(policy)} cannot have its"
                 " memory, views or information states"
@@ -87,33 +88,28 @@ class Lookahead:
         count, seats = len(draws.worlds), guesses.to_act[draws.positions]
         lines = self._at_horizon(draws.worlds, seats, rng)
         tables = np.zeros((3, count, len(self.game.actions)))
-
-        def add(table: Doubles, lines: Lines, by_seat: Floats | Bools) -> None:
-            own = by_seat[np.arange(len(lines)), seats[lines.draws]]
-            np.add.at(table, (lines.draws, lines.moves), lines.weights * own)
-
-        add(tables[1], lines, lines.worlds.states["earned"] > _ROUNDING)
-        add(tables[2], lines, lines.worlds.states["earned"] < -_ROUNDING)
+        lines.add_to(tables[1], seats, lines.worlds.states["earned"] > _ROUNDING)
+        lines.add_to(tables[2], seats, lines.worlds.states["earned"] < -_ROUNDING)
         if critic:
-            add(tables[0], lines, critic.values(lines.worlds))
+            lines.add_to(tables[0], seats, critic.values(lines.worlds))
         else:
-            lines = lines.played_until(lambda lines: lines.worlds.over, self.policy, rng)
-            add(tables[0], lines, lines.worlds.states["shares"])
+            lines = lines.played_until(lambda lines: lines.worlds.over, self._behaviour, rng)
+            lines.add_to(tables[0], seats, lines.worlds.states["shares"])
         starts = np.searchsorted(draws.positions, np.arange(1, len(guesses)))
         parts = zip(np.split(draws.weights, starts), np.split(tables, starts, axis=1), strict=True)
         return [MoveValues(weights, *own) for weights, own in parts]
 
     def _at_horizon(self, worlds: Worlds, seats: Ints, rng: np.random.Generator) -> Lines:
-        plan, count = self.game.search, len(worlds)
-        sampler = None if plan.branches else rng
-        lines = Lines(worlds, np.arange(count), np.zeros(count, np.int64), np.ones(count))
-        lines = lines.played_until(
-            lambda lines: lines.worlds.to_act == seats[lines.draws], self.policy, sampler
+        horizon, sampler = self.game.search.horizon, None if self.game.search.branches else rng
+        lines = Lines.of(worlds).played_until(
+            lambda lines: lines.worlds.to_act == seats[lines.draws], self._behaviour, sampler
         )
-        rows, moves = lines.worlds.masks.nonzero()
-        lines = lines.copies(rows)
-        lines.moves[:] = moves
-        lines.worlds.play(moves)
-        if (horizon := plan.horizon) is None:
+        lines = lines.after_every_move()
+        if horizon is None:
             return lines
-        return lines.played_until(lambda lines: horizon(lines.worlds.states), self.policy, sampler)
+        return lines.played_until(
+            lambda lines: horizon(lines.worlds.states), self._behaviour, sampler
+        )
+
+    def _behaviour(self, lines: Lines, asked: Bools) -> Floats:
+        return as_played(self.policy, probabilities_in(lines.worlds, self.policy, asked))

@@ -96,6 +96,10 @@ def needs_views(policy: Policy) -> TypeGuard[WithViews]:
     return bool(getattr(policy, "needs_views", False))
 
 
+def needs_more_than_observations(policy: Policy) -> bool:
+    return needs_episodes(policy) or needs_views(policy) or needs_recall(policy)
+
+
 def is_greedy(policy: Policy) -> bool:
     """Whether it always plays the most likely action of its `probabilities`."""
     return getattr(policy, "greedy", False) is True
