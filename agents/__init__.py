@@ -1,5 +1,6 @@
 """Policies for kyuuri's games, and their evaluation. Imports no torch."""
 
+from kyuuri_agents.analysis import analyze, review
 from kyuuri_agents.comparison import Comparison, compare
 from kyuuri_agents.evaluation import Result, evaluate
 from kyuuri_agents.exact.exploitability import NashConv, nash_conv
@@ -14,12 +15,14 @@ __all__ = [
     "NashConv",
     "Result",
     "Tournament",
+    "analyze",
     "compare",
     "evaluate",
     "load",
     "names",
     "nash_conv",
     "register_model",
+    "review",
     "save_mlp",
     "tournament",
 ]

@@ -11,12 +11,12 @@ from kyuuri_agents.interval import mean_interval
 from kyuuri_agents.loading import PolicyOrName, load, split_names
 from kyuuri_agents.luck import critic_for
 from kyuuri_agents.parts import checkpoints_of
-from kyuuri_agents.rows import Rows
 from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import listed
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import name_of
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.rows import Rows
 from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import Doubles, OptionValues
 

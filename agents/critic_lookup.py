@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from kyuuri_agents.checkpoint import load_checkpoint
 from kyuuri_agents.critic import WinCritic
-from kyuuri_agents.parts import CHAMPION, checkpoints_of
+from kyuuri_agents.parts import checkpoints_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
+from kyuuri_env.core.parts import CHAMPION
 
 
 @functools.cache

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from kyuuri_agents.duplicate_deals import OnProgress, Outcomes, mean_figures, play_duplicate_deals
 from kyuuri_agents.interval import mean_interval, share_interval
 from kyuuri_agents.loading import PolicyOrName, load
-from kyuuri_agents.rows import flat
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.rows import flat
 from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import OptionValues
 

@@ -6,8 +6,6 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import Habit, resolved
 from kyuuri_env.core.policy import Policy, name_of
 
-CHAMPION = "champion"
-
 
 def baselines_of(game: Game) -> dict[str, Policy]:
     """By their names, such as `scripted:dog`."""

@@ -10,13 +10,13 @@ import numpy as np
 from kyuuri_agents.duplicate_deals import OnProgress, mean_figures, play_duplicate_deals
 from kyuuri_agents.evaluation import MAX_GAMES, Result, summarize
 from kyuuri_agents.loading import PolicyOrName, load
-from kyuuri_agents.rows import Rows
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import InputError, listed, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import name_of
 from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.rows import Rows
 from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import Doubles, OptionValues
 

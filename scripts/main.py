@@ -6,6 +6,7 @@ import warnings
 
 import click
 
+from kyuuri_scripts.analyze import analyze
 from kyuuri_scripts.bench import bench
 from kyuuri_scripts.compare import compare
 from kyuuri_scripts.evaluate import evaluate
@@ -73,17 +74,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for _command in (
-    train,
-    evaluate,
-    compare,
-    tournament,
-    exploit,
-    play,
-    replay,
-    stats,
-    serve,
-    join,
-    bench,
-):
+_FOR_RESEARCH = (train, evaluate, compare, tournament, exploit, bench)
+_FOR_PLAY = (play, replay, analyze, stats, serve, join)
+for _command in (*_FOR_RESEARCH, *_FOR_PLAY):
     main.add_command(import_option(_command))

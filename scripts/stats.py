@@ -29,7 +29,7 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 @as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print one CSV table, for a spreadsheet.")
 def stats(as_json: bool, as_csv: bool) -> None:
-    """Show your history, win rates and Karuta times."""
+    """Show your history, win rates, accuracy and Karuta times."""
     from kyuuri_env.app.profile.analysis import analyse
 
     if as_json and as_csv:
@@ -97,6 +97,8 @@ def _print(tables: dict[str, list["Row"]]) -> None:
             rows = [row for row in rows if row.get("read") or row.get("tries")]
         if rows:
             keys = [key for key in rows[0] if key != "replay"]
+            # The columns of one game say nothing of another.
+            keys = [key for key in keys if any(row[key] is not None for row in rows)]
             headings = [key.replace("_", " ") for key in keys]
             print_table(_TITLES[name], headings, [[text(k, row[k]) for k in keys] for row in rows])
         opponents = (each for row in rows for each in row.get("opponents", ()))

@@ -17,7 +17,7 @@ from kyuuri_training.run_folder import CONFIG
 
 RUNS = Path("runs", "shipped")
 
-# The shipped policies were tuned with these, so they hold whatever the defaults are.
+# The animals and Karuta's players were tuned with these, so they hold whatever the defaults are.
 _PLAIN_PPO = {
     "model": "mlp",
     "averaging": 0,
@@ -26,6 +26,7 @@ _PLAIN_PPO = {
     "sample_share": 1.0,
     "symmetric": False,
     "minibatches": 16,
+    "eval_every": 200,
 }
 _BY_GAME: dict[str, dict[str, Any]] = {
     "kyuuri": {
@@ -35,16 +36,10 @@ _BY_GAME: dict[str, dict[str, Any]] = {
         "entropy": 0.15,
         "final_entropy": 0.08,
     },
-    "black_janken": {"gae_lambda": 0.5, "bootstrap": True},
     "karuta": {"num_envs": 1024, "learning_rate": 2e-3, "entropy": 0.01, "final_entropy": 0.002},
 }
 
 _EVERY_KYUURI_TABLE = {"num_players": [4, 3, 4, 5, 6, 7]}
-_KYUURI_LEAGUE = {
-    "opponents": ("scripted:dog", "scripted:elephant", "self"),
-    "snapshots": 2,
-    "league_share": 0.4,
-}
 _QUICK_KARUTA = {"cards_per_side": 8, "memorize_seconds": 30}
 
 
@@ -69,36 +64,68 @@ def _karuta_level(body: str) -> dict[str, Any]:
     }
 
 
-_OWN_SETTINGS: dict[str, dict[str, Any]] = {
+def _critic(stage: str, **settings: Any) -> dict[str, Any]:
+    """Adds a critic of win chances to the policy of a stage, which stays as it is."""
+    return {
+        "start_from": _last(stage),
+        "critic_only": True,
+        "critic_hidden": (256, 128),
+        "steps": 24_000_000,
+        "num_envs": 4096,
+        "minibatches": 16,
+        "sample_share": 1.0,
+        "learning_rate": 2e-3,
+        "gae_lambda": 0.6,
+        **_WATCHED,
+        **settings,
+    }
+
+
+# Plain self-play from scratch, over each game's preset. The baseline is only watched.
+_WATCHED = {"baseline": "champion-0.1", "eval_every": 200, "eval_games": 8000}
+_MOSTLY_FOUR = {"num_players": [4, 3, 4, 5, 4, 6, 4, 7]}
+_CHAMPIONS: dict[str, dict[str, Any]] = {
     "kyuuri/_penalties": {
-        "options": _EVERY_KYUURI_TABLE,
-        "hidden": (256, 256),
-        "steps": 40_000_000,
-        "learning_rate": 3e-3,
-        **_KYUURI_LEAGUE,
+        "options": _MOSTLY_FOUR,
+        "hidden": (256, 128, 128),
+        "steps": 30_000_000,
+        "num_envs": 4096,
+        "learning_rate": 4e-3,
+        **_WATCHED,
     },
     "kyuuri/_wins": {
-        "options": {**_EVERY_KYUURI_TABLE, "reward": "win"},
+        "options": {**_MOSTLY_FOUR, "reward": "win"},
         "start_from": _last("kyuuri/_penalties"),
-        "steps": 25_000_000,
-        "gamma": 1.0,
-        "learning_rate": 1e-3,
-        "entropy": 0.06,
-        "final_entropy": 0.04,
-        **_KYUURI_LEAGUE,
+        "critic_hidden": (192, 128),
+        "steps": 280_000_000,
+        "num_envs": 8192,
+        "learning_rate": 1.5e-3,
+        "gae_lambda": 0.5,
+        "entropy": 0.07,
+        "final_entropy": 0.015,
+        "averaging": 10,
+        **_WATCHED,
     },
-    "kyuuri/champion": {
-        "options": {**_EVERY_KYUURI_TABLE, "reward": "win"},
-        "start_from": _last("kyuuri/_wins"),
-        "steps": 240_000_000,
+    "kyuuri/champion": _critic(
+        "kyuuri/_wins",
+        options={**_EVERY_KYUURI_TABLE, "reward": "win"},
+        also=[{"follow": "previous"}],
+    ),
+    "black_janken/_wins": {
+        "options": {"num_players": [4, 3, 4, 5]},
+        "hidden": (192, 192),
+        "steps": 200_000_000,
         "num_envs": 4096,
-        "gamma": 1.0,
-        "learning_rate": 1e-3,
-        "entropy": 0.05,
-        "final_entropy": 0.02,
-        "opponents": ("scripted:dog",),
-        "league_share": 0.2,
+        "learning_rate": 4e-3,
+        "gae_lambda": 0.5,
+        "entropy": 0.04,
+        "final_entropy": 0.005,
+        "averaging": 16,
+        **_WATCHED,
     },
+    "black_janken/champion": _critic("black_janken/_wins", options={"num_players": [4, 3, 4, 5]}),
+}
+_OWN_SETTINGS: dict[str, dict[str, Any]] = {
     "kyuuri/frog": _animal(1_000_000, entropy=1.5, final_entropy=1.5),
     "kyuuri/catfish": _animal(
         2_000_000, habit="hoards", habit_weight=1.5, entropy=0.4, final_entropy=0.4
@@ -108,17 +135,6 @@ _OWN_SETTINGS: dict[str, dict[str, Any]] = {
     ),
     "kyuuri/tiger": _animal(4_000_000, habit="attacks", habit_weight=0.25, final_entropy=0.01),
     "kyuuri/owl": _animal(6_000_000, habit="clears", habit_weight=0.3, final_entropy=0.01),
-    "black_janken/champion": {
-        "options": {"num_players": [4, 3, 4, 5]},
-        "hidden": (256, 128),
-        "steps": 70_000_000,
-        "learning_rate": 3e-3,
-        "entropy": 0.05,
-        "final_entropy": 0.02,
-        "opponents": ("scripted:counter", "scripted:bluffer", "self"),
-        "snapshots": 1,
-        "league_share": 0.4,
-    },
     "karuta/champion": {
         "also": [
             {**size, "bodies": body}
@@ -133,7 +149,7 @@ _OWN_SETTINGS: dict[str, dict[str, Any]] = {
     "karuta/normal": _karuta_level("club"),
     "karuta/hard": _karuta_level("expert"),
 }
-RECIPES = {
+RECIPES = _CHAMPIONS | {
     name: {**_PLAIN_PPO, **_BY_GAME[name.split("/")[0]], **settings}
     for name, settings in _OWN_SETTINGS.items()
 }
@@ -146,7 +162,7 @@ def main(recipes: list[str]) -> None:
             done = resume(folder)
         else:
             # One thread, since the weights depend on how sums are split between threads.
-            done = train(game, folder, threads=1, eval_every=200, **RECIPES[recipe])
+            done = train(game, folder, threads=1, **RECIPES[recipe])
         print(f"{recipe}: {done.steps:,} decisions in {done.seconds:.0f} s", flush=True)
         if not name.startswith("_"):
             (SHIPPED / game).mkdir(parents=True, exist_ok=True)

@@ -38,8 +38,8 @@ def draw_hidden(
         logs += _log_likelihoods(worlds, policy, moves, seats)
         worlds.play(moves)
 
-    logs = logs.reshape(-1, candidates)
-    ends = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
+    by_position = logs.reshape(-1, candidates)
+    ends = np.exp(by_position - by_position.max(axis=1, keepdims=True)).cumsum(axis=1)
     # Evenly spaced points fall on the summed weights. A world that two hit is played once.
     passed = np.floor(ends / ends[:, -1:] * samples + rng.random((len(guesses), 1)))
     hits = np.diff(passed, axis=1, prepend=0).ravel()

@@ -47,10 +47,14 @@ class MoveValues:
         return np.asarray(np.sqrt(spread + (_IMAGINED_DEVIATION * squares.sum()) ** 2))
 
 
+def checked_samples(samples: object) -> int:
+    return whole("search's samples", samples, 1, MAX_SAMPLES)
+
+
 class Lookahead:
     """It is given views, and so knows nothing that their seats do not."""
 
-    def __init__(self, policy: Policy, game: Game, samples: object) -> None:
+    def __init__(self, policy: Policy, game: Game) -> None:
         if game.restore is None:
             raise InputError(f"search cannot play {game.id}, which a view does not rebuild")
         if needs_more_than_observations(policy):
@@ -59,32 +63,35 @@ class Lookahead:
                 " memory, views or information states"
             )
         self.policy, self.game = with_probabilities(policy), game
-        self.samples = whole("search's samples", samples, 1, MAX_SAMPLES)
 
     def critic(self, options: Options) -> WinCritic | None:
         return first_fitting(self.game, options, [self.policy, shipped_champion(self.game)])
 
-    def values(self, views: Sequence[View], rng: np.random.Generator) -> list[MoveValues]:
+    def values(
+        self, views: Sequence[View], samples: int, rng: np.random.Generator
+    ) -> list[MoveValues]:
         """For views of the seats to act."""
         groups: dict[str, list[int]] = {}
         for index, view in enumerate(views):
             groups.setdefault(repr(view["options"]), []).append(index)
         found: dict[int, MoveValues] = {}
-        at_once = max(_DRAWS_AT_ONCE // self.samples, 1)
+        at_once = max(_DRAWS_AT_ONCE // samples, 1)
         for group in groups.values():
             options = self.game.options.parse(views[group[0]]["options"])
             for first in range(0, len(group), at_once):
                 some = group[first : first + at_once]
                 guesses = self.game.guesses([views[index] for index in some], options)
                 guesses["dense"] = True
-                values = self._values(Worlds.of(self.game, guesses), self.critic(options), rng)
+                values = self._values(
+                    Worlds.of(self.game, guesses), self.critic(options), samples, rng
+                )
                 found |= zip(some, values, strict=True)
         return [found[index] for index in range(len(views))]
 
     def _values(
-        self, guesses: Worlds, critic: WinCritic | None, rng: np.random.Generator
+        self, guesses: Worlds, critic: WinCritic | None, samples: int, rng: np.random.Generator
     ) -> list[MoveValues]:
-        draws = draw_hidden(guesses, self.policy, self.samples, rng)
+        draws = draw_hidden(guesses, self.policy, samples, rng)
         count, seats = len(draws.worlds), guesses.to_act[draws.positions]
         lines = self._at_horizon(draws.worlds, seats, rng)
         tables = np.zeros((3, count, len(self.game.actions)))

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
-from kyuuri_agents.lookahead.move_values import Lookahead, MoveValues
+from kyuuri_agents.lookahead.analyst import analysis_of
+from kyuuri_agents.lookahead.move_values import Lookahead, MoveValues, checked_samples
 from kyuuri_env.core.asking import Question, ask_probabilities
 from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy, is_greedy, name_of
 from kyuuri_env.core.policy_inputs import given_views, positions
 from kyuuri_env.core.types import Doubles, Floats, Ints, Mask, View
+from kyuuri_env.match.coach import Analysis
 
 DEFAULT_SAMPLES = 32
 # Search can raise any move, even one that the policy never makes.
@@ -27,14 +29,16 @@ class SearchingPolicy:
     needs_views = True
 
     def __init__(self, policy: Policy, game: Game, samples: object = None) -> None:
-        self._lookahead = Lookahead(policy, game, DEFAULT_SAMPLES if samples is None else samples)
+        self._lookahead = Lookahead(policy, game)
+        self.samples = checked_samples(DEFAULT_SAMPLES if samples is None else samples)
         self.name = f"{name_of(policy)}+search{f':{samples}' * (samples is not None)}"
         self.game, self.greedy = game, is_greedy(policy)
         self.unaided, self.critic = self._lookahead.policy, getattr(policy, "critic", None)
 
     def __repr__(self) -> str:
-        samples = self._lookahead.samples
-        return f"<SearchingPolicy {self.name!r} for {self.game.id}: {samples:,} samples a move>"
+        return (
+            f"<SearchingPolicy {self.name!r} for {self.game.id}: {self.samples:,} samples a move>"
+        )
 
     def act(
         self,
@@ -52,6 +56,10 @@ class SearchingPolicy:
         """After one search with a fixed seed."""
         return self._improved(observation, action_mask, np.random.default_rng(0), views)
 
+    def analyze(self, view: View, samples: object = None, seed: int = 0) -> Analysis:
+        """By default with many more samples than it plays with."""
+        return analysis_of(self._lookahead, view, samples, seed)
+
     def _improved(
         self,
         observation: Floats,
@@ -63,8 +71,8 @@ class SearchingPolicy:
         views = given_views(views, masks)
         priors = ask_probabilities(self.unaided, self.game, Question.plain(seen, masks))
         scores = np.where(masks, np.log(priors + _LEAST_PROBABILITY), -np.inf)
-        searched = np.flatnonzero(masks.sum(axis=1) > 1)
-        found = self._lookahead.values([views[row] for row in searched], rng)
+        searched = np.flatnonzero(masks.sum(axis=1) > 1).tolist()
+        found = self._lookahead.values([views[row] for row in searched], self.samples, rng)
         for row, values in zip(searched, found, strict=True):
             scores[row] += self._evidence(values, int(scores[row].argmax()))
         return np.asarray(softmax(scores, axis=1), np.float32)

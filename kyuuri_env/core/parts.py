@@ -13,6 +13,9 @@ from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, State, States
 
+# The checkpoint that is a game's coach, and whose critic serves all its policies.
+CHAMPION = "champion"
+
 Part = TypeVar("Part")
 # The part, or its name as "module:object".
 Lazy: TypeAlias = Part | str

@@ -1,7 +1,8 @@
 """A match of a game that is played in turns, a policy in one of its seats, and its playback."""
 
+import itertools
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -37,6 +38,15 @@ class TurnMatch(Match):
                 line["reset_options"] = fixed
             self.log.append(line)
         self._log_deal()
+
+    @classmethod
+    def resumed(cls, game: Game, options: Options, log: Sequence[Unchecked], step: int) -> Self:
+        """An earlier match as it stood after `step` moves. Later deals are new ones."""
+        match = cls(game, options)
+        positions = _positions(game, options, log, as_seed(None))
+        match._table, lines, _ = next(itertools.islice(positions, step, None))
+        match.log = cast(list[LogLine], list(log[:lines]))
+        return match
 
     @property
     def over(self) -> bool:
@@ -120,14 +130,22 @@ def play_back(
     game: Game, options: Options, log: Sequence[Unchecked], seat: int
 ) -> Iterator[tuple[TurnView, int | None]]:
     """Each of `seat`'s views in turn, with the action that it chose there."""
-    table, dealt = Table(game, options), False
+    for table, _, action in _positions(game, options, log, 0):
+        yield _view(table, seat), action if table.to_act == seat else None
+
+
+def _positions(
+    game: Game, options: Options, log: Sequence[Unchecked], seed: int
+) -> Iterator[tuple[Table, int, int | None]]:
+    """The table before each move and at the end, the lines that led there, and the next action."""
+    table, dealt, first = Table(game, options), False, 0
     if game.dealt:
-        table.reset(0)
+        table.reset(seed)
     else:
-        first, *log = log
-        fixed = cast(ResetOptions | None, first.get("reset_options"))  # `reset` checks them.
-        table.reset(whole("seed", first["seed"], 0, MAX_SEED), fixed)
-    for line in log:
+        fixed = cast(ResetOptions | None, log[0].get("reset_options"))  # `reset` checks them.
+        table.reset(whole("seed", log[0]["seed"], 0, MAX_SEED), fixed)
+        first = 1
+    for number, line in enumerate(log[first:], first):
         fresh = _fresh_deal(table)
         if line["type"] == "deal" and fresh and not dealt:
             table.fix({key: line[key] for key in fresh})
@@ -137,12 +155,12 @@ def play_back(
             raise InputError("a deal is missing, or a move comes after the end")
         mover, dealt = whole("seat", line["seat"], 0, options.num_players - 1), False
         if one_of("a move's type", line["type"], ("action", "resign")) == "resign":
-            yield _view(table, seat), None
+            yield table, number, None
             table.forfeit(mover)
         elif mover == table.to_act:
             action = table.checked(line["action"], mover, table.mask(mover))
-            yield _view(table, seat), action if mover == seat else None
+            yield table, number, action
             table.step(action)
         else:
             raise InputError(f"seat {mover} moves out of turn")
-    yield _view(table, seat), None
+    yield table, len(log), None

@@ -15,6 +15,7 @@ from kyuuri_env.render.words import Words, catalogue
 class Avatar(NamedTuple):
     name: str
     face: Picture
+    character: str = ""  # whose reactions it has
 
 
 @functools.cache
@@ -25,14 +26,15 @@ def _our_policies() -> list[str]:
 
 def avatar_of(name: str, say: Words) -> Avatar:
     """How a policy appears."""
+    character = name.removeprefix(SCRIPTED)
     if kind_of(name) == "heuristic":
-        return Avatar(name_with_kind(name, say), faces.ANIMAL_FACES[name.removeprefix(SCRIPTED)])
+        return Avatar(name_with_kind(name, say), faces.ANIMAL_FACES[character], character)
     if name in _our_policies():
         number, shown = _our_policies().index(name), say(f"policy.{name}")
     else:
         number, shown = zlib.crc32(name.encode(errors="replace")), PurePath(name).name
     face = faces.ANIMAL_FACES.get(name) or faces.program(number)
-    return Avatar(shown or name, face)
+    return Avatar(shown or name, face, character)
 
 
 def name_with_kind(name: str, say: Words) -> str:

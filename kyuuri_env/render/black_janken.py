@@ -7,28 +7,26 @@ from pygame import FRect
 from kyuuri_env.games.black_janken.rules import CARDS, LAY, NAME_FIRST, PUSH
 from kyuuri_env.games.black_janken.view import JankenEvent, JankenView
 from kyuuri_env.match.stream import new_events
-from kyuuri_env.render import decor, janken_cards
+from kyuuri_env.render import decor, janken_cards, janken_lines, janken_notes, reactions
 from kyuuri_env.render.canvas import Canvas, rect_at
-from kyuuri_env.render.drawing import Animation, Choice, Drawing, Frame, changed, unasked
+from kyuuri_env.render.drawing import Animation, Choice, Drawing, changed, unasked
+from kyuuri_env.render.janken_lines import CALLS, JankenFrame
 from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.motion import between, eased, spread
 from kyuuri_env.render.theme import GOLD, MIDDLE, PAPER, RED, SOFT_INK, WHITE, Point
 from kyuuri_env.render.words import Words
 
-_EVENT_MS = {"name": 800, "duel": 2400, "lay": 550, "push": 1000}
+_EVENT_MS = {"name": 800, "duel": 2800, "lay": 700, "push": 1400}
 _HAND_CARD, _DUEL_CARD, _LAID_CARD = 104, 116, 36
 _HAND_Y, _DUEL_Y = 712, 456
-# Where in a duel each word of the call falls. The cards turn on the last.
-_CALLS = (0.0, 0.17, 0.34)
+_RETURNING = 0.84  # From here on in a duel, the cards that did not win go back.
 _SOUNDS = {
     "name": [(0.0, "click")],
-    "duel": list(zip(_CALLS, ("call", "call", "reveal"), strict=True)),
+    "duel": list(zip(CALLS, ("call", "call", "reveal"), strict=True)),
     "lay": [(0.6, "card")],
     "push": [(0.0, "penalty")],
 }
 _OWN_PLAQUE = FRect(24, 640, 190, 144)
-
-JankenFrame = Frame[JankenView, JankenEvent]
 
 
 def animations(
@@ -44,7 +42,8 @@ def animations(
             if kind in ("lay", "push"):
                 # A pushed card is drawn in flight, and so not yet in the hand that it goes to.
                 held = after if kind == "lay" else before
-                view = changed(view, hands=held["hands"], known=held["known"], black_card=None)
+                view = changed(view, hands=held["hands"], known=held["known"])
+                view = changed(view, black_card=event["card"])
             found.append(Animation(unasked(view), event, _EVENT_MS[kind], _SOUNDS[kind]))
     return found
 
@@ -97,6 +96,8 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
             picture = janken_cards.card(name, say, labelled=False)
             canvas.picture(picture, (x, piles[seat][1]), _LAID_CARD)
     _own_hand(canvas, frame)
+    janken_notes.draw_last_duel(canvas, frame)
+    janken_notes.draw_unseen(canvas, frame)
     if view["tie_wins"] and not view["winners"]:
         sign = FRect(968, 506, 276, 80)
         canvas.box(sign, GOLD, 14, RED, 4)
@@ -108,7 +109,12 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
     elif view["black_card"]:
         canvas.picture(janken_cards.card(view["black_card"], say), (MIDDLE, _DUEL_Y), _DUEL_CARD)
     elif view["phase"] == "show" and not view["winners"]:
-        _duel(canvas, frame)
+        _duel(canvas, frame, plaques)
+    if caption := janken_lines.caption(frame, say):
+        canvas.text(caption, (MIDDLE, 346), 30, GOLD, serif=True, width=700)
+    for seat in frame.rivals:
+        at, mood = (plaques[seat].left + 136, 248), janken_lines.mood_of(frame, seat)
+        reactions.speak(canvas, frame.avatars[seat], mood, at, 260)
     if frame.asks:
         y = _DUEL_Y if view["phase"] == "name" else 350
         canvas.text(say(f"janken.ask_{view['phase']}"), (MIDDLE, y), 25, PAPER, width=640)
@@ -120,17 +126,21 @@ def _plaque(canvas: Canvas, frame: JankenFrame, seat: int, rect: FRect) -> None:
     canvas.box(rect, PAPER, 14, RED if duelling else SOFT_INK, 1.5 + 3 * duelling)
     hand = view["hands"][seat]
     count = say("janken.left", count=len(hand))
+    pose = reactions.pose_of(avatar, janken_lines.mood_of(frame, seat), frame.progress)
     if seat == view["seat"]:
         canvas.picture(avatar.face, (rect.centerx, rect.top + 50), 72)
         canvas.text(avatar.name, (rect.centerx, rect.top + 100), 20, width=170)
         canvas.text(count, (rect.centerx, rect.top + 125), 17, SOFT_INK, width=170)
         badge = (rect.centerx, rect.top - 2)
     else:
-        canvas.picture(avatar.face, (rect.left + 46, rect.top + 42), 68)
+        at = (rect.left + 46 + pose.right, rect.top + 42 + pose.down)
+        canvas.picture(avatar.face, at, 68, angle=pose.angle)
         left = rect.left + 90
         canvas.text(avatar.name, (left, rect.top + 28), 21, align="left", width=rect.width - 100)
         canvas.text(count, (left, rect.top + 58), 17, SOFT_INK, align="left", width=100)
         badge = (rect.right - 58, rect.top + 58)
+        if seat in frame.revealed and not frame.event:
+            hand = frame.revealed[seat]["hands"][seat]
         _rivals_hand(canvas, hand, view["known"][seat], rect)
     if seat in view["winners"]:
         tag(canvas, say("common.winner"), badge, 96)
@@ -143,7 +153,7 @@ def _rivals_hand(canvas: Canvas, hand: list[str], known: list[str], rect: FRect)
     unplaced = list(known)
     width = min(58, (rect.width - 16) // max(len(hand), 1) - 2)
     for name, x in zip(hand, spread(len(hand), rect.centerx, width + 2, rect.width), strict=True):
-        seen = next((each for each in unplaced if each.split()[0] == name.split()[0]), None)
+        seen = next((each for each in unplaced if each.startswith(name.removesuffix("?"))), None)
         if seen:
             unplaced.remove(seen)
         picture = janken_cards.card(seen or name, canvas.say, labelled=False, known=bool(seen))
@@ -166,36 +176,27 @@ def _duel_spot(view: JankenView, seat: int) -> Point:
     return MIDDLE + (-110 if seat == view["turn"] else 110), _DUEL_Y
 
 
-def _duel(canvas: Canvas, frame: JankenFrame) -> None:
+def _duel(canvas: Canvas, frame: JankenFrame, plaques: dict[int, FRect]) -> None:
     view, duel, say = frame.view, frame.during("duel"), canvas.say
     progress = frame.progress if duel else 0.0
-    turned = eased(progress, _CALLS[-1], _CALLS[-1] + 0.12)
+    turned = eased(progress, CALLS[-1], CALLS[-1] + 0.1)
     for seat in (each for each in (view["turn"], view["target"]) if each is not None):
         x, y = _duel_spot(view, seat)
         canvas.box(rect_at((x, y), (_DUEL_CARD + 8, _DUEL_CARD * 1.4 + 8)), (0, 0, 0, 40), 12)
         canvas.text(frame.avatars[seat].name, (x, y + 104), 20, PAPER, width=190)
         if duel:
-            y -= 14 * abs(math.sin(math.pi * progress / _CALLS[1])) * (progress < _CALLS[-1])
+            y -= 14 * abs(math.sin(math.pi * progress / CALLS[1])) * (progress < CALLS[-1])
             won = turned == 1 and duel["winner"] == seat
             if won:
                 canvas.box(rect_at((x, y), (_DUEL_CARD + 16, _DUEL_CARD * 1.4 + 16)), GOLD, 16)
             card = duel["card"] if seat == view["turn"] else duel["target_card"]
             picture = janken_cards.card(card, say) if turned > 0.5 else janken_cards.SEALED
-            canvas.picture(picture, (x, y), _DUEL_CARD, zoom=(abs(2 * turned - 1), 1))
+            flown = 0 if won else eased(progress, _RETURNING)
+            at, size = between((x, y), plaques[seat].center, flown), 1 - 0.55 * flown
+            canvas.picture(picture, at, _DUEL_CARD, zoom=(size * abs(2 * turned - 1), size))
         elif seat == view["turn"] and view["to_act"] == view["target"]:
             canvas.picture(janken_cards.SEALED, (x, y), _DUEL_CARD)
     canvas.text(say("janken.versus"), (MIDDLE, _DUEL_Y), 28, GOLD, serif=True)
-    if duel:
-        canvas.text(_call(frame, duel, say), (MIDDLE, 346), 32, GOLD, serif=True, width=700)
-
-
-def _call(frame: JankenFrame, event: JankenEvent, say: Words) -> str:
-    if frame.progress < 0.58:
-        return say(f"janken.call_{sum(frame.progress >= each for each in _CALLS)}")
-    if event["winner"] is None:
-        return say("janken.tie")
-    tied = event["card"].split()[1] == event["target_card"].split()[1]
-    return say("janken.won_tie" if tied else "janken.won", name=frame.avatars[event["winner"]].name)
 
 
 def _moving_card(
@@ -212,13 +213,15 @@ def _moving_card(
     size = 1 - 0.65 * flown
     picture = janken_cards.card(event["card"], canvas.say)
     canvas.picture(picture, between(start, goal, flown), _DUEL_CARD, zoom=(size, size))
-    if frame.during("push"):
-        pushed = canvas.say("janken.pushed", name=frame.avatars[event["to"]].name)
-        canvas.text(pushed, (MIDDLE, 346), 26, GOLD, width=700)
 
 
-def _standings(view: JankenView, say: Words) -> list[str]:
-    return [say("janken.left", count=len(hand)) for hand in view["hands"]]
-
-
-DRAWING = Drawing(draw, animations, _standings, choices)
+DRAWING = Drawing(
+    draw,
+    animations,
+    janken_lines.standings,
+    choices,
+    lessons=janken_lines.lessons,
+    move_name=janken_lines.move_name,
+    reason=janken_lines.reason,
+    reveals=True,
+)

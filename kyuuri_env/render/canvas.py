@@ -1,10 +1,11 @@
 """A surface that is drawn on in page units. Text and pictures are made at its true resolution."""
 
+import contextlib
 import itertools
 import math
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar, cast
 
 import pygame
@@ -33,6 +34,12 @@ def rect_at(centre: Point, size: Point) -> FRect:
     return FRect(centre[0] - size[0] / 2, centre[1] - size[1] / 2, *size)
 
 
+def shrunk(rect: FRect, inset: FRect) -> FRect:
+    """Where that part of a page lies, when the page is drawn within `inset`."""
+    part = inset.width / WIDTH
+    return FRect([each * part for each in rect]).move(inset.topleft)
+
+
 class Canvas:
     def __init__(self, surface: Surface, say: Words) -> None:
         self.say = say
@@ -56,6 +63,18 @@ class Canvas:
                 (width - WIDTH * self.scale) / 2,
                 (height - HEIGHT * self.scale) / 2,
             )
+
+    @contextlib.contextmanager
+    def inset(self, rect: FRect) -> Iterator["Canvas"]:
+        """A canvas whose whole page lies within `rect`."""
+        pixels = pygame.Rect(self.to_pixels(rect.topleft), self._pixels(rect.size))
+        area = self.surface.subsurface(pixels.clamp(self.surface.get_rect()))
+        small = self._keep(("inset", pixels.size), lambda: Canvas(area, self.say))
+        small.begin(area, self._painting_left)
+        yield small
+        self._painting_left = small._painting_left
+        self.texts += [(text, shrunk(place, rect)) for text, place in small.texts]
+        self.cut += small.cut
 
     def to_pixels(self, point: Point) -> tuple[int, int]:
         return round(self._left + point[0] * self.scale), round(self._top + point[1] * self.scale)

@@ -1,6 +1,6 @@
 """How a game is drawn: its `Drawing`, and what that is given and gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, cast
 
@@ -8,6 +8,7 @@ from pygame import FRect
 from typing_extensions import TypeVar
 
 from kyuuri_env.core.types import Event, View
+from kyuuri_env.match.coach import MoveEstimate
 from kyuuri_env.render.avatars import Avatar
 from kyuuri_env.render.canvas import Canvas
 from kyuuri_env.render.words import Words
@@ -47,6 +48,7 @@ class Frame(Generic[GameView, GameEvent]):
         past: It is a step of a replay, so nobody is being asked.
         beginner: The person has asked for the help that a beginner needs.
         notable: An action that should be in sight, if not all can be.
+        revealed: The other seats' views, by seat, when a review is to show all hands.
         pages: The page that the person has turned to, by the name of a `Pager`.
         notes: Whatever the drawing itself keeps from one frame to the next.
     """
@@ -60,6 +62,7 @@ class Frame(Generic[GameView, GameEvent]):
     past: bool = False
     beginner: bool = False
     notable: int | None = None
+    revealed: Mapping[int, GameView] = field(default_factory=dict)
     pages: dict[str, int] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
 
@@ -113,6 +116,11 @@ class Drawing(Generic[GameView, GameEvent]):
         note_choice: `(frame, card)` is told the card clicked, where several stand for one action.
         out_notice: `(view, say)` gives a line for a seat that is out while the others play on.
         pagers: `(frame)` gives the buttons that turn its pages.
+        lessons: `(frame, say)` gives the rules that a newcomer needs now, as short texts by name.
+        move_name: `(frame, action, say)` names a move for the coach. By default the game does.
+        reason: `(frame, played, better, say)` says in a line why the coach prefers a move. By
+            default the line gives the two chances to win.
+        reveals: Whether `draw` shows the hands in `Frame.revealed`.
     """
 
     draw: Callable[[Canvas, Frame[GameView, GameEvent]], None]
@@ -124,6 +132,12 @@ class Drawing(Generic[GameView, GameEvent]):
     note_choice: Callable[[Frame[GameView, GameEvent], int], None] = lambda frame, card: None
     out_notice: Callable[[GameView, Words], str] = lambda view, say: ""
     pagers: Callable[[Frame[GameView, GameEvent]], Sequence[Pager]] = lambda frame: ()
+    lessons: Callable[[Frame[GameView, GameEvent], Words], Mapping[str, str]] = lambda *_: {}
+    move_name: Callable[[Frame[GameView, GameEvent], int, Words], str] = lambda *_: ""
+    reason: Callable[[Frame[GameView, GameEvent], MoveEstimate, MoveEstimate, Words], str] = (
+        lambda *_: ""
+    )
+    reveals: bool = False
 
 
 def changed(view: GameView, **values: object) -> GameView:

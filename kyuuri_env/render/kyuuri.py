@@ -4,12 +4,14 @@ import math
 
 from pygame import FRect
 
-from kyuuri_env.games.kyuuri.rules import LIMIT, RANK_NAMES, SUITS, TWO
+from kyuuri_env.games.kyuuri.rules import LIMIT, RANK_NAMES, TWO
 from kyuuri_env.games.kyuuri.view import KyuuriEvent, KyuuriView, tricks_of
 from kyuuri_env.match.stream import new_events
-from kyuuri_env.render import decor, playing_cards
+from kyuuri_env.render import decor, kyuuri_lines, playing_cards, reactions
 from kyuuri_env.render.canvas import Canvas, rect_at
-from kyuuri_env.render.drawing import Animation, Choice, Drawing, Frame, changed, unasked
+from kyuuri_env.render.drawing import Animation, Choice, Drawing, changed, unasked
+from kyuuri_env.render.kyuuri_lines import NEARLY_OUT, KyuuriFrame
+from kyuuri_env.render.kyuuri_suits import Card, cards_in, note_choice
 from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.motion import between, eased, spread
 from kyuuri_env.render.theme import (
@@ -35,11 +37,8 @@ _SOUNDS = {
     "penalty": (0.0, "penalty"),
     "out": (0.0, "out"),
 }
-_SMOKING = LIMIT - 8
 _HAND_CARD, _LARGE_CARD, _SMALL_CARD = 116, 92, 34
 _HAND_Y = 706
-
-KyuuriFrame = Frame[KyuuriView, KyuuriEvent]
 
 
 def animations(
@@ -67,30 +66,6 @@ def animations(
             shown = changed(shown, out=out)
         found.append(Animation(shown, event, _EVENT_MS[kind], [_SOUNDS[kind]]))
     return found
-
-
-def _suit_order(frame: KyuuriFrame, rank: int) -> list[int]:
-    """A view has no suits. A rank's go first to the seat's own cards, then to the others' plays."""
-    deal = frame.view["deal"]
-    usual = [(rank * 3 + deal + step * (1 + deal % 2 * 2)) % SUITS for step in range(SUITS)]
-    return list(frame.notes.get(f"suits {deal} {rank}", usual))
-
-
-def _suits(frame: KyuuriFrame) -> tuple[list[int], list[int]]:
-    """Of the cards in the hand, and of those played."""
-    view = frame.view
-    left = {rank: _suit_order(frame, rank) for rank in RANK_NAMES}
-    played = [left[rank].pop(0 if seat == view["seat"] else -1) for seat, rank in view["plays"]]
-    return [left[rank].pop(0) for rank in view["hand"]], played
-
-
-def note_choice(frame: KyuuriFrame, card: int) -> None:
-    """Of equal ranks in the hand, makes the one that was clicked the one that is played."""
-    hand, suits = frame.view["hand"], _suits(frame)[0]
-    order = _suit_order(frame, hand[card])
-    first = order.index(suits[hand.index(hand[card])])
-    order.insert(first, order.pop(order.index(suits[card])))
-    frame.notes[f"suits {frame.view['deal']} {hand[card]}"] = order
 
 
 def _hand_centres(view: KyuuriView) -> list[Point]:
@@ -123,73 +98,103 @@ def draw(canvas: Canvas, frame: KyuuriFrame) -> None:
     plaques = {seat: (x, 132.0) for seat, x in zip(frame.rivals, columns, strict=True)}
     plaques[view["seat"]] = (134, _HAND_Y)
     spots = {seat: (x, 286.0) for seat, (x, _) in plaques.items()} | {view["seat"]: (MIDDLE, 504)}
+    hands, played = cards_in(frame)
+    _hand(canvas, frame, hands.pop(view["seat"]))
     for seat, centre in plaques.items():
-        _plaque(canvas, frame, seat, centre)
-    hand_suits, played_suits = _suits(frame)
-    _hand(canvas, frame, hand_suits)
+        _plaque(canvas, frame, seat, centre, hands.get(seat))
     for seat, spot in spots.items():
-        cards = [
-            (rank, suit)
-            for (who, rank), suit in zip(view["plays"], played_suits, strict=True)
-            if who == seat
-        ]
-        _played(canvas, frame, seat, cards, spot, plaques[seat])
+        _played(canvas, frame, seat, played[seat], spot, plaques[seat])
     _guide(canvas, frame)
     if penalty := frame.during("penalty"):
         seat = penalty["seat"]
         _cucumber(canvas, frame, penalty["points"], spots[seat], plaques[seat])
+    for seat, centre in plaques.items():
+        _news(canvas, frame, seat, (centre[0], centre[1] + 72))
 
 
-def _plaque(canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point) -> None:
-    view, (x, y), say = frame.view, centre, canvas.say
-    score, out, on_turn = view["scores"][seat], view["out"][seat], view["to_act"] == seat
-    on_turn |= bool(frame.during("play", seat))
-    edge = RED if on_turn else SOFT_INK
-    canvas.box(
-        rect_at(centre, (194, 128)), SHADED_PAPER if out else PAPER, 14, edge, 1.5 + 3 * on_turn
-    )
-    fallen = eased(frame.progress, 0.1, 0.7) if frame.during("out", seat) else float(out)
-    face = (x - 44, y - 15)
-    sinking = (face[0], face[1] + 14 * fallen)
-    canvas.picture(frame.avatars[seat].face, sinking, 88, angle=90 * fallen, opacity=1 - fallen)
-    if fallen:
-        dropping = (face[0], face[1] - 50 * (1 - fallen))
-        canvas.picture(decor.CUCUMBER, dropping, 104, angle=35, opacity=fallen)
+def _is_on_turn(frame: KyuuriFrame, seat: int) -> bool:
+    return frame.view["to_act"] == seat or bool(frame.during("play", seat))
+
+
+def _plaque(
+    canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point, revealed: list[Card] | None
+) -> None:
+    view, (x, y), out = frame.view, centre, frame.view["out"][seat]
+    edge = (RED, 4.5) if _is_on_turn(frame, seat) else (SOFT_INK, 1.5)
+    canvas.box(rect_at(centre, (194, 128)), SHADED_PAPER if out else PAPER, 14, *edge)
+    _face(canvas, frame, seat, (x - 44, y - 15))
     canvas.text(frame.avatars[seat].name, (x, y + 45), 20, SOFT_INK if out else INK, width=176)
-
-    near = score >= _SMOKING and not out
-    canvas.box(rect_at((x + 47, y - 28), (76, 52)), GREY if out else RED if near else GREEN, 10)
-    if near:
-        decor.smoke(canvas, (x + 74, y - 46), frame.ms)
-    canvas.text(f"{score}", (x + 47, y - 28), 36, WHITE, serif=True)
+    _score(canvas, frame, seat, rect_at((x + 47, y - 29), (84, 56)))
     if out:
-        canvas.text(say("kyuuri.out"), (x + 47, y + 15), 18, RED, width=86)
+        canvas.text(canvas.say("kyuuri.out"), (x + 47, y + 17), 18, RED, width=86)
+    elif revealed is not None:
+        for card, card_x in zip(revealed, spread(len(revealed), x, 31, 186), strict=True):
+            canvas.picture(playing_cards.small_face(*card), (card_x, y + 13), 30)
     else:
         held = tricks_of(view) - sum(who == seat for who, _ in view["plays"])
         for card_x in spread(held, x + 47, 11, 70):
-            canvas.picture(playing_cards.BACK, (card_x, y + 16), 18)
+            canvas.picture(playing_cards.BACK, (card_x, y + 17), 18)
+
+
+def _face(canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point) -> None:
+    avatar, (x, y), fallen = frame.avatars[seat], centre, float(frame.view["out"][seat])
+    if frame.during("out", seat):
+        fallen = eased(frame.progress, 0.1, 0.7)
+    pose = reactions.pose_of(avatar, kyuuri_lines.mood_of(frame, seat), frame.progress)
+    at = (x + pose.right, y + pose.down + 14 * fallen)
+    canvas.picture(avatar.face, at, 88, angle=pose.angle + 90 * fallen, opacity=1 - fallen)
+    if fallen:
+        canvas.picture(decor.CUCUMBER, (x, y - 50 * (1 - fallen)), 104, angle=35, opacity=fallen)
+
+
+def _score(canvas: Canvas, frame: KyuuriFrame, seat: int, rect: FRect) -> None:
+    score, out = frame.view["scores"][seat], frame.view["out"][seat]
+    is_near = score >= NEARLY_OUT and not out
+    canvas.box(rect, GREY if out else RED if is_near else GREEN, 10)
+    if is_near:
+        decor.smoke(canvas, (rect.right - 11, rect.top + 8), frame.ms)
+    canvas.text(f"{score}", (rect.left + 50, rect.top + 21), 33, WHITE, align="right", serif=True)
+    canvas.text(f"/{LIMIT}", (rect.left + 52, rect.top + 27), 16, WHITE, align="left")
+    gauge = FRect(rect.left + 7, rect.bottom - 13, rect.width - 14, 7)
+    canvas.box(gauge, (0, 0, 0, 80), 3)
+    if score:
+        canvas.box(FRect(gauge.topleft, (gauge.width * min(score / LIMIT, 1), 7)), GOLD, 3)
+
+
+def _news(canvas: Canvas, frame: KyuuriFrame, seat: int, at: Point) -> None:
+    """Under a plaque, and over it."""
+    view, say = frame.view, canvas.say
+    reactions.speak(canvas, frame.avatars[seat], kyuuri_lines.mood_of(frame, seat), at, 196)
     if seat in view["winners"]:
-        tag(canvas, say("common.winner"), (x, y + 72), 110)
+        tag(canvas, say("common.winner"), at, 110)
+    elif _is_on_turn(frame, seat):
+        is_asked = frame.asks and seat == view["seat"]
+        tag(canvas, say("kyuuri.your_turn" if is_asked else "kyuuri.on_turn"), at, 120, RED, WHITE)
+    if points := kyuuri_lines.last_penalties(view).get(seat):
+        tag(canvas, f"+{points}", (at[0] - 68, at[1] - 126), 58, RED, WHITE)
 
 
-def _hand(canvas: Canvas, frame: KyuuriFrame, suits: list[int]) -> None:
+def _hand(canvas: Canvas, frame: KyuuriFrame, hand: list[Card]) -> None:
     view = frame.view
-    for card, (rank, (x, y)) in enumerate(zip(view["hand"], _hand_centres(view), strict=True)):
-        greyed = bool(view["legal_actions"]) and rank - TWO not in view["legal_actions"]
-        dealt = eased(frame.progress, card / 12, card / 12 + 0.5) if frame.during("deal") else 1
-        y += 12 * greyed - 14 * (card == frame.raised)
+    for index, (card, (x, y)) in enumerate(zip(hand, _hand_centres(view), strict=True)):
+        greyed = bool(view["legal_actions"]) and card.rank - TWO not in view["legal_actions"]
+        dealt = eased(frame.progress, index / 12, index / 12 + 0.5) if frame.during("deal") else 1
+        y += 12 * greyed - 14 * (index == frame.raised)
         at = between((MIDDLE, 400), (x, y), dealt)
-        picture = playing_cards.face(rank, suits[card], greyed)
-        canvas.picture(picture, at, _HAND_CARD, opacity=2 * dealt)
+        canvas.picture(playing_cards.face(*card, greyed), at, _HAND_CARD, opacity=2 * dealt)
+        if greyed:
+            why = canvas.say("kyuuri.below", rank=RANK_NAMES[view["to_match"] or TWO])
+            tag(canvas, why, at, _HAND_CARD - 10, SHADED_PAPER)
+
+
+def _must_be_matched(frame: KyuuriFrame, seat: int) -> bool:
+    view = frame.view
+    equal = [who for who, rank in view["plays"] if rank == view["to_match"]]
+    return view["to_act"] is not None and equal[-1:] == [seat]
 
 
 def _played(
-    canvas: Canvas,
-    frame: KyuuriFrame,
-    seat: int,
-    cards: list[tuple[int, int]],
-    spot: Point,
-    plaque: Point,
+    canvas: Canvas, frame: KyuuriFrame, seat: int, cards: list[Card], spot: Point, plaque: Point
 ) -> None:
     view, own = frame.view, seat == frame.view["seat"]
     if view["out"][seat] and not cards:
@@ -198,20 +203,26 @@ def _played(
     first, y = (spot[0] + 88, spot[1] + 40) if own else (spot[0] - 74, spot[1] + 106)
     for trick, card in enumerate(cards[: view["trick"]]):
         canvas.picture(playing_cards.small_face(*card), (first + 37 * trick, y), _SMALL_CARD)
+    label = "kyuuri.to_match" if _must_be_matched(frame, seat) else ""
+    label = "kyuuri.takes" if frame.during("trick", seat) else label
+    if label:
+        canvas.box(rect_at(spot, (_LARGE_CARD + 14, _LARGE_CARD * 1.4 + 14)), GOLD, 13)
     if len(cards) > view["trick"]:
         flown = eased(frame.progress, 0, 0.7) if frame.during("play", seat) else 1
         at = between((MIDDLE, _HAND_Y) if own else plaque, spot, flown)
-        if frame.during("trick", seat):
-            canvas.box(rect_at(spot, (_LARGE_CARD + 14, _LARGE_CARD * 1.4 + 14)), GOLD, 13)
         canvas.picture(playing_cards.face(*cards[-1]), at, _LARGE_CARD, opacity=3 * flown)
-    if frame.during("trick", seat):
-        tag(canvas, canvas.say("kyuuri.takes"), (spot[0], spot[1] + 64), 118)
+    if label:
+        tag(canvas, canvas.say(label), (spot[0], spot[1] + 64), 118)
 
 
 def _guide(canvas: Canvas, frame: KyuuriFrame) -> None:
     view, say = frame.view, canvas.say
     if view["trick"] == tricks_of(view) - 1 and not view["winners"]:
         tag(canvas, say("kyuuri.last_trick"), (300, 470), 330, RED, WHITE)
+    elif taken := kyuuri_lines.last_penalties(view):
+        names = say("common.comma").join(frame.avatars[seat].name for seat in sorted(taken))
+        news = say("kyuuri.penalized", names=names, count=max(taken.values()))
+        canvas.text(news, (300, 470), 21, GOLD, width=520)
     if frame.asks:
         rank = RANK_NAMES.get(view["to_match"] or 0)
         advice = say("kyuuri.match", rank=rank) if rank else say("kyuuri.lead")
@@ -227,12 +238,15 @@ def _cucumber(canvas: Canvas, frame: KyuuriFrame, points: int, spot: Point, plaq
     tag(canvas, f"+{points}", (spot[0], spot[1] + 64), 76, RED, WHITE)
 
 
-def _standings(view: KyuuriView, say: Words) -> list[str]:
-    return [say("kyuuri.points", count=score) for score in view["scores"]]
-
-
-def _out_notice(view: KyuuriView, say: Words) -> str:
-    return say("kyuuri.you_are_out") if view["out"][view["seat"]] else ""
-
-
-DRAWING = Drawing(draw, animations, _standings, choices, note_choice, _out_notice)
+DRAWING = Drawing(
+    draw,
+    animations,
+    kyuuri_lines.standings,
+    choices,
+    note_choice,
+    kyuuri_lines.out_notice,
+    lessons=kyuuri_lines.lessons,
+    move_name=kyuuri_lines.move_name,
+    reason=kyuuri_lines.reason,
+    reveals=True,
+)

@@ -23,11 +23,13 @@ ZONES = [
     for part in ("left", "middle", "right")
 ]
 _EDGE_COLUMNS = 5
+_PLAYED = """SELECT matches.*, round(accuracy, 4) AS accuracy, round(luck, 4) AS luck
+    FROM matches LEFT JOIN reviews ON match = id WHERE mode != 'policies' ORDER BY played_at, id"""
 
 
 def analyse(profile: Profile) -> dict[str, list[Row]]:
     """Tables of flat rows, by name. A figure that nothing was counted for is None."""
-    matches = profile.rows("SELECT * FROM matches WHERE mode != 'policies' ORDER BY played_at, id")
+    matches = profile.rows(_PLAYED)
     poems = profile.rows("SELECT * FROM poems")
     by_match, by_poem = _grouped(poems, lambda p: p["match"]), _grouped(poems, lambda p: p["poem"])
     by_length = _grouped(poems, lambda poem: poem["kimariji"])
@@ -102,6 +104,7 @@ def _summary(game_id: str, matches: Sequence[Row], poems: dict[Hashable, list[Ro
         "wins": round(sum(filter(None, shares)), 3),
         "win_rate": _mean(shares, 4),
         **_taking([poem for each in matches for poem in poems[each["id"]]]),
+        **{key: _mean([each[key] for each in matches], 4) for key in ("accuracy", "luck")},
     }
 
 
@@ -112,6 +115,7 @@ def _match(match: Row, poems: Sequence[Row]) -> Row:
         "share": match["share"],
         **_taking(poems),
         "replay": match["file"],
+        **{key: match[key] for key in ("accuracy", "luck")},
     }
 
 

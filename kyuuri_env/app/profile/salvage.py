@@ -20,6 +20,9 @@ def salvage(damaged: Path, fresh: sqlite3.Connection) -> None:
     others = {row["id"]: row for row in sound("matches") if not {row["id"], row["file"]} & rebuilt}
     _insert(fresh, "matches", others.values())
     _insert(fresh, "poems", (row for row in sound("poems") if row["match"] in others))
+    kept = {row["id"] for row in fresh.execute("SELECT id FROM matches")}
+    for table in ("reviews", "puzzles"):
+        _insert(fresh, table, (row for row in sound(table) if row["match"] in kept))
 
 
 def _insert(database: sqlite3.Connection, table: str, rows: Iterable[sqlite3.Row]) -> None:

@@ -1,6 +1,7 @@
 """The tables of the profile, and what their rows may hold."""
 
 import json
+import math
 import re
 import sqlite3
 from datetime import datetime
@@ -21,6 +22,12 @@ _VERSION_1 = (
         correct INTEGER NOT NULL, ms INTEGER)""",
     """CREATE TABLE tokens (server TEXT NOT NULL, name TEXT NOT NULL, token TEXT NOT NULL,
         PRIMARY KEY (server, name))""",
+)
+_VERSION_2 = (
+    "CREATE TABLE reviews (match TEXT PRIMARY KEY REFERENCES matches, accuracy REAL, luck REAL)",
+    """CREATE TABLE puzzles (match TEXT NOT NULL REFERENCES matches, step INTEGER NOT NULL,
+        cost REAL NOT NULL, tries INTEGER NOT NULL, solved INTEGER NOT NULL,
+        PRIMARY KEY (match, step))""",
 )
 
 
@@ -50,9 +57,17 @@ def _is_poem(row: sqlite3.Row) -> bool:
     )
 
 
+def _is_review(row: sqlite3.Row) -> bool:
+    return 0 <= (row["accuracy"] or 0) <= 1 and math.isfinite(row["luck"] or 0)
+
+
+def _is_puzzle(row: sqlite3.Row) -> bool:
+    return min(row["step"], row["tries"]) >= 0 and 0 <= row["cost"] <= 1 and row["solved"] in (0, 1)
+
+
 SCHEMA = Schema(
     0x4B595550,
-    [_VERSION_1],
+    [_VERSION_1, _VERSION_2],
     {
         "settings": _is_setting,
         "unlocked": lambda row: row["animal"],
@@ -60,5 +75,7 @@ SCHEMA = Schema(
         "poems": _is_poem,
         "drills": lambda row: row["poem"] in POEMS and row["correct"] in (0, 1),
         "tokens": lambda row: re.fullmatch(r"[\w-]+", row["token"], re.ASCII),
+        "reviews": _is_review,
+        "puzzles": _is_puzzle,
     },
 )

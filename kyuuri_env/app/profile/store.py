@@ -108,7 +108,7 @@ class Profile:
 
         One of a game that is not registered now waits until it is.
         """
-        paths = {_listed_name(path): path for path in self.replays.glob("*.json")}
+        paths = self.replay_paths()
         known = {row["file"]: row["id"] for row in database.execute("SELECT * FROM matches")}
         without_file = {match for name, match in known.items() if name not in paths}
         for name in sorted(paths.keys() - known):
@@ -159,10 +159,12 @@ class Profile:
             write_replay(path, replay)
         return path, self.use(lambda db: history.add(db, replay, path.name))
 
+    def replay_paths(self) -> dict[str, Path]:
+        """By the names that the history lists."""
+        return {_listed_name(path): path for path in self.replays.glob("*.json")}
+
     def replay_path(self, name: str) -> Path:
-        """Of a replay by the name that the history lists."""
-        found = (path for path in self.replays.glob("*.json") if _listed_name(path) == name)
-        return next(found, self.replays / name)
+        return self.replay_paths().get(name, self.replays / name)
 
     def keep_for_program(self, replay: Replay) -> None:
         """Apart from the person's matches, and out of their history."""

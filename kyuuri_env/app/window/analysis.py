@@ -11,9 +11,9 @@ from pygame import FRect
 from kyuuri_env.app.profile.analysis import Row, analyse
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.match_scenes import review_of
 from kyuuri_env.app.window.paging import Paging
 from kyuuri_env.app.window.presentation import Presentation, newest_games, presentation_of
-from kyuuri_env.app.window.review import Review
 from kyuuri_env.app.window.widgets import row_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.registry import get_game, known_games
@@ -56,7 +56,12 @@ class Analysis(Scene):
         self._tables: dict[str, list[Row]] = {}
         self._game_ids = [each.id for each in newest_games()]
         self._left_out = list(app.profile.left_out)
-        app.later(lambda: analyse(app.profile), self._take)
+        self._reviews_seen = -1
+
+    def update(self, now: float) -> None:
+        if self._reviews_seen != self.app.reviews_kept:
+            self._reviews_seen = self.app.reviews_kept
+            self.app.later(lambda: analyse(self.app.profile), self._take)
 
     def _take(self, tables: dict[str, list[Row]]) -> None:
         self._tables, played = tables, [each["game"] for each in tables["matches"]]
@@ -128,20 +133,23 @@ class Analysis(Scene):
     def _cells(self, match: Row) -> Iterator[tuple[str, float, float, Colour]]:
         """Each with its left edge and its width."""
         say, share, names = self.say, match["share"], match["opponents"]
+        has_figures = match["read"] or match["accuracy"] is not None
         yield f"{_local(match):%Y-%m-%d %H:%M}", 64, 176, SOFT_INK
         outcome = "alone" if share is None else "won" if share else "lost"
         yield say(f"analysis.{outcome}"), 250, 84, RED if share else INK
         yield say(f"analysis.{match['mode']}"), 344, 110, SOFT_INK
         if match["mode"] == "local":
             names = [name_with_kind(name, say) for name in names]
-        yield say("common.comma").join(names), 466, 400 if match["read"] else 640, INK
+        yield say("common.comma").join(names), 466, 400 if has_figures else 640, INK
+        if match["accuracy"] is not None:
+            yield say("analysis.graded", **match), 880, 230, INK
         if match["read"]:
             ms = figure(match["take_ms"], "{}")
             yield say("analysis.taking", ms=ms, fouls=match["fouls"]), 880, 230, INK
         yield f"▶ {say('common.review')}", 1122, 102, INDIGO
 
     def _review(self, name: str) -> None:
-        self.app.push(Review(self.app, self.app.profile.replay_path(name)))
+        self.app.push(review_of(self.app, self.app.profile.replay_path(name)))
 
     def _draw_trends(self, matches: Sequence[Row]) -> None:
         matches = matches[-_MOST_PLOTTED - _RECENT :]

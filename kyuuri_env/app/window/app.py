@@ -5,19 +5,23 @@ import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pygame
 
 from kyuuri_env.app.online.protocol import now_ms
+from kyuuri_env.app.profile.puzzles import keep_review
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.channels import LocalProcess
 from kyuuri_env.app.window.controls import Action, Controls
+from kyuuri_env.app.window.gradings import Gradings
 from kyuuri_env.app.window.problems import Problem, problem_of
 from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.app.window.sound import Speaker
 from kyuuri_env.app.window.widgets import Widgets, foot_of
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.match.grading import Review
 from kyuuri_env.render.canvas import Canvas
 from kyuuri_env.render.theme import GOLD, INK, Point
 from kyuuri_env.render.words import Words, locale_language
@@ -78,6 +82,8 @@ class App:
         self._disk = ThreadPoolExecutor(1)
         self._pending: list[tuple[Future[Any], Callable[[Any], object], Action]] = []
         self.settings = Settings(profile.settings(), self._save_setting)
+        self.gradings = Gradings(local_process, self._keep_review)
+        self.reviews_kept = 0  # A screen that shows the profile reads it again when this changes.
         self.canvas, self.controls = Canvas(window, Words()), Controls()
         self.widgets, self.speaker = Widgets(self.canvas, self.controls), Speaker()
         self.painting_seconds = 0.004  # of each frame, for pictures that are new
@@ -155,6 +161,7 @@ class App:
             elif self.scenes:
                 self._handle(event)
         self.local_process.poll(self.now)
+        self.gradings.update()
         while self._pending and self._pending[0][0].done():
             future, then, otherwise = self._pending.pop(0)
             try:
@@ -219,6 +226,10 @@ class App:
     def _save_setting(self, name: str, value: object) -> None:
         self._apply_settings()
         self.later(lambda: self.profile.set(name, value))
+
+    def _keep_review(self, path: Path, seat: int, review: Review) -> None:
+        self.later(lambda: keep_review(self.profile, path, seat, review))
+        self.reviews_kept += 1
 
     def _apply_settings(self) -> None:
         language = self.settings["language"]

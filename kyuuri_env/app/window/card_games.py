@@ -4,11 +4,14 @@ from kyuuri_env.app.window.presentation import Presentation
 from kyuuri_env.games import kyuuri
 from kyuuri_env.render import covers
 
-KYUURI = Presentation(roster=kyuuri.GAME.ladder, cover=covers.kyuuri)
+_GRADED = {"accuracy": "{:.0%}"}
+
+KYUURI = Presentation(roster=kyuuri.GAME.ladder, cover=covers.kyuuri, analysis_figures=_GRADED)
 BLACK_JANKEN = Presentation(
     roster=(
         *("random", "scripted:bluffer", "scripted:hunter", "scripted:counter"),
         *("search", "champion"),
     ),
     cover=covers.black_janken,
+    analysis_figures=_GRADED,
 )

@@ -1,10 +1,11 @@
-"""The first screen: the games, online play and the analysis."""
+"""The first screen: the games, online play, the puzzles and the analysis."""
 
 from collections.abc import Sequence
 
 import pygame
 from pygame import FRect
 
+from kyuuri_env.app.profile.puzzles import Puzzle, unsolved
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.analysis import Analysis
 from kyuuri_env.app.window.app import App, Scene
@@ -12,6 +13,7 @@ from kyuuri_env.app.window.game_menu import GameMenu
 from kyuuri_env.app.window.online import Online
 from kyuuri_env.app.window.paging import Paging
 from kyuuri_env.app.window.presentation import newest_games, presentation_of
+from kyuuri_env.app.window.review.puzzles import Puzzles
 from kyuuri_env.app.window.seating import Seating
 from kyuuri_env.app.window.widgets import row_of
 from kyuuri_env.core.game import Game
@@ -39,8 +41,16 @@ class Home(Scene):
         # The first ladder's opponents stand beside the title, as shadows until they are met.
         self._with_ladder = next((game for game in self._games if game.ladder), None)
         self._met: Sequence[str] = ()
+        self._puzzles: Sequence[Puzzle] = ()
+        self._reviews_seen = -1
+
+    def update(self, now: float) -> None:
+        if self._reviews_seen != self.app.reviews_kept:
+            self._reviews_seen = self.app.reviews_kept
+            self.app.later(lambda: unsolved(self.app.profile), self.setter("_puzzles"))
 
     def enter(self) -> None:
+        self._reviews_seen = -1
         if game := self._with_ladder:
             self.app.later(lambda: self.app.profile.open_opponents(game), self.setter("_met"))
 
@@ -61,11 +71,14 @@ class Home(Scene):
         # Named with a dot, so that no game's tile can have the same name.
         buttons = {
             "online.title": lambda: app.push(Online(app)),
+            "puzzle.title": lambda: app.push(Puzzles(app)),
             "analysis.title": lambda: app.push(Analysis(app)),
             "common.settings": lambda: page.show_settings(self),
         }
-        for text, rect in zip(buttons, row_of(3, FRect(50, 690, 1180, 66), 26), strict=True):
-            self.ui.button(text, rect, say(text), buttons[text])
+        for text, rect in zip(buttons, row_of(4, FRect(50, 690, 1180, 66), 26), strict=True):
+            count = len(self._puzzles) * (text == "puzzle.title")
+            label = say("puzzle.waiting", count=count) if count else say(text)
+            self.ui.button(text, rect, label, buttons[text])
         page.bar_buttons(
             self,
             ("home.language", app.switch_language, pygame.K_l),

@@ -10,9 +10,9 @@ from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import LocalProcess
 from kyuuri_env.app.window.home import Home, menu_of
 from kyuuri_env.app.window.local_service import Loader
+from kyuuri_env.app.window.match_scenes import review_of
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.online import Online
-from kyuuri_env.app.window.review import Review
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render import screen
@@ -42,7 +42,7 @@ def play(load: Loader, game: Game | None, options: OptionValues, setup: Setup | 
 
 def review(load: Loader, path: Path) -> None:
     with _window(load) as app:
-        app.push(Review(app, path, essential=True))
+        app.push(review_of(app, path, essential=True))
 
 
 def join(load: Loader, url: str, name: str, request: SeatRequest | None) -> None:

@@ -7,11 +7,12 @@ from kyuuri_env.app.online.messages import ClientMessage, Reconnecting, ServerMe
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.problems import Problem
 from kyuuri_env.core.types import View
-from kyuuri_env.match.coach import Advice
+from kyuuri_env.match.coach import Analysis
+from kyuuri_env.match.grading import Decision, Review
 from kyuuri_env.match.types import Changes
 
-# One step of a replay: its view, the coach's advice there, and the action that was chosen.
-ReplayStep: TypeAlias = tuple[Changes, Advice | None, int | None]
+# One step of a replay: its view, and the action that the seat chose there.
+ReplayStep: TypeAlias = tuple[Changes, int | None]
 
 
 class Start(TypedDict):
@@ -27,8 +28,8 @@ class Check(TypedDict):
     game: str
 
 
-class Advise(TypedDict):
-    type: Literal["advise"]
+class Analyze(TypedDict):
+    type: Literal["analyze"]
     view: View
 
 
@@ -36,6 +37,20 @@ class PlayBack(TypedDict):
     type: Literal["play_back"]
     path: Path
     seat: int
+
+
+class Grade(TypedDict):
+    """Asks for each of a seat's decisions in a replay, and then for the review of them all."""
+
+    type: Literal["grade"]
+    path: Path
+    seat: int
+
+
+class Hurry(TypedDict):
+    """Puts that grading before the others."""
+
+    type: Literal["hurry"]
 
 
 class Pause(TypedDict):
@@ -57,14 +72,27 @@ class Checked(TypedDict):
     type: Literal["checked"]
 
 
-class AdviceAnswer(TypedDict):
-    type: Literal["advice"]
-    advice: Advice
+class Analyzed(TypedDict):
+    type: Literal["analysis"]
+    analysis: Analysis
+
+
+class Graded(TypedDict):
+    type: Literal["decision"]
+    decision: Decision
+    count: int  # of all the decisions
+
+
+class Reviewed(TypedDict):
+    type: Literal["review"]
+    review: Review
 
 
 class Steps(TypedDict):
     type: Literal["steps"]
     steps: list[ReplayStep]
+    # Who would play on in each seat. Empty in a game without a coach.
+    stand_ins: list[str]
 
 
 class Offline(TypedDict):
@@ -81,7 +109,17 @@ class Failure(TypedDict):
     problem: Problem
 
 
-Request: TypeAlias = ClientMessage | Start | Check | Advise | PlayBack | Pause | Lag | Close
+Request: TypeAlias = (
+    ClientMessage | Start | Check | Analyze | PlayBack | Grade | Hurry | Pause | Lag | Close
+)
 Answer: TypeAlias = (
-    ServerMessage | Reconnecting | Offline | Failure | Checked | AdviceAnswer | Steps
+    ServerMessage
+    | Reconnecting
+    | Offline
+    | Failure
+    | Checked
+    | Analyzed
+    | Steps
+    | Graded
+    | Reviewed
 )

@@ -3,29 +3,28 @@
 It runs in a process of its own, so that no frame waits while a policy loads or thinks.
 """
 
-import contextlib
 import signal
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 import numpy as np
 
 from kyuuri_env.app.online.messages import End, MatchMessage
 from kyuuri_env.app.online.protocol import error_message, now_ms
-from kyuuri_env.app.window.local_messages import Answer, Failure, Request
+from kyuuri_env.app.window.local_coach import LocalCoach, play_back
+from kyuuri_env.app.window.local_messages import Answer, Failure, Graded, Request, Reviewed
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.problems import Problem, problem_of
-from kyuuri_env.core.errors import BadFile, IllegalAction, InputError
-from kyuuri_env.core.policy import Policy, WithProbabilities
+from kyuuri_env.core.errors import IllegalAction, InputError
+from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.types import View
-from kyuuri_env.match import coach, factory, stream
-from kyuuri_env.match.base import NEVER
+from kyuuri_env.match import coach, factory
+from kyuuri_env.match.base import NEVER, Match
 from kyuuri_env.match.format import format_of
-from kyuuri_env.match.replay import Replay, read_replay
+from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
+from kyuuri_env.match.turns import TurnMatch
 
 # (name, game id). It must be importable by its name, since another process calls it.
 Loader = Callable[[str, str], Policy]
@@ -60,27 +59,37 @@ def _problem_of(error: Exception, otherwise: str) -> Problem:
 
 
 class LocalService:
-    """Each request has a ticket, and so do the answers to it. One match runs at a time."""
+    """Each request has a ticket, and so do the answers to it.
+
+    One match runs at a time. Replays are graded while none does, the last asked for first.
+    """
 
     def __init__(self, load: Loader, answer: Callable[[int, Answer], None]) -> None:
         self._load, self._answer = load, answer
         self._warm: set[str] = set()
-        self._coaches: dict[str, WithProbabilities] = {}
+        self._coach = LocalCoach(load)
+        self._gradings: dict[int, Iterator[Graded | Reviewed]] = {}
         self._runner: MatchRunner | None = None
-        self._ticket, self._watch = 0, Stopwatch()
+        self._ticket, self._seat, self._watch = 0, 0, Stopwatch()
         self._replay: Callable[[], Replay]
 
     @property
     def wake_at(self) -> float:
-        running = self._runner and self._watch.paused_at is None
-        return self._runner.wake_at + self._watch.lost if running and self._runner else NEVER
+        if self._runner is None:
+            return -NEVER if self._gradings else NEVER
+        return self._runner.wake_at + self._watch.lost if self._watch.paused_at is None else NEVER
 
     def handle(self, ticket: int, request: Request, now: float) -> None:
         self._guarded(ticket, lambda: self._handle(ticket, request, now))
 
     def advance(self, now: float) -> None:
-        if self.wake_at <= now:
+        if self.wake_at > now:
+            return
+        if self._runner:
             self._guarded(self._ticket, lambda: self._advance(now))
+        else:
+            ticket = next(reversed(self._gradings))
+            self._guarded(ticket, lambda: self._grade(ticket))
 
     def _guarded(self, ticket: int, work: Callable[[], None]) -> None:
         try:
@@ -99,21 +108,26 @@ class LocalService:
         elif request["type"] == "check":
             self._policy(request["policy"], request["game"])
             self._answer(ticket, {"type": "checked"})
-        elif request["type"] == "advise":
-            self._answer(ticket, {"type": "advice", "advice": self._advice(request["view"])})
+        elif request["type"] == "analyze":
+            analysis = self._coach.analyze(request["view"])
+            self._answer(ticket, {"type": "analysis", "analysis": analysis})
         elif request["type"] == "play_back":
-            self._play_back(ticket, request["path"], request["seat"])
+            self._answer(ticket, play_back(request["path"], request["seat"]))
+        elif request["type"] == "grade":
+            self._gradings[ticket] = self._coach.grade(request["path"], request["seat"])
+        elif request["type"] == "hurry" and ticket in self._gradings:
+            self._gradings[ticket] = self._gradings.pop(ticket)
         elif ticket != self._ticket or self._runner is None:
             return
         elif request["type"] == "pause":
             self._watch.set(request["paused"], request["at"])
         elif request["type"] == "lag":
-            self._runner.match.lags[0] = request["ms"]
+            self._runner.match.lags[self._seat] = request["ms"]
         elif request["type"] == "close":
             self._runner = None
         elif request["type"] == "move":
             try:
-                self._runner.play(0, request["move"], self._watch.read(now))
+                self._runner.play(self._seat, request["move"], self._watch.read(now))
             except IllegalAction as error:
                 self._answer(ticket, error_message("illegal", str(error)))
             self._end_if_over()
@@ -135,25 +149,31 @@ class LocalService:
         rng = np.random.default_rng(setup.seed)
         match_format = setup.match_format or format_of(game)
         programs = [match_format.new_player(game, policy, rng) for policy in policies]
-        players = dict(enumerate([*programs, *setup.other_players.values()], first))
-        match = match_format.new_match(game, options, setup.seed, setup.fixed, trusting=True)
-        names = [""] * first + [*setup.policies, *setup.other_players]
-        mode, seat = ("policies", None) if setup.watching else ("local", 0)
+        mode, seat = ("policies", None) if setup.watching else ("local", setup.seat)
+        others = [each for each in range(setup.seats) if each != seat]
+        players = dict(zip(others, [*programs, *setup.other_players.values()], strict=True))
+        named = dict(zip(others, [*setup.policies, *setup.other_players], strict=True))
+        names = [named.get(each, "") for each in range(setup.seats)]
+        match: Match = (
+            TurnMatch.resumed(game, options, setup.resumed.log, setup.resumed.step)
+            if setup.resumed
+            else match_format.new_match(game, options, setup.seed, setup.fixed, trusting=True)
+        )
         self._replay = lambda: Replay.of(match, names, players, mode, seat)
-        self._ticket, self._watch = ticket, Stopwatch()
+        self._ticket, self._seat, self._watch = ticket, setup.seat, Stopwatch()
         about: MatchMessage = {
             "type": "match",
             "id": "",
             "game": game.id,
             "mode": mode,
-            "seat": 0,
+            "seat": setup.seat,
             "players": names,
             "programs": list(players),
             "coach": coach.has_coach(game),
         }
         self._answer(ticket, about)
         self._runner = MatchRunner(match, players, lambda _, message: self._answer(ticket, message))
-        self._runner.follow(0)
+        self._runner.follow(setup.seat)
 
     def _advance(self, now: float) -> None:
         if self._runner:
@@ -167,30 +187,12 @@ class LocalService:
             ending = End(type="end", replay=replay, paid=0, earned=0, rating_change=0)
             self._answer(self._ticket, ending)
 
-    def _advice(self, view: View) -> coach.Advice:
-        game = get_game(view["game"])
-        if game.id not in self._coaches:
-            policy = self._load(coach.COACH, game.id)
-            if not isinstance(policy, WithProbabilities):
-                raise InputError(f"the {coach.COACH} of {game.id} gives no probabilities")
-            self._coaches[game.id] = policy
-        return coach.advise(self._coaches[game.id], game, view)
-
-    def _play_back(self, ticket: int, path: Path, seat: int) -> None:
-        replay, steps, before = read_replay(path), [], None
-        has_coach = coach.has_coach(get_game(replay.game_id))
-        try:
-            views = replay.views(seat)
-        except InputError as error:
-            raise BadFile(f"cannot open {path}: {error}", path, "damaged") from error
-        for view, action in views:
-            advice = None
-            if has_coach and action is not None and len(view["legal_actions"]) > 1:
-                with contextlib.suppress(InputError):  # A replay needs no coach.
-                    advice = self._advice(view)
-            steps.append((stream.changes(before, view), advice, action))
-            before = view
-        self._answer(ticket, {"type": "steps", "steps": steps})
+    def _grade(self, ticket: int) -> None:
+        """One decision, so that a request need not wait for a whole game."""
+        answers = self._gradings.pop(ticket)
+        self._answer(ticket, answer := next(answers))
+        if answer["type"] != "review":
+            self._gradings[ticket] = answers
 
 
 def run(connection: Connection, load: Loader) -> None:

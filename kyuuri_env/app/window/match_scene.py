@@ -11,11 +11,13 @@ from kyuuri_env.app.window import match_menu, page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.controls import Action
+from kyuuri_env.app.window.gradings import Grading
 from kyuuri_env.app.window.local_messages import Answer
 from kyuuri_env.app.window.local_service import Stopwatch
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.problems import Problem, refusal
-from kyuuri_env.app.window.result import Outcome, ReplaySaver, draw_result, headline
+from kyuuri_env.app.window.result import Outcome, ReplaySaver, draw_result, grading_line, headline
+from kyuuri_env.app.window.review.scene import Review
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 from kyuuri_env.match import stream
@@ -50,6 +52,9 @@ class MatchScene(Scene, Generic[GameView]):
         self.watch = Stopwatch()
         self._latest: GameView | None = None
         self.on_account: Callable[[Account], object] = lambda account: None
+        # Of an online match: asks for another with the same people.
+        self.on_rematch: Callable[[ReplayData], object] | None = None
+        self._grading: Grading | None = None
         self.is_over = False  # once the result is shown
         self._about: MatchMessage | None = None
         self._saver: ReplaySaver | None = None
@@ -101,6 +106,11 @@ class MatchScene(Scene, Generic[GameView]):
     def is_ranked(self) -> bool:
         return self.about["mode"] == "ranked"
 
+    @property
+    def is_graded(self) -> bool:
+        """Whether the coach goes through the person's moves when the match is over."""
+        return False
+
     def move(self, move: Move) -> None:
         self.channel.send({"type": "move", "move": move})
 
@@ -137,6 +147,8 @@ class MatchScene(Scene, Generic[GameView]):
         saver = self._saver
         if saver and saver.was_tried and (self._resigned or self.has_caught_up):
             self._show_result(saver)
+        if saver and saver.path and self._grading is None and self.is_graded:
+            self._grading = self.app.gradings.of(saver.path, self.about["seat"])
 
     def _receive(self, message: Answer, arrived: float) -> None:
         if message["type"] == "match":
@@ -173,9 +185,10 @@ class MatchScene(Scene, Generic[GameView]):
             self.app.pop()
 
     def finish(self, ending: End) -> None:
-        saver, match = ReplaySaver(self.app, self.channel, ending), ending["replay"]["id"]
+        is_practice = self.setup and self.setup.resumed
+        saver = ReplaySaver(self.app, self.channel, ending, wanted=not is_practice)
         # A server may also owe an earlier one.
-        if self.channel.is_local or match == self.about["id"]:
+        if self.channel.is_local or ending["replay"]["id"] == self.about["id"]:
             self._saver, self._reconnecting, self._absent = saver, False, []
         if "account" in ending:
             self.on_account(ending["account"])
@@ -212,7 +225,7 @@ class MatchScene(Scene, Generic[GameView]):
         """The last entry of the menu."""
         if self._reconnecting:
             return "common.leave", self._give_up
-        if self.watching or self._saver:
+        if self.watching or self._saver or (self.setup and self.setup.resumed):
             return "common.leave", self.app.pop
         return "common.resign", lambda: match_menu.confirm_resigning(self, self._resign)
 
@@ -231,7 +244,7 @@ class MatchScene(Scene, Generic[GameView]):
         title, winners = headline(self.say, self.avatars, replay, seat), replay["winners"]
         is_final = self.has_begun and self.latest["to_act"] is None
         notes = drawing_of(self.game).standings(self.latest, self.say) if is_final else []
-        return Outcome(title, self.avatars, winners, notes)
+        return Outcome(title, self.avatars, winners, notes, grading_line(self.say, self._grading))
 
     def _show_result(self, saver: ReplaySaver) -> None:
         if self.is_over:
@@ -239,12 +252,19 @@ class MatchScene(Scene, Generic[GameView]):
         self.is_over, replay = True, saver.ending["replay"]
         is_glad = self.watching or self.about["seat"] in replay["winners"]
         self.app.speaker.effect("win" if is_glad else "lose")
-        again = self._again if self.setup else None
-        self.show(lambda: draw_result(self, self.outcome(replay), saver, again))
+        again = (lambda: self._again(replay)) if self.setup or self.on_rematch else None
+        self.show(lambda: draw_result(self, self.outcome(replay), saver, again, self._review))
 
-    def _again(self) -> None:
+    def _review(self) -> None:
+        if self._saver and self._saver.path:
+            self.app.push(Review(self.app, self._saver.path, self.rematch))
+
+    def _again(self, replay: ReplayData) -> None:
         if self.setup:
             self.app.replace(self.rematch(replace(self.setup, seed=None)))
+        elif self.on_rematch:
+            self.app.pop()
+            self.on_rematch(replay)
 
     def rematch(self, setup: Setup) -> Scene:
         return type(self)(self.app, self.game, setup)

@@ -1,10 +1,13 @@
-"""Opens the scene that a game is played in."""
+"""Opens the scene that a game is played in, or reviewed in."""
+
+from pathlib import Path
 
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.match_scene import MatchScene
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.presentation import presentation_of
+from kyuuri_env.app.window.review.scene import Review
 from kyuuri_env.core.registry import get_game
 
 
@@ -13,3 +16,9 @@ def match_scene_for(
 ) -> MatchScene:
     game = get_game(game_id)
     return presentation_of(game).scene(app, game, source, essential=essential)
+
+
+def review_of(app: App, path: Path, *, essential: bool = False) -> Review:
+    return Review(
+        app, path, lambda setup: match_scene_for(app, setup.game_id, setup), essential=essential
+    )

@@ -177,7 +177,9 @@ class Online(Scene):
         title = say("online.room", game=versioned_title(room["game"], say))
         pitch = min(40, 480 / seats)
         panel = self.ui.dialog((720, 290 + pitch * seats), title)
-        for seat, name in enumerate([*names, *[say("online.empty_seat")] * (seats - len(names))]):
+        awaited = session.rematch.awaited(room) if session.rematch else []
+        empty = [say("online.awaited", name=each) for each in awaited]
+        for seat, name in enumerate([*names, *empty, *[say("online.empty_seat")] * seats][:seats]):
             colour = INK if seat < len(names) else SOFT_INK
             at = (MIDDLE, panel.top + 106 + pitch * seat)
             self.canvas.text(name, at, min(22, 0.8 * pitch), colour, width=620)

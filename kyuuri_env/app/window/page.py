@@ -72,13 +72,16 @@ def show_settings(scene: Scene) -> None:
     back = scene.dialog
 
     def dialog() -> None:
-        panel = scene.ui.dialog((760, 560), scene.say("common.settings"))
+        panel = scene.ui.dialog((760, 620), scene.say("common.settings"))
         for row, name in enumerate(("language", "speed", "volume", "captions", "audio_delay_ms")):
             setting_row(scene, FRect(panel.left + 44, panel.top + 88 + 62 * row, 672, 46), name)
         note = "audio_delay_ms.note" if scene.app.speaker.works else "common.no_sound"
         scene.canvas.paragraph(
             scene.say(note), FRect(panel.left + 44, panel.top + 396, 672, 70), 17
         )
+        forget = functools.partial(scene.settings.__setitem__, "learned", [])
+        rect, label = FRect(panel.left + 44, panel.top + 474, 672, 46), scene.say("lesson.again")
+        scene.ui.button("lessons", rect, label, forget if scene.settings["learned"] else None)
         _close_button(scene, panel, back, [])
 
     scene.show(dialog)

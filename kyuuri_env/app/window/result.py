@@ -11,9 +11,10 @@ from kyuuri_env.app.online.messages import End
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.controls import Action
-from kyuuri_env.app.window.review import Review
+from kyuuri_env.app.window.gradings import Grading
 from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.match.replay import Replay, ReplayData
+from kyuuri_env.render import reactions
 from kyuuri_env.render.avatars import Avatar, avatar_of
 from kyuuri_env.render.labels import tag
 from kyuuri_env.render.motion import spread
@@ -24,12 +25,13 @@ from kyuuri_env.render.words import Words
 class ReplaySaver:
     """Writes an `end` message's replay to the profile. A failure can be tried again."""
 
-    def __init__(self, app: App, channel: Channel, ending: End) -> None:
+    def __init__(self, app: App, channel: Channel, ending: End, *, wanted: bool = True) -> None:
         self._app, self._channel, self.ending = app, channel, ending
-        self.was_tried = False
+        self.is_wanted, self.was_tried = wanted, not wanted
         self.path: Path | None = None
         self.unlocked: str | None = None
-        self.save()
+        if wanted:
+            self.save()
 
     def save(self) -> None:
         profile, replay = self._app.profile, self.ending["replay"]
@@ -63,19 +65,35 @@ def headline(say: Words, avatars: Sequence[Avatar], replay: ReplayData, seat: in
     return say("common.won_by", names=names) if winners else say("common.no_winner")
 
 
-def draw_result(scene: Scene, outcome: Outcome, saver: ReplaySaver, again: Action | None) -> None:
-    say, ui, app, path = scene.say, scene.ui, scene.app, saver.path
+def grading_line(say: Words, grading: Grading | None) -> str:
+    if grading is None or grading.problem:
+        return ""
+    if (review := grading.review) is None:
+        return say("review.grading", progress=grading.progress)
+    if review.accuracy is None:
+        return ""
+    return say(
+        "review.summary", accuracy=review.accuracy, luck=review.luck, count=len(review.faults)
+    )
+
+
+def draw_result(
+    scene: Scene, outcome: Outcome, saver: ReplaySaver, again: Action | None, review: Action
+) -> None:
+    say, ui = scene.say, scene.ui
     panel = ui.dialog((1000, 480), outcome.headline)
     _draw_players(scene, outcome, panel)
     scene.canvas.text(outcome.line, (MIDDLE, panel.top + 312), 21, INDIGO, width=900)
-    _draw_gains(scene, saver, panel.top + 352)
-    first, middle, last = foot_of(panel, 3)
-    ui.button("again", first, say("common.again"), again, style="primary")
-    if path:
-        ui.button("review", middle, say("common.review"), lambda: app.push(Review(app, path)))
-    else:
-        ui.button("save", middle, say("common.save_again"), saver.save)
-    ui.button("leave", last, say("common.leave"), app.pop, keys=[pygame.K_ESCAPE])
+    _draw_gains(scene, outcome, saver, panel.top + 352)
+    first, *middle, last = foot_of(panel, 2 + saver.is_wanted)
+    is_online = saver.ending["replay"]["mode"] in ("private", "ranked")
+    label = say("online.rematch" if is_online else "common.again")
+    ui.button("again", first, label, again, style="primary")
+    if saver.path:
+        ui.button("review", middle[0], say("common.review"), review, keys=[pygame.K_r])
+    elif saver.is_wanted:
+        ui.button("save", middle[0], say("common.save_again"), saver.save)
+    ui.button("leave", last, say("common.leave"), scene.app.pop, keys=[pygame.K_ESCAPE])
 
 
 def _draw_players(scene: Scene, outcome: Outcome, panel: FRect) -> None:
@@ -90,7 +108,7 @@ def _draw_players(scene: Scene, outcome: Outcome, panel: FRect) -> None:
             tag(canvas, scene.say("common.winner"), (x, panel.top + 96), 100)
 
 
-def _draw_gains(scene: Scene, saver: ReplaySaver, y: float) -> None:
+def _draw_gains(scene: Scene, outcome: Outcome, saver: ReplaySaver, y: float) -> None:
     say, canvas, ending = scene.say, scene.canvas, saver.ending
     if saver.unlocked:
         opponent = avatar_of(saver.unlocked, say)
@@ -99,3 +117,10 @@ def _draw_gains(scene: Scene, saver: ReplaySaver, y: float) -> None:
         canvas.picture(opponent.face, (left - 50, y), 76)
     elif ending["replay"]["mode"] == "ranked":
         canvas.text(say("online.outcome", **ending), (MIDDLE, y), 22, RED, width=900)
+    elif not saver.is_wanted:
+        canvas.text(say("review.practice"), (MIDDLE, y), 20, SOFT_INK, width=900)
+    elif outcome.winners:
+        winner = outcome.avatars[outcome.winners[0]]
+        if line := reactions.line_of(winner, "won", say):
+            quote = say("common.quote", name=winner.name, line=line)
+            canvas.text(quote, (MIDDLE, y), 20, SOFT_INK, width=900)

@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.window.own_policies import own_policies
 from kyuuri_env.app.window.presentation import presentation_of
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import resolved
-from kyuuri_env.core.policy import name_of
-from kyuuri_env.core.random_policy import RandomPolicy
 
 
 class Opponent(NamedTuple):
@@ -20,7 +18,7 @@ class Opponent(NamedTuple):
 def roster_of(game: Game, profile: Profile) -> list[Opponent]:
     """It may import the game's policies, which is too slow for the window's own thread."""
     names, opened = (
-        presentation_of(game).roster or _every_policy(game),
+        presentation_of(game).roster or own_policies(game),
         profile.open_opponents(game),
     )
     locked = [name for name in game.ladder if name not in opened]
@@ -28,8 +26,3 @@ def roster_of(game: Game, profile: Profile) -> list[Opponent]:
         Opponent(name, name not in locked, opened[-1] if name in locked[:1] else None)
         for name in names
     ]
-
-
-def _every_policy(game: Game) -> list[str]:
-    policies = [RandomPolicy.name, *map(name_of, resolved(game.baselines))]
-    return list(dict.fromkeys([*game.ladder, *policies, *resolved(game.checkpoints)]))

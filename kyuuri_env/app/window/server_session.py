@@ -1,11 +1,13 @@
 """What the window knows of a server while it is signed in and not at a table."""
 
+import functools
 from collections.abc import Sequence
 
 from kyuuri_env.app.online.client import login_for
 from kyuuri_env.app.online.messages import (
     Account,
     ClientMessage,
+    MatchMessage,
     Preparing,
     PublicAccount,
     Queued,
@@ -17,8 +19,10 @@ from kyuuri_env.app.window.channels import RemoteChannel
 from kyuuri_env.app.window.local_messages import Answer
 from kyuuri_env.app.window.match_scenes import match_scene_for
 from kyuuri_env.app.window.problems import Problem, problem_of, refusal
+from kyuuri_env.app.window.rematch import Rematch
 from kyuuri_env.app.window.result import ReplaySaver
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.match.replay import ReplayData
 
 
 class ServerSession:
@@ -33,10 +37,19 @@ class ServerSession:
         # The last `room`, `queued` or `preparing`, until the wait is over; and the last refusal.
         self.waiting: RoomMessage | Queued | Preparing | None = None
         self.problem: Problem | None = None
+        self.rematch: Rematch | None = None
+        self._password = ""  # of the last room
 
     def send(self, message: ClientMessage) -> None:
-        self.problem = self.waiting = None
+        self.problem = self.waiting = self.rematch = None
+        if message["type"] == "private":
+            self._password = message["password"]
         self._channel.send(message)
+
+    def _ask_for_rematch(self, game_id: str, password: str, replay: ReplayData) -> None:
+        rematch = Rematch(replay, game_id, password)
+        self.send(rematch.request)
+        self.rematch = rematch
 
     def refresh(self) -> None:
         if self.account:
@@ -51,12 +64,12 @@ class ServerSession:
         while inbox:
             message = inbox[0][0]
             if message["type"] == "match":
-                self._sit_down(message["game"])  # Its scene reads this message and all that follow.
+                self._sit_down(message)  # Its scene reads this message and all that follow.
                 return
             self._receive(inbox.popleft()[0])
 
-    def _sit_down(self, game_id: str) -> None:
-        self.waiting = None
+    def _sit_down(self, about: MatchMessage) -> None:
+        self.waiting, game_id = None, about["game"]
         try:
             scene = match_scene_for(self._app, game_id, self._channel)
         except InputError as error:  # The account is in a match of a game that is not registered.
@@ -65,6 +78,10 @@ class ServerSession:
             self.end()
         else:
             scene.on_account = lambda account: setattr(self, "account", account)
+            # Ranked rivals share no password, but both know the match.
+            password = f"after {about['id']}" if about["mode"] == "ranked" else self._password
+            if password:
+                scene.on_rematch = functools.partial(self._ask_for_rematch, game_id, password)
             self._app.push(scene)
 
     def _receive(self, message: Answer) -> None:
@@ -80,6 +97,8 @@ class ServerSession:
             self.leaders = message["rows"]
         elif message["type"] in ("room", "queued", "preparing"):
             self.waiting = message
+            if message["type"] == "room" and self.rematch and (fill := self.rematch.fill(message)):
+                self.send(fill)
         elif message["type"] == "end":
             self.waiting = None
             ReplaySaver(self._app, self._channel, message)

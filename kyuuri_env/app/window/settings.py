@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from kyuuri_env.app.online.protocol import PORT
 from kyuuri_env.core.errors import as_whole
@@ -26,6 +26,10 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str)
 
 
+def _are_texts(value: object) -> TypeGuard[list[str]]:
+    return isinstance(value, list) and all(map(_is_text, value))
+
+
 def _is_layout(value: object) -> bool:
     return isinstance(value, dict) and all(
         re.fullmatch("[0-9]{1,3}", poem) and int(poem) in POEMS and as_whole(place) in range(SIDE)
@@ -47,6 +51,8 @@ SETTINGS = {
     "cadence": Setting("full", ("full", "short")),
     # For each poem, its place in the person's own territory.
     "layout": Setting({}, _is_layout),
+    # Lessons as GAME/NAME, and the games whose lessons were skipped.
+    "learned": Setting([], _are_texts),
     "server": Setting(f"ws://127.0.0.1:{PORT}", _is_text),
     "name": Setting("", _is_text),
 }
@@ -70,7 +76,7 @@ class Settings:
     def checkpoints(self, game: Game) -> list[str]:
         """Those that the person has seated in that game, the latest first."""
         names = self._values.get(f"{game.name}_checkpoints")
-        return names if isinstance(names, list) and all(map(_is_text, names)) else []
+        return names if _are_texts(names) else []
 
     def set_checkpoints(self, game: Game, names: list[str]) -> None:
         self[f"{game.name}_checkpoints"] = names

@@ -125,10 +125,15 @@ class JankenOptions(Options):
     def _pack_size(self) -> int:
         return SIGNS * (self.yellows + self.whites) + self._blacks_used
 
+    @property
+    def copies(self) -> tuple[int, int, int]:
+        """Of each sign, by colour. Black cards that are left out of the deal count too."""
+        return self.yellows, self.whites, min(self.blacks, COPIES[BLACK])
+
     def configure(self, state: State) -> None:
         super().configure(state)
         state.max_turns = self.max_turns
-        state.copies = self.yellows, self.whites, min(self.blacks, COPIES[BLACK])
+        state.copies = self.copies
         state.blacks = self._blacks_used
         state.dealt = self.num_players * self.hand_size or self._pack_size
 

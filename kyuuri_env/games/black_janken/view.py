@@ -1,5 +1,6 @@
 """Black Janken's record to and from plain Python values: views and fixed deals."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -86,6 +87,18 @@ def describe(state: State, seat: int) -> _OwnKeys:
 
 def _names(counts: list[int], names: list[str]) -> list[str]:
     return [names[card] for card, count in enumerate(counts) if count for _ in range(count)]
+
+
+def unseen_in(view: JankenView) -> dict[str, int]:
+    """`rules.unseen` for each yellow and black card, also in the middle of a move's animation."""
+    seat, copies = view["seat"], rules.JankenOptions.parse(view["options"]).copies
+    known = [cards for other, cards in enumerate(view["known"]) if other != seat]
+    placed = [*itertools.chain(view["hands"][seat], *known, *view["laid"]), view["black_card"]]
+    return {
+        name: copies[card // SIGNS] - placed.count(name)
+        for card, name in enumerate(CARDS)
+        if card // SIGNS != WHITE
+    }
 
 
 def dealt(state: State) -> ResetOptions | None:

@@ -4,8 +4,9 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.registry import register
 from kyuuri_env.core.rules import Rules
 from kyuuri_env.games.kyuuri import extensive_form, observation, rules, search_plan, text, view
+from kyuuri_env.games.kyuuri.typed import typed_view
 
-__all__ = ["GAME"]
+__all__ = ["GAME", "typed_view"]
 
 GAME = Game(
     name="kyuuri",

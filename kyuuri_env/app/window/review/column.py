@@ -1,0 +1,86 @@
+"""The review's column: accuracy and luck, this move's verdict, and the costliest mistakes."""
+
+import functools
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.window.app import Scene
+from kyuuri_env.app.window.gradings import Grading
+from kyuuri_env.app.window.review.playback import Playback
+from kyuuri_env.app.window.review.verdict import (
+    COLUMN,
+    Verdict,
+    draw_note,
+    draw_verdict,
+    verdict_on,
+)
+from kyuuri_env.app.window.widgets import row_of
+from kyuuri_env.match.grading import Decision, Review
+from kyuuri_env.render.drawing import Frame
+from kyuuri_env.render.theme import GOLD, INDIGO, PAPER, RED, SHADED_PAPER, SOFT_INK, WHITE, mix
+
+_FIGURES = FRect(COLUMN.topleft, (COLUMN.width, 70))
+_VERDICT = FRect(COLUMN.left, _FIGURES.bottom + 8, COLUMN.width, 180)
+BUTTONS = FRect(COLUMN.left, _VERDICT.bottom + 8, COLUMN.width, 42)
+_MISTAKES_TOP, _MISTAKE_HEIGHT = BUTTONS.bottom + 40, 122
+
+
+def draw_column(scene: Scene, playback: Playback, grading: Grading, frame: Frame) -> None:
+    canvas, say, review = scene.canvas, scene.say, grading.review
+
+    def verdict(decision: Decision) -> Verdict:
+        then = Frame(playback.steps[decision.step][0], frame.avatars)
+        return verdict_on(decision, playback.drawing, then, say)
+
+    if review is None:
+        _draw_progress(scene, grading)
+    else:
+        _draw_figures(scene, review)
+    if decision := grading.decisions.get(playback.step):
+        draw_verdict(canvas, _VERDICT, decision, verdict(decision))
+    else:
+        problem = grading.problem
+        draw_note(canvas, _VERDICT, problem.told(say) if problem else say("review.no_decision"))
+    if review is None:
+        return
+    heading = say("review.costliest" if review.costliest else "review.flawless")
+    at = (COLUMN.centerx, _MISTAKES_TOP - 18)
+    canvas.text(heading, at, 20, INDIGO, serif=True, width=COLUMN.width)
+    for index, each in enumerate(review.costliest):
+        _draw_mistake(scene, playback, index, each.step, verdict(each))
+
+
+def _draw_progress(scene: Scene, grading: Grading) -> None:
+    canvas, track = scene.canvas, FRect(_FIGURES.left + 16, _FIGURES.bottom - 26, 286, 12)
+    canvas.box(_FIGURES, PAPER, 12, SOFT_INK, 1.5)
+    text = scene.say("review.grading", progress=grading.progress)
+    canvas.text(text, (track.centerx, _FIGURES.top + 23), 18, INDIGO, width=track.width)
+    canvas.box(track, SHADED_PAPER, 6)
+    canvas.box(FRect(track.topleft, (max(track.width * grading.progress, 12), 12)), INDIGO, 6)
+
+
+def _draw_figures(scene: Scene, review: Review) -> None:
+    accuracy = "–" if review.accuracy is None else f"{review.accuracy:.0%}"
+    figures = {"analysis.accuracy": accuracy, "review.luck": f"{review.luck:+.0%}"}
+    for (label, figure), rect in zip(figures.items(), row_of(2, _FIGURES, 8), strict=True):
+        scene.canvas.box(rect, PAPER, 12, SOFT_INK, 1.5)
+        scene.canvas.text(figure, (rect.centerx, rect.top + 25), 30, INDIGO, serif=True)
+        at = (rect.centerx, rect.top + 54)
+        scene.canvas.text(scene.say(label), at, 15, SOFT_INK, width=rect.width - 10)
+
+
+def _draw_mistake(
+    scene: Scene, playback: Playback, index: int, step: int, verdict: Verdict
+) -> None:
+    canvas, top = scene.canvas, _MISTAKES_TOP + index * (_MISTAKE_HEIGHT + 7)
+    rect = FRect(COLUMN.left, top, COLUMN.width, _MISTAKE_HEIGHT)
+    go = functools.partial(playback.go_to, step)
+    is_hot = scene.ui.spot(f"mistake {index}", rect, go, keys=(pygame.K_1 + index,))
+    edge = (INDIGO, 4.0) if step == playback.step else (SOFT_INK, 1.5)
+    canvas.box(rect, mix(WHITE, GOLD, 0.25) if is_hot else PAPER, 12, *edge)
+    left, width = rect.left + 12, rect.width - 24
+    heading = f"{index + 1}.  {verdict.heading}"
+    canvas.text(heading, (left, top + 19), 17, RED, align="left", width=width)
+    canvas.text(verdict.advice, (left, top + 43), 18, align="left", width=width)
+    canvas.paragraph(verdict.reason, FRect(left, top + 56, width, 64), 15, SOFT_INK)

@@ -1,0 +1,154 @@
+"""`kyuuri analyze`."""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, table_size
+from kyuuri_scripts.terminal import print_table, progress_bar
+
+if TYPE_CHECKING:
+    from kyuuri_env.match.coach import Analysis
+    from kyuuri_env.match.grading import Review
+
+_LISTS = ("--hand", "--scores", "--played")
+
+
+class _TakingLists(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Joins `--hand 2 5 9`, which the shell has split."""
+        joined: list[str] = []
+        for word in args:
+            goes_on = joined[1:] and joined[-2] in _LISTS and not word.startswith("-")
+            if goes_on and word != "kyuuri":
+                joined[-1] += f" {word}"
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
+
+@click.command(cls=_TakingLists)
+@click.argument("subject", metavar="kyuuri|REPLAY")
+@click.option("--hand", metavar="CARDS", help="The cards that you hold, such as 2,5,9,Q,K,A.")
+@click.option("--scores", metavar="N,N...", help="Yours, then the others' in the order of play.")
+@click.option("--played", metavar="CARDS", help="All of this deal's cards so far, in order.")
+@table_size
+@game_options
+@click.option("--seat", type=int, help="Of a replay, the seat to review. [yours, or else 0]")
+@click.option("--policy", default="champion", show_default=True, help="It plays on in every seat.")
+@click.option("--samples", type=int, help="Draws of the hidden cards. [a few hundred]")
+@click.option("--seed", default=0, show_default=True, help="Seeds those draws.")
+@as_json
+def analyze(
+    subject: str,
+    players: int | None,
+    pairs: tuple[str, ...],
+    seat: int | None,
+    policy: str,
+    samples: int | None,
+    seed: int,
+    as_json: bool,
+    **typed: str | None,
+) -> None:
+    """Give each move's chance to win: in a hand of Kyuuri, or through a replay."""
+    from kyuuri_env.core.registry import known_games
+
+    given = {name: text for name, text in typed.items() if text is not None}
+    options, search = parse_options(pairs, players), {"samples": samples, "seed": seed}
+    if subject.lower() == "kyuuri":
+        if "hand" not in given or seat is not None:
+            raise click.UsageError("a typed position needs --hand, and takes no --seat")
+        _analyze_hand({**given, **options}, policy, search, as_json)
+    elif subject in known_games():
+        raise click.UsageError(f"only kyuuri can be typed in; give a replay of {subject} instead")
+    elif given or options:
+        raise click.UsageError(
+            "a replay holds its own cards and options; to type them, name kyuuri"
+        )
+    else:
+        _review(subject, seat, policy, search, as_json)
+
+
+def _analyze_hand(
+    typed: dict[str, Any], policy: str, search: dict[str, Any], as_json: bool
+) -> None:
+    import kyuuri_agents
+    from kyuuri_env.games.kyuuri import GAME, typed_view
+
+    view = typed_view(**typed)
+    analysis = kyuuri_agents.analyze(view, load_policy(policy, GAME.id), **search)
+    if as_json:
+        click.echo(json.dumps({"game": GAME.id, "policy": policy, **asdict(analysis)}, indent=2))
+    else:
+        click.echo(f"{GAME.text_of(view)}\n")
+        _print_moves(analysis, policy)
+
+
+def _print_moves(analysis: "Analysis", policy: str) -> None:
+    print_table(
+        f"Your moves, if {policy} then plays every seat (± one standard error)",
+        ["move", "win chance", "cost", "takes the penalty", "probability"],
+        [
+            [
+                each.name,
+                f"{each.win_share:.1%} ±{100 * each.error:.1f}",
+                f"{100 * each.cost:.1f} ±{100 * each.cost_error:.1f}" if each.cost else "best",
+                f"{each.loss_chance:.0%}",
+                f"{each.probability:.0%}",
+            ]
+            for each in analysis.moves
+        ],
+    )
+
+
+def _review(
+    path: str, seat: int | None, policy: str, search: dict[str, Any], as_json: bool
+) -> None:
+    from pathlib import Path
+
+    import kyuuri_agents
+    from kyuuri_env.match.replay import read_replay
+
+    game = read_replay(Path(path).expanduser()).game_id
+    with progress_bar("Analyzing") as show:
+        review = kyuuri_agents.review(
+            path, seat, load_policy(policy, game), on_progress=lambda done: show(done, ""), **search
+        )
+    if not as_json:
+        _print_review(review)
+        return
+    decisions = [
+        {**row, "moves": list(each.analysis)}
+        for row, each in zip(review, review.decisions, strict=True)
+    ]
+    figures = {name: getattr(review, name) for name in ("accuracy", "luck", "cost", "share")}
+    click.echo(
+        json.dumps({"game": game, "policy": policy, **figures, "decisions": decisions}, indent=2)
+    )
+
+
+def _print_review(review: "Review") -> None:
+    if review.accuracy is None:
+        click.echo("That seat had no choice that mattered.")
+        return
+    print_table(
+        "Each choice, and what it cost in points of win chance (± one standard error)",
+        ["played", "step", "win chance", "cost", "grade", "better"],
+        [
+            [
+                each.played.name,
+                f"{each.step}",
+                f"{each.played.win_share:.1%}",
+                f"{100 * each.played.cost:.1f} ±{100 * each.played.cost_error:.1f}",
+                each.grade,
+                each.best.name * each.is_fault,
+            ]
+            for each in review.decisions
+        ],
+    )
+    click.echo(
+        f"Accuracy: {review.accuracy:.0%}. Faults cost {100 * review.cost:.0f} points in all, and"
+        f" luck was worth {100 * review.luck:+.0f}."
+    )
