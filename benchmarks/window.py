@@ -3,11 +3,13 @@
 A frame is the reading of input and messages, the drawing, and the flip.
 """
 
+import itertools
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import pygame
@@ -25,6 +27,7 @@ from kyuuri_env.match.runner import MatchRunner
 from kyuuri_env.render import kyuuri
 from kyuuri_scripts.arguments import load_policy
 
+REPLAYS = Path(__file__).parents[1] / "tests" / "fixtures" / "replays_v1"
 SECONDS, THINKING_MS = 25, 1500
 FIRST_FRAME = """
 import sys, pygame
@@ -60,7 +63,15 @@ def start_up():
     print(f"First frame: median {np.median(seconds):.2f} s, longest {max(seconds):.2f} s")
 
 
-def frames(title, setup):
+def at_table(setup):
+    return lambda: launch.play(load_policy, get_game(setup.game_id), setup.options, setup)
+
+
+def in_review(game):
+    return lambda: launch.review(load_policy, REPLAYS / f"{game}.json")
+
+
+def frames(title, open_window, keys):
     """From the first frame on, so the time in which the policies load is included."""
     pump, flip, times = App.pump, pygame.display.flip, []
     began = pumped = pressed = time.perf_counter()
@@ -72,7 +83,7 @@ def frames(title, setup):
             pygame.event.post(pygame.Event(pygame.QUIT))
         elif pumped > pressed + 0.5 and not app.scene.dialog:
             pressed = pumped
-            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0))
+            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=next(keys), mod=0))
         pump(app)
 
     def timed_flip():
@@ -80,7 +91,7 @@ def frames(title, setup):
         times.append(1000 * (time.perf_counter() - pumped))
 
     App.pump, pygame.display.flip = timed_pump, timed_flip
-    launch.play(load_policy, get_game(setup.game_id), setup.options, setup)
+    open_window()
     App.pump, pygame.display.flip = pump, flip
     middle, high = np.percentile(times, [50, 99])
     late = sum(each > 16 for each in times)
@@ -132,6 +143,9 @@ def game_lengths():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["KYUURI_HOME"]:
         start_up()
-        for table in TABLES.items():
-            frames(*table)
+        for title, setup in TABLES.items():
+            frames(title, at_table(setup), itertools.repeat(pygame.K_RETURN))
+        for game in ("kyuuri", "black_janken"):
+            keys = itertools.chain([pygame.K_a], itertools.cycle([pygame.K_DOWN, pygame.K_RIGHT]))
+            frames(f"The review of {game}, while it is graded", in_review(game), keys)
         game_lengths()

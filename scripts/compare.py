@@ -50,6 +50,8 @@ def compare(
     from kyuuri_agents.loading import split_names
     from kyuuri_env.core.registry import get_game
 
+    if not policies[1:]:
+        raise click.UsageError("name at least two policies, with a space between them")
     options, usual = parse_options(pairs, players), get_game(game).evaluation_games
     entries = [[load_policy(name, game) for name in split_names(each)] for each in policies]
     others = [] if against is None else [load_policy(name, game) for name in split_names(against)]

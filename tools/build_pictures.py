@@ -40,6 +40,14 @@ def kyuuri(window):
     window.wait(300)
 
 
+def review(window):
+    sit(window, "kyuuri", ["dog", "tiger", "owl"], seed=5)
+    window.play_out(lambda actions: actions[len(actions) // 2])
+    window.press("review")
+    window.until(lambda: window.scene.grading and window.scene.grading.review is not None)
+    window.wait(100)
+
+
 def black_janken(window):
     sit(window, "black_janken", ["champion", "scripted:counter", "search"], seed=2)
     while window.next_turn():
@@ -64,6 +72,7 @@ def karuta(window):
 def picture(play):
     window = Window(LARGE)
     window.app.settings["language"] = "en"
+    window.app.settings["learned"] = ["kyuuri", "black_janken"]
     play(window)
     window.mouse(pygame.MOUSEMOTION, (0, 0))
     window.app.draw()
@@ -75,7 +84,8 @@ def picture(play):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", KYUURI_HOME=home)
-        pictures = {each.__name__: picture(each) for each in (seats, kyuuri, black_janken, karuta)}
+        scenes = (seats, kyuuri, black_janken, karuta, review)
+        pictures = {each.__name__: picture(each) for each in scenes}
     tables = pygame.Surface((LARGE[0] + GAP + SMALL[0], LARGE[1]))
     tables.fill("white")
     tables.blit(pictures["kyuuri"])
@@ -83,5 +93,5 @@ if __name__ == "__main__":
         small = pygame.transform.smoothscale(pictures[name], SMALL)
         tables.blit(small, (LARGE[0] + GAP, row * (SMALL[1] + GAP)))
     pygame.image.save(tables, IMAGES / "tables.png")
-    for name in ("seats", "karuta"):
+    for name in ("seats", "karuta", "review"):
         pygame.image.save(pictures[name], IMAGES / f"{name}.png")

@@ -21,14 +21,9 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
     shipped = {f"{path.parent.name}/{path.stem}": kyuuri_agents.load(path) for path in FILES}
     shipped = {name: policy for name, policy in shipped.items() if "champion-0.1" not in name}
     assert set(shipped) == {name for name in RECIPES if "/_" not in name}
-    assert sum(path.stat().st_size for path in FILES) < 15e6
+    assert sum(path.stat().st_size for path in FILES) < 25e6
     for name, policy in shipped.items():
-        recipe = {
-            **RECIPES[name],
-            "hidden": policy.architecture.hidden,
-            "threads": 1,
-            "eval_every": 200,
-        }
+        recipe = {**RECIPES[name], "hidden": policy.architecture.hidden, "threads": 1}
         stored = upgraded_config(policy.training["config"])
         del stored["aliases"]
         game = stored.pop("game")

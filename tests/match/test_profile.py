@@ -206,6 +206,8 @@ def test_karuta_figures(kyuuri):
         "matches": 4,
         "wins": 4,
         "win_rate": 1,
+        "accuracy": None,
+        "luck": None,
         **figures,
     }
     assert [each["take_ms"] for each in tables["by_kimariji"]] == [450, None, 900, None, None, None]

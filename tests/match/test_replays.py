@@ -6,7 +6,7 @@ from match_support import replay_of, runner_of
 from support import ROOT
 
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.match import coach, stream
+from kyuuri_env.match import stream
 from kyuuri_env.match.replay import MAX_BYTES, Replay, read_replay, write_replay
 
 TABLES = {
@@ -126,10 +126,3 @@ def test_evaluate_saves_replays(kyuuri, tmp_path, game):
     assert [each.players[:2] for each in replays] == [["champion", "random"]] * 2
     assert replays[0].log[0] != replays[1].log[0]
     assert all(each.views(0) for each in replays)
-
-
-def test_the_review_marks_the_five_widest_disagreements():
-    gaps = [0.0, 0.9, 0.1, 0.5, 0.8, 0.3, 0.7, 0.6]
-    steps = [({0: (1 + gap) / 2, 1: (1 - gap) / 2}, 1) for gap in gaps] + [(None, None)]
-    assert coach.marked(steps) == [1, 3, 4, 6, 7]
-    assert coach.marked(steps[:3]) == [1]

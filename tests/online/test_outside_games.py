@@ -100,3 +100,26 @@ def test_a_window_without_the_game_of_its_match_says_what_to_import(server, wind
     window.app.push(Online(window.app, server.url, guest.name))
     window.until(lambda: window.app.notices)
     assert "--import MODULE" in window.app.notices[0]
+
+
+@pytest.mark.slow
+def test_a_rematch_waits_for_the_same_people(server, window):
+    register_kuhn(), register_kuhn(version=1)
+    request = {"type": "private", "game": "kuhn", "password": "again", "options": {}}
+    guest = Guest(server.url, "Ren")
+
+    def play():
+        guest.send("private", game="kuhn", password="again")
+        window.until(lambda: getattr(window.scene, "has_begun", False))
+        guest.expect("match")
+        guest.send("move", move={"type": "resign"})
+        guest.expect("end")
+        window.until(lambda: "Ren resigned" in window.text)
+
+    window.app.push(Online(window.app, server.url, "Sora", request))
+    window.until(lambda: "(empty seat)" in window.text)
+    play()
+    window.click("again")
+    window.until(lambda: "Waiting for Ren" in window.text)
+    play()
+    assert len(list(window.app.profile.replays.iterdir())) == 2

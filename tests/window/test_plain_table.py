@@ -82,7 +82,7 @@ from kyuuri_scripts.main import main
 def pump_and_press(app, pump=App.pump):
     pump(app)
     if app.scenes:
-        done = app.scene.dialog or getattr(app.scene, "_views", None)
+        done = app.scene.dialog or getattr(app.scene, "_is_ready", False)
         key = pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0)
         pygame.event.post(pygame.Event(pygame.QUIT) if done else key)
 
@@ -181,16 +181,16 @@ def is_in_text(rect):
 
 def test_the_coach_advises_where_there_is_a_champion(window):
     ours = get_game("kyuuri")
-    register(dataclasses.replace(ours, name="bare", drawing=None, window=None, restore=None))
-    coach = kyuuri_agents.load("champion", ours)
-    window.app.local_process.service._coaches["bare"] = coach
+    register(dataclasses.replace(ours, name="bare", drawing=None, window=None))
+    coach = kyuuri_agents.load("champion+search", ours)
+    window.app.local_process.service._coach._coaches["bare"] = coach
     scene = sit(window, "bare", ["random"] * 2)
     window.next_turn()
+    coach.analyze = lambda view, analyze=coach.analyze: analyze(view | {"game": "kyuuri"})
     window.key(pygame.K_c)
     window.wait(50)
-    seen = kyuuri_env.from_view("kyuuri", scene.latest | {"game": "kyuuri"}).observe("player_0")
-    [chances] = coach.probabilities(seen["observation"][None], seen["action_mask"][None])
-    assert f"★ {chances.max():.0%}  {ours.actions[chances.argmax()]}" in window.text
+    best = coach.analyze(scene.latest).moves[0]
+    assert f"★ {best.win_share:.1%}  {best.name}" in window.text
     assert "1. deal: deal 0" in window.text and not window.layout_faults()
 
 

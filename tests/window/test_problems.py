@@ -10,9 +10,9 @@ from support import ROOT
 
 from kyuuri_env.app.window.analysis import Analysis
 from kyuuri_env.app.window.home import menu_of
+from kyuuri_env.app.window.match_scenes import review_of
 from kyuuri_env.app.window.online import Online
 from kyuuri_env.app.window.problems import refusal
-from kyuuri_env.app.window.review import Review
 from kyuuri_env.core.errors import FileFault
 from kyuuri_env.games.kyuuri import GAME as KYUURI
 from kyuuri_env.render.avatars import avatars_of, name_with_kind
@@ -43,7 +43,7 @@ def test_a_replay_that_cannot_be_opened(japanese, tmp_path, change, told):
     path = tmp_path / "a.json"
     if change:
         path.write_text(json.dumps(json.loads(REPLAY.read_text()) | change))
-    japanese.app.push(Review(japanese.app, path))
+    japanese.app.push(review_of(japanese.app, path))
     [notice] = japanese.until(lambda: japanese.app.notices)
     assert notice.startswith(str(path)) and told in notice
 

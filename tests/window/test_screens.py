@@ -59,7 +59,15 @@ def tour(window):
             if actions := window.actions():
                 window.click(actions[0])
         window.play_out()
-        yield from visit("review", "review.next_mark", "common.back", "leave")
+        yield from visit("review", "review.hands")
+        window.until(lambda: window.scene.grading.review is not None)
+        window.key(pygame.K_HOME)
+        for _ in range(8):
+            yield from visit("later")
+        yield from visit("earlier", "review.retry")
+        yield from visit(window.actions()[0], "done", "common.back", "leave")
+    yield from visit("puzzle.title")
+    yield from visit(window.until(window.actions)[0], "common.back")
     yield from visit("karuta", "common.rules", "close", "flash", "check", "knew", "common.back")
     yield from visit("branching", "listen", "next", "common.back")
     for number in range(len(LESSONS)):
@@ -239,9 +247,9 @@ def test_against_goes_straight_to_the_table_and_ignores_the_locks(kyuuri, quit_o
 
 @pytest.mark.slow
 def test_the_replay_command(kyuuri, quit_once):
-    seen = quit_once(lambda scene: scene._views)
+    seen = quit_once(lambda scene: scene._is_ready)
     kyuuri("replay", ROOT / "tests/fixtures/replays_v1/black_janken.json")
-    assert seen[0]._views[-1]["winners"]
+    assert seen[0].playback.steps[-1][0]["winners"]
 
 
 @pytest.mark.slow

@@ -1,22 +1,27 @@
 """Whole games of Kyuuri and Black Janken, through pygame's events."""
 
+import itertools
 import shutil
 
 import pygame
 import pytest
-from support import ROOT
+from support import ROOT, positions, started
 from window_support import Window
 
 import kyuuri_agents
-import kyuuri_env
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.match_scenes import match_scene_for
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.turn_scene import HINT_AFTER_MS
+from kyuuri_env.core.table import Table
+from kyuuri_env.games import black_janken
+from kyuuri_env.games.black_janken.rules import CARDS, unseen
+from kyuuri_env.games.black_janken.view import unseen_in
 from kyuuri_env.match.replay import read_replay
 from kyuuri_env.render import kyuuri as drawing
 from kyuuri_env.render.drawing import Frame
+from kyuuri_env.render.kyuuri_suits import cards_in
 
 HANDS = [[2, 5, 5, 9, 13, 14], [3, 4, 6, 7, 8, 10], [10, 10, 10, 11, 11, 11]]
 
@@ -76,12 +81,13 @@ def test_a_whole_game_by_keyboard_and_its_review(window, game, others):
     window.key(pygame.K_RIGHT)
     window.key(pygame.K_RETURN)
     review = window.scene
-    window.until(lambda: review.marks)
-    window.key(pygame.K_m)
-    assert review.step == review.marks[0] and "Coach disagrees: 1 of" in window.text
-    window.key(pygame.K_LEFT)
+    window.until(lambda: review.grading and review.grading.review is not None)
+    window.key(pygame.K_HOME)
+    window.key(pygame.K_DOWN)
+    step = review.playback.step
+    assert f"wins {review.grading.decisions[step].played.win_share:.1%}" in window.text
     window.key(pygame.K_p)
-    window.until(lambda: review.step > review.marks[0] + 3)
+    window.until(lambda: review.playback.step > step + 3)
     window.key(pygame.K_END)
     assert "Winner" in window.text
 
@@ -95,26 +101,77 @@ def test_grey_cards_cannot_be_picked_and_a_card_keeps_its_suit(window):
     assert scene.on_turn
     window.click("action 12 card 5")
     window.next_turn()
-    hand, played = drawing._suits(scene._animator.frame([]))
+    before = cards_in(scene._animator.frame([])).hands[0]
     window.click("action 3 card 2")
     window.next_turn()
-    hand_after, played_after = drawing._suits(scene._animator.frame([]))
-    assert (hand_after[1], played_after[len(played)]) == (hand[1], hand[2])
+    hands, played = cards_in(scene._animator.frame([]))
+    assert (hands[0][1], played[0][-1]) == (before[1], before[2])
 
 
 def test_no_card_is_shown_twice_in_a_deal():
-    env = kyuuri_env.env("kyuuri", num_players=7)
-    env.reset(seed=0)
-    while (view := env.view("player_2"))["to_act"] is not None:
-        ranks = view["hand"] + [rank for _, rank in view["plays"]]
-        hand, played = drawing._suits(Frame(view, []))
-        assert len(set(zip(ranks, hand + played, strict=True))) == len(ranks)
-        env.step(env.view(env.agent_selection)["legal_actions"][-1])
+    for env in positions(started("kyuuri", num_players=7), limit=90):
+        view, *others = map(env.view, env.possible_agents)
+        hands, played = cards_in(Frame(view, [], revealed=dict(enumerate(others, 1))))
+        assert len(set(itertools.chain(*hands.values(), *played))) == 42
+
+
+def test_the_table_says_whose_turn_it_is_what_to_match_and_who_was_penalized(window):
+    hands = [[2, 5, 5, 9, 13, 14], [2, 2, 2, 3, 3, 3], [10, 10, 10, 11, 11, 11]]
+    sit(window, policies=["dog", "tiger"], fixed={"hands": hands, "leader": 2})
+    window.next_turn()
+    assert {"Your turn", "To match"} <= set(window.text.split("\n"))
+    assert window.text.count("Below ") == 3
+    for _ in range(6):
+        window.next_turn()
+        window.click(window.actions()[-1])
+    window.until(lambda: "Grrr! Deal again!" in window.text, 100)
+    window.next_turn()
+    assert "Tiger took the last trick: +1" in window.text
+
+
+@pytest.mark.parametrize("options", [{"num_players": 3}, {"num_players": 5}, {"yellows": 2}])
+def test_the_count_of_unseen_cards_is_that_of_the_rules(options):
+    for env in positions(started("black_janken", **options), limit=120):
+        view = env.view("player_1")
+        state = Table.from_view(black_janken.GAME, view, 0).record
+        counted = unseen_in(view)
+        assert counted == {name: unseen(state, 1, CARDS.index(name)) for name in counted}
+
+
+def test_a_duel_is_told_step_by_step(window):
+    hands = [["white rock", "white paper"], ["yellow scissors"] * 2, ["white paper"] * 2]
+    sit(window, "black_janken", ["scripted:hunter", "random"], fixed={"hands": hands, "turn": 0})
+    window.next_turn()
+    window.click("action 9")
+    window.until(lambda: "You named Hunter" in window.text, 100)
+    window.next_turn()
+    window.click("action 3 card 0")
+    for told in ("PON!", "You won the duel", "You slipped away.", "You laid the", "was laid down"):
+        window.until(lambda told=told: told in window.text.replace("\n", " "), 100)
+
+
+def test_a_first_game_teaches_each_rule_once_and_can_be_skipped(window):
+    sit(window, fixed={"hands": HANDS, "leader": 2})
+    window.next_turn()
+    assert "A deal has" in window.text
+    window.key(pygame.K_g)
+    assert "Play a card at least" in window.text and window.actions()
+    window.app.pop()
+    sit(window, fixed={"hands": HANDS, "leader": 2})
+    window.next_turn()
+    assert "Play a card at least" in window.text
+    window.click("lesson.skip")
+    assert "lesson.skip" not in window.spots
+    window.app.pop()
+    sit(window, "black_janken", ["random"] * 2)
+    window.next_turn()
+    assert "lesson.skip" in window.spots
 
 
 def test_the_idle_hint_leads_to_the_rules(window):
     sit(window)
     window.next_turn()
+    window.key(pygame.K_x)
     window.wait(HINT_AFTER_MS - 1000, 500)
     assert "hint" not in window.spots
     window.wait(1500, 500)
@@ -125,19 +182,15 @@ def test_the_idle_hint_leads_to_the_rules(window):
 
 
 @pytest.mark.parametrize("game", ["kyuuri", "black_janken"])
-def test_the_coach_shows_the_champions_chances_from_the_view_alone(window, game):
+def test_the_coach_shows_the_figures_of_analyze(window, game):
     scene = sit(window, game, ["random"] * 3)
-    window.key(pygame.K_c)
-    for _ in range(5):
-        window.next_turn()
+    while window.next_turn() and len(scene.latest["legal_actions"]) == 1:
         window.click(window.actions()[0])
-    window.next_turn()
     window.key(pygame.K_c)
     window.wait(50)
-    seen = kyuuri_env.from_view(game, scene.latest, seed=99).observe("player_0")
-    champion = kyuuri_agents.load("champion", game)
-    [chances] = champion.probabilities(seen["observation"][None], seen["action_mask"][None])
-    assert f"★ {chances.max():.0%}" in window.text
+    moves = kyuuri_agents.analyze(scene.latest).moves
+    assert f"★ {moves[0].win_share:.1%}" in window.text
+    assert all(f"{each.win_share:.1%}" in window.text for each in moves)
 
 
 def test_whoever_is_out_may_skip_to_the_result(window):

@@ -55,7 +55,7 @@ def typed_view(hand: Typed, scores: Typed = (), played: Typed = (), **options: o
     worlds.rewind(rewind)
     for number, (seat, rank) in enumerate(plays, 1):
         if not worlds.masks[0, rank - TWO]:
-            who = f"the player {seat} after you" if seat else "you"
+            who = f"player {seat + 1} (you are player 1)" if seat else "you"
             raise InputError(
                 f"card {number} of played is impossible: {who} played {RANK_NAMES[rank]} under"
                 f" {RANK_NAMES[int(worlds.states[0].to_match)]} while holding a lower card, and"

@@ -1,10 +1,13 @@
 """The seat's chance to win through a game. It also shows where in the game the review stands."""
 
+from collections.abc import Callable
+
 from pygame import FRect
 
 from kyuuri_env.app.window.board import MARKS
 from kyuuri_env.app.window.gradings import Grading
 from kyuuri_env.app.window.review.verdict import TABLE
+from kyuuri_env.match.grading import Steps
 from kyuuri_env.render.canvas import Canvas
 from kyuuri_env.render.theme import GOLD, INDIGO, INK, PAPER, RED, SHADED_PAPER, SOFT_INK, Point
 
@@ -13,29 +16,33 @@ _PLOT = FRect(PANEL.left + 62, PANEL.top + 32, PANEL.width - 82, PANEL.height - 
 _CEILINGS = (0.2, 0.4, 0.6, 0.8, 1.0)
 
 
-def _x_of(step: int, steps: int) -> float:
-    return _PLOT.left + _PLOT.width * step / max(steps - 1, 1)
+def _axis_of(steps: Steps) -> Callable[[int], float]:
+    """All that comes after the seat's last move, as when it is out, gets only a short stretch."""
+    moves = (at for at in range(len(steps))[::-1] if steps[at][1] is not None)
+    end = min(1.05 * next(moves, len(steps)) + 1, len(steps) - 1)
+    return lambda step: _PLOT.left + _PLOT.width * min(step / max(end, 1), 1)
 
 
-def step_at(point: Point, grading: Grading, steps: int) -> int:
+def step_at(point: Point, grading: Grading, steps: Steps) -> int:
     """The nearest decision, or the end. A fault is easier to hit than the moves beside it."""
+    x_of = _axis_of(steps)
 
     def distance(step: int) -> float:
         is_fault = step in grading.decisions and grading.decisions[step].is_fault
-        return abs(_x_of(step, steps) - point[0]) - 6 * is_fault
+        return abs(x_of(step) - point[0]) - 6 * is_fault
 
-    return min([*grading.decisions, steps - 1], key=distance)
+    return min([*grading.decisions, len(steps) - 1], key=distance)
 
 
-def draw_graph(canvas: Canvas, grading: Grading, step: int, steps: int) -> None:
+def draw_graph(canvas: Canvas, grading: Grading, step: int, steps: Steps) -> None:
     shares = {at: each.played.win_share for at, each in grading.decisions.items()}
     if grading.review is not None:
-        shares[steps - 1] = grading.review.share
-    highest = max(shares.values(), default=0.5)
+        shares[len(steps) - 1] = grading.review.share
+    x_of, highest = _axis_of(steps), max(shares.values(), default=0.5)
     ceiling = next((each for each in _CEILINGS if each >= highest), 1.0)
 
     def place(at: int, share: float) -> Point:
-        return _x_of(at, steps), _PLOT.bottom - _PLOT.height * share / ceiling
+        return x_of(at), _PLOT.bottom - _PLOT.height * share / ceiling
 
     canvas.box(PANEL, PAPER, 12, SOFT_INK, 1.5)
     at = (_PLOT.left, PANEL.top + 15)
@@ -44,7 +51,7 @@ def draw_graph(canvas: Canvas, grading: Grading, step: int, steps: int) -> None:
         y = place(0, share)[1]
         canvas.line([(_PLOT.left, y), (_PLOT.right, y)], SHADED_PAPER, 2)
         canvas.text(f"{share:.0%}", (_PLOT.left - 10, y), 15, SOFT_INK, align="right")
-    x = _x_of(step, steps)
+    x = x_of(step)
     canvas.box(FRect(x - 3, _PLOT.top - 4, 6, _PLOT.height + 8), GOLD, 3)
     canvas.line([place(*each) for each in shares.items()], INDIGO, 2)
     for number, decision in grading.decisions.items():

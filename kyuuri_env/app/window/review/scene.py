@@ -100,7 +100,7 @@ class Review(Scene):
         playback, steps = self.playback, len(self.playback.steps)
         is_press = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
         if point and is_press and self.grading and graph.PANEL.collidepoint(point):
-            playback.go_to(graph.step_at(point, self.grading, steps))
+            playback.go_to(graph.step_at(point, self.grading, playback.steps))
         elif point and is_press and not self.grading and _TRACK.inflate(0, 14).collidepoint(point):
             playback.go_to(round(point[0] / _TRACK.width * (steps - 1)))
         elif event.type == pygame.KEYDOWN and event.key in (pygame.K_HOME, pygame.K_END):
@@ -127,7 +127,7 @@ class Review(Scene):
         decision = grading.decisions.get(playback.step)
         analysis = decision.analysis if decision and playback.at_rest else None
         Board(self, playback.drawing, TABLE).draw(frame, analysis=analysis, played=played)
-        graph.draw_graph(self.canvas, grading, playback.step, len(playback.steps))
+        graph.draw_graph(self.canvas, grading, playback.step, playback.steps)
         column.draw_column(self, playback, grading, frame)
         retry = (lambda: app.push(Retry(app, playback, decision.analysis))) if decision else None
         view = playback.steps[playback.step][0]

@@ -1,0 +1,116 @@
+"""The coach's review, and what follows from it: retries, playing on, puzzles and statistics."""
+
+import json
+import shutil
+
+import pygame
+import pytest
+from support import FIXTURES
+
+from kyuuri_env.app.profile.puzzles import unsolved
+from kyuuri_env.app.profile.store import FILE, Profile
+from kyuuri_env.app.window.match_scenes import match_scene_for, review_of
+from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.review import graph
+
+# Whoever always plays the lowest card of the first hand keeps an ace to the end.
+DEAL = {"hands": [[2, 3, 9, 10, 11, 14], [4, 5, 6, 7, 8, 12], [4, 5, 6, 7, 8, 13]], "leader": 0}
+
+
+def lose(window):
+    setup = Setup("kyuuri", ["frog", "catfish"], seed=1, fixed={**DEAL, "scores": [20, 20, 20]})
+    window.app.push(match_scene_for(window.app, "kyuuri", setup))
+    window.play_out(lambda actions: actions[0])
+    window.until(lambda: "Accuracy" in window.text)
+
+
+def graded(window):
+    review = window.scene
+    window.until(lambda: review.grading and review.grading.review is not None)
+    window.wait(25)
+    return review
+
+
+def choose(window, action):
+    window.click(next(each for each in window.actions() if each.split()[1] == f"{action}"))
+    window.wait(25)
+
+
+def test_from_a_lost_game_to_a_solved_puzzle(window):
+    lose(window)
+    window.key(pygame.K_r)
+    review = graded(window)
+    worst = review.grading.review.costliest[0]
+    assert review.playback.step == worst.step and worst.grade == "blunder"
+    assert f"penalty {worst.played.loss_chance:.0%} of the time" in window.text.replace("\n", " ")
+
+    window.key(pygame.K_t)
+    assert "%" not in window.text
+    choose(window, worst.best.action)
+    assert "Well played" in window.text
+    window.press("done", "common.back", "leave")
+
+    waiting = unsolved(Profile())
+    assert f"Puzzles: {len(waiting)}" in window.text and waiting[0].step == worst.step
+    window.press("puzzle.title")
+    window.until(window.actions)
+    choose(window, worst.action)
+    assert "will come back" in window.text.replace("\n", " ")
+    assert unsolved(Profile()) == [*waiting[1:], waiting[0]]
+    window.press("common.back", "puzzle.title")
+    for puzzle in (*waiting[1:], waiting[0]):
+        window.until(window.actions)
+        choose(window, review.grading.decisions[puzzle.step].best.action)
+        window.press("next")
+    assert "You solved them all" in window.text and not unsolved(Profile())
+
+
+def test_the_graph_leads_to_a_move_and_all_hands_can_be_shown(window):
+    lose(window)
+    window.click("review")
+    review = graded(window)
+    window.click(graph.PANEL.inflate(-20, 0).midleft)
+    assert review.playback.step == 0 and not review.playback.frame().revealed
+    window.press("review.hands")
+    window.wait(100)
+    revealed = review.playback.frame().revealed
+    assert [revealed[seat]["hand"] for seat in (1, 2)] == DEAL["hands"][1:]
+
+
+def test_playing_on_starts_from_that_move_and_is_not_kept(window):
+    lose(window)
+    window.click("review")
+    review = graded(window)
+    then = review.playback.steps[review.playback.step][0]
+    window.key(pygame.K_o)
+    window.until(lambda: window.scene.has_begun)
+    window.next_turn()
+    assert all(window.scene.latest[key] == then[key] for key in ("hand", "plays", "scores"))
+    window.play_out()
+    assert "practice" in window.text and len(list(Profile().replays.iterdir())) == 1
+
+
+def test_accuracy_is_in_the_statistics(window, kyuuri):
+    lose(window)
+    accuracy = window.scene._grading.review.accuracy
+    window.press("leave", "analysis.title")
+    assert f"Accuracy {accuracy:.0%}, luck" in window.text
+    assert json.loads(kyuuri("stats", "--json").stdout)["matches"][0]["accuracy"] == pytest.approx(
+        accuracy, abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("game", ["kyuuri", "black_janken"])
+def test_a_released_replay_is_graded_but_makes_no_puzzles_of_others_moves(window, game):
+    window.app.push(review_of(window.app, FIXTURES / "replays_v1" / f"{game}.json"))
+    assert graded(window).grading.decisions and not window.layout_faults()
+    window.key(pygame.K_s)
+    window.until(lambda: window.scene.playback.seat == 1)
+    assert graded(window).grading.decisions and not unsolved(Profile())
+
+
+def test_version_2_of_the_profile_opens_whole(home, kyuuri):
+    shutil.copytree(FIXTURES / "profile_v2", home)
+    assert (home / FILE).exists() and len(unsolved(Profile())) == 1
+    [match] = json.loads(kyuuri("stats", "--json").stdout)["matches"]
+    assert 0 < match["accuracy"] < 0.5 and Profile().settings()["learned"]
