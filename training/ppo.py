@@ -61,7 +61,7 @@ class SelfPlayPPO(Learner):
             load_weights(self.actor, first_weights, config.model)
         if config.symmetric:
             assert isinstance(self.actor, Actor)
-            tie_actor(self.actor, game)
+            tie_actor(self.actor, game, is_trained=bool(first_weights))
         self._average = Average(self.actor, config.averaging) if config.averaging else None
         outputs = self.actor.sizes[-1] if isinstance(self.actor, Actor) else len(game.actions)
         self._optimizer = Optimizer(self.actor, outputs, config, critic_dtype)

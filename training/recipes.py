@@ -40,6 +40,7 @@ _BY_GAME: dict[str, dict[str, Any]] = {
 }
 
 _EVERY_KYUURI_TABLE = {"num_players": [4, 3, 4, 5, 6, 7]}
+_EVERY_JANKEN_TABLE = {"num_players": [4, 3, 4, 5]}
 _QUICK_KARUTA = {"cards_per_side": 8, "memorize_seconds": 30}
 
 
@@ -64,6 +65,12 @@ def _karuta_level(body: str) -> dict[str, Any]:
     }
 
 
+def _rival(steps: int, **settings: Any) -> dict[str, Any]:
+    """A short run with the game's defaults, which has ways of its own."""
+    unwatched = {"eval_every": 10_000, "eval_games": 100}
+    return {"options": _EVERY_JANKEN_TABLE, "steps": steps, **unwatched, **settings}
+
+
 def _critic(stage: str, **settings: Any) -> dict[str, Any]:
     """Adds a critic of win chances to the policy of a stage, which stays as it is."""
     return {
@@ -81,7 +88,7 @@ def _critic(stage: str, **settings: Any) -> dict[str, Any]:
     }
 
 
-# Plain self-play from scratch, over each game's preset. The baseline is only watched.
+# From scratch, over each game's preset. The baseline is only watched.
 _WATCHED = {"baseline": "champion-0.1", "eval_every": 200, "eval_games": 8000}
 _MOSTLY_FOUR = {"num_players": [4, 3, 4, 5, 4, 6, 4, 7]}
 _CHAMPIONS: dict[str, dict[str, Any]] = {
@@ -111,8 +118,13 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         options={**_EVERY_KYUURI_TABLE, "reward": "win"},
         also=[{"follow": "previous"}],
     ),
+    "black_janken/_rival_1": _rival(12_000_000, seed=1),
+    "black_janken/_rival_2": _rival(5_000_000, seed=2),
+    "black_janken/_rival_3": _rival(
+        12_000_000, seed=3, opponents=("scripted:counter", "scripted:bluffer"), league_share=0.5
+    ),
     "black_janken/_wins": {
-        "options": {"num_players": [4, 3, 4, 5]},
+        "options": _EVERY_JANKEN_TABLE,
         "hidden": (192, 192),
         "steps": 200_000_000,
         "num_envs": 4096,
@@ -123,7 +135,24 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         "averaging": 16,
         **_WATCHED,
     },
-    "black_janken/champion": _critic("black_janken/_wins", options={"num_players": [4, 3, 4, 5]}),
+    # Self-play alone comes to count on the others to stop the leader, which strangers may not do.
+    "black_janken/_league": {
+        "options": _EVERY_JANKEN_TABLE,
+        "start_from": _last("black_janken/_wins"),
+        "opponents": tuple(_last(f"black_janken/_rival_{number}") for number in (1, 2, 3)),
+        "league_share": 0.75,
+        "symmetric": True,
+        "steps": 100_000_000,
+        "num_envs": 8192,
+        "learning_rate": 1.2e-3,
+        "gae_lambda": 0.5,
+        "entropy": 0.03,
+        "final_entropy": 0.01,
+        "magnet": 0.0,
+        "averaging": 16,
+        **_WATCHED,
+    },
+    "black_janken/champion": _critic("black_janken/_league", options=_EVERY_JANKEN_TABLE),
 }
 _OWN_SETTINGS: dict[str, dict[str, Any]] = {
     "kyuuri/frog": _animal(1_000_000, entropy=1.5, final_entropy=1.5),

@@ -65,11 +65,8 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
     config = Config(game.id, full_options, also, **values)
     if config.algo == "sb3":
         _check_for_sb3(config)
-    if config.symmetric and not (game.symmetry and _is_plain(vars(config))):
-        raise InputError(
-            "symmetric needs a game with a symmetry, such as black_janken, and no opponents,"
-            " start_from or model"
-        )
+    if config.symmetric and not (game.symmetry and config.model == MLP):
+        raise InputError("symmetric needs our perceptron, and a game such as black_janken")
     counts = [each.num_players for each in variants_of(config)]
     most = MAX_ROLLOUT_BYTES // (4 * game.state_size + len(game.actions))
     if config.num_envs * (config.rollout_steps + max(counts)) > most:

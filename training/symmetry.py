@@ -10,16 +10,25 @@ import itertools
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils import parameters_to_vector
 
+from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import Ints
 from kyuuri_training.model import Perceptron
 
+# Rounding lets tied weights part a little over a long run.
+_DRIFT = 0.01
 
-def tie_actor(actor: Perceptron, game: Game) -> None:
+
+def tie_actor(actor: Perceptron, game: Game, *, is_trained: bool) -> None:
     assert game.symmetry
+    before = parameters_to_vector(actor.parameters()).detach()
     actions = game.symmetry.rotation(len(game.actions), game.symmetry.actions)
     _tie(actor, game, game.symmetry.of_layout(game.observation), actions)
+    change = (parameters_to_vector(actor.parameters()) - before).norm() / before.norm()
+    if is_trained and change > _DRIFT:
+        raise InputError("symmetric would erase what start_from learned without it")
 
 
 def tie_critic(critic: Perceptron, game: Game) -> None:

@@ -255,3 +255,16 @@ def test_the_magnet_settles_the_cycles_of_plain_self_play(kuhn, tmp_path):
 
     assert last_nash_conv(tmp_path / "damped") < 0.05
     assert last_nash_conv(tmp_path / "plain", magnet=0, barrier=0) > 0.1
+
+
+def test_only_a_symmetric_policy_can_go_on_symmetrically(tmp_path):
+    settings = {**TINY, "steps": 2000, "symmetric": True, "opponents": ["random"]}
+    for name, symmetric in (("tied", True), ("free", False)):
+        kyuuri_training.train(
+            "black_janken", tmp_path / name, **settings | {"symmetric": symmetric}
+        )
+    kyuuri_training.train("black_janken", tmp_path / "a", start_from=tmp_path / "tied", **settings)
+    with pytest.raises(ValueError, match="would erase"):
+        kyuuri_training.train(
+            "black_janken", tmp_path / "b", start_from=tmp_path / "free", **settings
+        )
