@@ -12,15 +12,17 @@ from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy, is_greedy, name_of
 from kyuuri_env.core.policy_inputs import given_views, positions
-from kyuuri_env.core.types import Doubles, Floats, Ints, Mask, View
+from kyuuri_env.core.types import Bools, Doubles, Floats, Ints, Mask, View
 from kyuuri_env.match.coach import Analysis
 
-DEFAULT_SAMPLES = 32
+DEFAULT_SAMPLES = 40
 # Search can raise any move, even one that the policy never makes.
 _LEAST_PROBABILITY = 1e-4
 # The temperature when there is no noise. A policy that mixes must stay mixed, or be read.
-_GREEDY_TEMPERATURE, _MIXED_TEMPERATURE = 0.001, 0.03
-_TEMPERATURE_PER_VARIANCE = 100
+_GREEDY_TEMPERATURE, _MIXED_TEMPERATURE = 0.002, 0.03
+_TEMPERATURE_PER_ERROR = 0.3
+# Nine tenths of the gain lie in the third of the positions in which a good network has doubts.
+_LEAST_DOUBT, _DOUBTING_SAMPLES = 0.05, 2
 
 
 class SearchingPolicy:
@@ -71,14 +73,20 @@ class SearchingPolicy:
         views = given_views(views, masks)
         priors = ask_probabilities(self.unaided, self.game, Question.plain(seen, masks))
         scores = np.where(masks, np.log(priors + _LEAST_PROBABILITY), -np.inf)
-        searched = np.flatnonzero(masks.sum(axis=1) > 1).tolist()
+        searched = np.flatnonzero((masks.sum(axis=1) > 1) & ~self._is_sure(priors)).tolist()
         found = self._lookahead.values([views[row] for row in searched], self.samples, rng)
         for row, values in zip(searched, found, strict=True):
             scores[row] += self._evidence(values, int(scores[row].argmax()))
         return np.asarray(softmax(scores, axis=1), np.float32)
 
+    def _is_sure(self, priors: Floats) -> Bools:
+        """A policy that gives only one move any chance says nothing of its doubts."""
+        doubts = np.sort(priors, axis=1)[:, :-1].sum(axis=1)
+        least = min(_LEAST_DOUBT, _DOUBTING_SAMPLES / self.samples)
+        return np.asarray((doubts > 0) & (doubts < least))
+
     def _evidence(self, values: MoveValues, favourite: int) -> Doubles:
         least = _GREEDY_TEMPERATURE if self.greedy else _MIXED_TEMPERATURE
-        temperatures = least + _TEMPERATURE_PER_VARIANCE * values.errors(favourite) ** 2
+        temperatures = least + _TEMPERATURE_PER_ERROR * values.errors(favourite)
         shares = values.win_shares
         return np.asarray((shares - shares[favourite]) / temperatures)
