@@ -5,13 +5,17 @@ Seed 2026 was not used while the recipes were chosen.
 
 import itertools
 import sys
+import tempfile
+from pathlib import Path
 
 from kyuuri_agents import evaluate, load
 from kyuuri_agents.loading import baselines
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.registry import get_game
+from kyuuri_training import train
 
 SEED = 2026
+CARD_GAMES, STRANGERS_STEPS = ("kyuuri", "black_janken"), 40_000_000
 ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")
 KARUTA_SIZES = {"8 cards": {"cards_per_side": 8, "memorize_seconds": 30}, "25 cards": {}}
 
@@ -45,12 +49,28 @@ def champion(game, opponents, games, more=None):
     )
 
 
+def against_first_release():
+    for game in CARD_GAMES:
+        champion(game, ["champion-0.1"], 30_000, more={4: 200_000})
+        print("The other way round:", share(game, "champion-0.1", "champion", 30_000))
+
+
+def strangers():
+    """Networks that the default settings give, and that no champion has met."""
+    for game in CARD_GAMES:
+        with tempfile.TemporaryDirectory() as run:
+            train(game, run, steps=STRANGERS_STEPS, seed=SEED, threads=1, eval_every=10_000)
+            stranger = load(Path(run, "latest.safetensors"))
+        for name in ("champion", "champion-0.1"):
+            print(game, name, share(game, name, stranger, 60_000), flush=True)
+
+
 def kyuuri():
     champion("kyuuri", baselines("kyuuri")[1:], 10_000)
 
 
 def kyuuri_search():
-    champion("kyuuri", ["search"], 1600, more={6: 4200, 7: 3500})
+    print(share("kyuuri", "champion", "search", 1600))
 
 
 def animals():
@@ -84,7 +104,7 @@ def black_janken():
 
 
 def black_janken_search():
-    champion("black_janken", ["search"], 2000)
+    print(share("black_janken", "champion", "search", 2000))
 
 
 def karuta():
@@ -109,7 +129,16 @@ def karuta():
 
 
 if __name__ == "__main__":
-    parts = (kyuuri, kyuuri_search, animals, black_janken, black_janken_search, karuta)
+    parts = (
+        against_first_release,
+        strangers,
+        kyuuri,
+        kyuuri_search,
+        animals,
+        black_janken,
+        black_janken_search,
+        karuta,
+    )
     for part in parts:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(f"# {part.__name__}")
