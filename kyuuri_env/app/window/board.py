@@ -13,7 +13,7 @@ from kyuuri_env.match.grading import Grade, grade_of
 from kyuuri_env.render.canvas import shrunk
 from kyuuri_env.render.drawing import Choice, Drawing, Frame
 from kyuuri_env.render.labels import tag
-from kyuuri_env.render.theme import GOLD, INDIGO, INK, PAPER, RED, WHITE, Colour, mix
+from kyuuri_env.render.theme import GOLD, INDIGO, INK, PAPER, RED, WHITE, WIDTH, Colour, mix
 
 # As in chess, with the fill and the ink of each.
 MARKS: dict[Grade, tuple[str, Colour, Colour]] = {
@@ -23,7 +23,7 @@ MARKS: dict[Grade, tuple[str, Colour, Colour]] = {
     "mistake": ("? ", mix(WHITE, RED, 0.42), INK),
     "blunder": ("?? ", RED, WHITE),
 }
-_HEAD_ROOM = 150  # Above a choice that is nearer the top than this, a label would hide the bar.
+_HEAD_ROOM = FRect(0, 0, WIDTH, 150)  # Above a choice up here, a label would hide the bar.
 
 
 def _number_key(index: int) -> tuple[int, ...]:
@@ -113,7 +113,7 @@ class Board:
         canvas = self._scene.canvas
         for choice in {each.action: each for each in reversed(choices) if not each.label}.values():
             rect, width = choice.rect, min(choice.rect.width + 4, 100)
-            if rect.top < _HEAD_ROOM:
+            if rect.colliderect(self._on_page(_HEAD_ROOM)):
                 figure_at, played_at = [(rect.centerx + x, rect.bottom + 2) for x in (-52, 52)]
             else:
                 figure_at, played_at = (rect.centerx, rect.top - 20), (rect.centerx, rect.centery)
