@@ -65,6 +65,9 @@ def review(
 
 def _analyst(policy: PolicyOrName, game: Game) -> SearchingPolicy:
     if game.restore is None:
-        raise InputError(f"{game.id} cannot be analyzed, since a view does not rebuild it")
+        raise InputError(
+            f"{game.id} cannot be analyzed: the coach needs a game that is played in turns, and"
+            " that can be set up from what one seat sees"
+        )
     loaded = load(policy, game)
     return loaded if isinstance(loaded, SearchingPolicy) else SearchingPolicy(loaded, game)

@@ -58,14 +58,16 @@ def analyze(
     given = {name: text for name, text in typed.items() if text is not None}
     options, search = parse_options(pairs, players), {"samples": samples, "seed": seed}
     if subject.lower() == "kyuuri":
-        if "hand" not in given or seat is not None:
-            raise click.UsageError("a typed position needs --hand, and takes no --seat")
+        if "hand" not in given:
+            raise click.UsageError("a typed position needs --hand, such as --hand 2,5,9,Q,K,A")
+        if seat is not None:
+            raise click.UsageError("--seat is for replays; in a typed position you are seat 0")
         _analyze_hand({**given, **options}, policy, search, as_json)
     elif subject in known_games():
         raise click.UsageError(f"only kyuuri can be typed in; give a replay of {subject} instead")
     elif given or options:
         raise click.UsageError(
-            "a replay holds its own cards and options; to type them, name kyuuri"
+            f"to type a position, name kyuuri, not {subject!r}; a replay takes no cards or options"
         )
     else:
         _review(subject, seat, policy, search, as_json)
@@ -89,7 +91,7 @@ def _analyze_hand(
 def _print_moves(analysis: "Analysis", policy: str) -> None:
     print_table(
         f"Your moves, if {policy} then plays every seat (± one standard error)",
-        ["move", "win chance", "cost", "takes the penalty", "probability"],
+        ["move", "win chance", "cost", "takes the penalty", f"{policy} plays it"],
         [
             [
                 each.name,
@@ -111,13 +113,14 @@ def _review(
     import kyuuri_agents
     from kyuuri_env.match.replay import read_replay
 
-    game = read_replay(Path(path).expanduser()).game_id
+    replay = read_replay(Path(path).expanduser())
+    game, seat = replay.game_id, (replay.seat or 0) if seat is None else seat
     with progress_bar("Analyzing") as show:
         review = kyuuri_agents.review(
             path, seat, load_policy(policy, game), on_progress=lambda done: show(done, ""), **search
         )
     if not as_json:
-        _print_review(review)
+        _print_review(review, seat)
         return
     decisions = [
         {**row, "moves": list(each.analysis)}
@@ -129,12 +132,12 @@ def _review(
     )
 
 
-def _print_review(review: "Review") -> None:
+def _print_review(review: "Review", seat: int) -> None:
     if review.accuracy is None:
         click.echo("That seat had no choice that mattered.")
         return
     print_table(
-        "Each choice, and what it cost in points of win chance (± one standard error)",
+        f"Seat {seat}'s choices, and their costs in points of win chance (± one standard error)",
         ["played", "step", "win chance", "cost", "grade", "better"],
         [
             [
@@ -150,5 +153,5 @@ def _print_review(review: "Review") -> None:
     )
     click.echo(
         f"Accuracy: {review.accuracy:.0%}. Faults cost {100 * review.cost:.0f} points in all, and"
-        f" luck was worth {100 * review.luck:+.0f}."
+        f" luck was {review.luck:+.0%}. `kyuuri replay` shows these moves at the table."
     )

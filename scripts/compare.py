@@ -50,9 +50,9 @@ def compare(
     from kyuuri_agents.loading import split_names
     from kyuuri_env.core.registry import get_game
 
+    options, usual = parse_options(pairs, players), get_game(game).evaluation_games
     if not policies[1:]:
         raise click.UsageError("name at least two policies, with a space between them")
-    options, usual = parse_options(pairs, players), get_game(game).evaluation_games
     entries = [[load_policy(name, game) for name in split_names(each)] for each in policies]
     others = [] if against is None else [load_policy(name, game) for name in split_names(against)]
     if report:
@@ -78,6 +78,8 @@ def compare(
             ["policy", *first.cells()],
             [[each.policy, *each.cells().values()] for each in result.results],
         )
+        if any(each.difference_low < 0 < each.difference_high for each in result.results):
+            click.echo("Where a paired interval holds 0, these games show no difference.")
         print_namesakes(game, [*policies, result.against])
     if report:
         from kyuuri_agents.reports.comparison import report_html

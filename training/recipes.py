@@ -152,7 +152,13 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         "averaging": 16,
         **_WATCHED,
     },
-    "black_janken/champion": _critic("black_janken/_league", options=_EVERY_JANKEN_TABLE),
+    "black_janken/champion": _critic(
+        "black_janken/_league",
+        options=_EVERY_JANKEN_TABLE,
+        symmetric=True,
+        critic_hidden=(256, 192),
+        steps=72_000_000,
+    ),
 }
 _OWN_SETTINGS: dict[str, dict[str, Any]] = {
     "kyuuri/frog": _animal(1_000_000, entropy=1.5, final_entropy=1.5),

@@ -71,6 +71,10 @@ class Coach(Protocol):
         """The same view always gets the same figures."""
 
 
+def can_be_searched(game: Game) -> bool:
+    return game.match is None and game.restore is not None
+
+
 def has_coach(game: Game) -> bool:
-    is_in_turns = game.match is None and game.restore is not None
-    return is_in_turns and CHAMPION in resolved(game.checkpoints)
+    """It may import the game's checkpoints, which is slow."""
+    return can_be_searched(game) and CHAMPION in resolved(game.checkpoints)

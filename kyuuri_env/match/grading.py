@@ -1,5 +1,6 @@
 """Grades a seat's decisions by what they cost, and tells its skill from its luck."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -117,8 +118,9 @@ class Review(Rows):
 
     @property
     def luck(self) -> float:
-        """What its own faults do not explain: the cards, and how well the others played."""
-        return self.share - (self.fair_share - self.cost)
+        """Its share, less what its play deserved. Each fault gave up a part of the fair share."""
+        kept = math.prod(each.played.win_share / each.best.win_share for each in self.faults)
+        return self.share - self.fair_share * kept
 
     def __iter__(self) -> Iterator[dict[str, object]]:
         for each in self.decisions:

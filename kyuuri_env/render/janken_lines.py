@@ -33,7 +33,7 @@ def move_name(frame: JankenFrame, action: int, say: Words) -> str:
     if action in (PUSH, LAY):
         return say("janken.pushing" if action == PUSH else "janken.laying")
     if action >= NAME_FIRST:
-        return frame.avatars[frame.rivals[action - NAME_FIRST]].name
+        return say("janken.naming", name=frame.avatars[frame.rivals[action - NAME_FIRST]].name)
     colour, sign = (say(f"janken.{each}") for each in CARDS[action].split())
     return say("janken.card", colour=colour, sign=sign)
 
@@ -41,9 +41,11 @@ def move_name(frame: JankenFrame, action: int, say: Words) -> str:
 def reason(frame: JankenFrame, played: MoveEstimate, better: MoveEstimate, say: Words) -> str:
     if frame.view["phase"] == "black":
         return ""
-    chances = {"played": played.gain_chance, "better": better.gain_chance}
-    if better.gain_chance > played.gain_chance + _PLAIN_DIFFERENCE:
-        return say("janken.likelier", **chances)
+    wins, losses = better.gain_chance - played.gain_chance, played.loss_chance - better.loss_chance
+    if wins > max(losses, _PLAIN_DIFFERENCE):
+        return say("janken.likelier", played=played.gain_chance, better=better.gain_chance)
+    if losses > _PLAIN_DIFFERENCE:
+        return say("janken.safer", played=played.loss_chance, better=better.loss_chance)
     return say("janken.better_later", played=played.win_share, better=better.win_share)
 
 

@@ -122,27 +122,27 @@ def _plaque(
     view, (x, y), out = frame.view, centre, frame.view["out"][seat]
     edge = (RED, 4.5) if _is_on_turn(frame, seat) else (SOFT_INK, 1.5)
     canvas.box(rect_at(centre, (194, 128)), SHADED_PAPER if out else PAPER, 14, *edge)
-    _face(canvas, frame, seat, (x - 44, y - 15))
+    _face(canvas, frame, seat, (x - 44, y - (32 if revealed else 15)), 58 if revealed else 88)
     canvas.text(frame.avatars[seat].name, (x, y + 45), 20, SOFT_INK if out else INK, width=176)
     _score(canvas, frame, seat, rect_at((x + 47, y - 29), (84, 56)))
     if out:
         canvas.text(canvas.say("kyuuri.out"), (x + 47, y + 17), 18, RED, width=86)
     elif revealed is not None:
-        for card, card_x in zip(revealed, spread(len(revealed), x, 31, 186), strict=True):
-            canvas.picture(playing_cards.small_face(*card), (card_x, y + 13), 30)
+        for card, card_x in zip(revealed, spread(len(revealed), x, 29, 186), strict=True):
+            canvas.picture(playing_cards.small_face(*card), (card_x, y + 18), 26)
     else:
         held = tricks_of(view) - sum(who == seat for who, _ in view["plays"])
         for card_x in spread(held, x + 47, 11, 70):
             canvas.picture(playing_cards.BACK, (card_x, y + 17), 18)
 
 
-def _face(canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point) -> None:
+def _face(canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point, width: float) -> None:
     avatar, (x, y), fallen = frame.avatars[seat], centre, float(frame.view["out"][seat])
     if frame.during("out", seat):
         fallen = eased(frame.progress, 0.1, 0.7)
     pose = reactions.pose_of(avatar, kyuuri_lines.mood_of(frame, seat), frame.progress)
     at = (x + pose.right, y + pose.down + 14 * fallen)
-    canvas.picture(avatar.face, at, 88, angle=pose.angle + 90 * fallen, opacity=1 - fallen)
+    canvas.picture(avatar.face, at, width, angle=pose.angle + 90 * fallen, opacity=1 - fallen)
     if fallen:
         canvas.picture(decor.CUCUMBER, (x, y - 50 * (1 - fallen)), 104, angle=35, opacity=fallen)
 

@@ -58,6 +58,7 @@ def test_a_typed_position_is_the_position(players):
     [
         "2,5,10,Q,K,A",
         "a k q t 5 2",
+        "♠1 ♥13 ♥12 ♣10 ♦5 ♠2",
         " 2, 5 ,10,q,k,a,",
         "２、５、１０、Ｑ、Ｋ、Ａ",
         "2s 5h 10♦ Qc KS ah",

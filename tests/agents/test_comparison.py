@@ -66,7 +66,7 @@ def deal_means(game, policy, against, deals, adjusted):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "policy", "against"),
-    [("kyuuri", "owl", "dog"), ("black_janken", "champion", "scripted:hunter")],
+    [("kyuuri", "owl", "dog"), ("black_janken", "champion", "champion-0.1")],
 )
 def test_adjusting_for_luck_keeps_the_mean_and_cuts_the_variance(game, policy, against):
     plain, adjusted = (

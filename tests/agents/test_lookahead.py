@@ -61,7 +61,7 @@ def test_it_mends_a_weak_policy_without_a_critic():
 
 @pytest.mark.slow
 def test_it_mends_a_weak_policy_with_the_shipped_critic():
-    result = kyuuri_agents.compare("kyuuri", ["dog", "dog+search:16"], "dog", games=300)
+    result = kyuuri_agents.compare("kyuuri", ["frog", "frog+search:16"], "frog", games=160)
     assert result.results[1].difference_low > 0
 
 

@@ -39,7 +39,12 @@ def test_accuracy_and_luck_are_separate():
     lost, won = (Review.of(LOST | {"winners": each}, decisions) for each in ([2], [0]))
     assert [each.played.cost for each in lost.costliest] == [0.08, 0.04, 0.03]
     assert lost.accuracy == won.accuracy == pytest.approx(1 - 0.16 / 0.5)
-    assert (lost.luck, won.luck) == pytest.approx((-0.09, 0.91))
+    deserved = 0.25 * 0.975 * 0.8 * 0.925 * 0.9
+    assert (lost.luck, won.luck) == pytest.approx((-deserved, 1 - deserved))
+
+
+def test_a_lost_game_is_never_called_lucky():
+    assert -0.01 < Review.of(LOST, [decision(0.1)] * 20).luck < 0
 
 
 def test_resigning_is_not_bad_luck():

@@ -5,7 +5,9 @@ import shutil
 
 import pygame
 import pytest
+from match_support import replay_of
 from support import FIXTURES
+from window_support import Window
 
 from kyuuri_env.app.profile.puzzles import unsolved
 from kyuuri_env.app.profile.store import FILE, Profile
@@ -42,7 +44,7 @@ def test_from_a_lost_game_to_a_solved_puzzle(window):
     review = graded(window)
     worst = review.grading.review.costliest[0]
     assert review.playback.step == worst.step and worst.grade == "blunder"
-    assert f"penalty {worst.played.loss_chance:.0%} of the time" in window.text.replace("\n", " ")
+    assert f"penalty is {worst.played.loss_chance:.0%} after" in window.text.replace("\n", " ")
 
     window.key(pygame.K_t)
     assert "%" not in window.text
@@ -114,3 +116,11 @@ def test_version_2_of_the_profile_opens_whole(home, kyuuri):
     assert (home / FILE).exists() and len(unsolved(Profile())) == 1
     [match] = json.loads(kyuuri("stats", "--json").stdout)["matches"]
     assert 0 < match["accuracy"] < 0.5 and Profile().settings()["learned"]
+
+
+def test_a_match_that_was_not_reviewed_is_at_the_next_start():
+    Profile().record(replay_of("kyuuri", ["random", "owl", "owl"]))
+    window = Window()
+    window.app.push(match_scene_for(window.app, "kyuuri", Setup("kyuuri", ["owl"] * 2, seed=1)))
+    window.until(lambda: unsolved(Profile()))
+    window.close()

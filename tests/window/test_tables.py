@@ -85,7 +85,7 @@ def test_a_whole_game_by_keyboard_and_its_review(window, game, others):
     window.key(pygame.K_HOME)
     window.key(pygame.K_DOWN)
     step = review.playback.step
-    assert f"wins {review.grading.decisions[step].played.win_share:.1%}" in window.text
+    assert f"({review.grading.decisions[step].played.win_share:.1%} to win)" in window.text
     window.key(pygame.K_p)
     window.until(lambda: review.playback.step > step + 3)
     window.key(pygame.K_END)
@@ -153,7 +153,7 @@ def test_a_duel_is_told_step_by_step(window):
 def test_a_first_game_teaches_each_rule_once_and_can_be_skipped(window):
     sit(window, fixed={"hands": HANDS, "leader": 2})
     window.next_turn()
-    assert "A deal has" in window.text
+    assert "Only a deal" in window.text
     window.key(pygame.K_g)
     assert "Play a card at least" in window.text and window.actions()
     window.app.pop()

@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.core.registry import known_games
+from kyuuri_env.core.registry import get_game, known_games
+from kyuuri_env.match.coach import can_be_searched
 from kyuuri_env.match.grading import Review
 from kyuuri_env.match.replay import read_replay
 
 _UNSOLVED = """SELECT match, step, file, game FROM puzzles JOIN matches ON match = id
     WHERE NOT solved ORDER BY tries, cost DESC"""
+_NEWEST = """SELECT file, game, match IS NULL AS is_unreviewed FROM matches
+    LEFT JOIN reviews ON match = id WHERE mode != 'policies' ORDER BY played_at DESC LIMIT 3"""
 
 
 class Puzzle(NamedTuple):
@@ -22,21 +25,29 @@ class Puzzle(NamedTuple):
 def keep_review(profile: Profile, path: Path, seat: int, review: Review) -> None:
     """Only that of the person's own seat, in a match of their history."""
     replay = read_replay(path)
-    if (
-        not review.decisions
-        or replay.seat != seat
-        or path.resolve().parent != profile.replays.resolve()
-    ):
+    if replay.seat != seat or path.resolve().parent != profile.replays.resolve():
         return
     puzzles = [(replay.id, each.step, each.played.cost) for each in review.costliest]
 
     def keep(database: sqlite3.Connection) -> None:
         if database.execute("SELECT 1 FROM matches WHERE id = ?", (replay.id,)).fetchone():
-            figures = (replay.id, review.accuracy, review.luck)
+            figures = (replay.id, review.accuracy, review.luck if review.decisions else None)
             database.execute("INSERT OR REPLACE INTO reviews VALUES (?, ?, ?)", figures)
             database.executemany("INSERT OR IGNORE INTO puzzles VALUES (?, ?, ?, 0, 0)", puzzles)
 
     profile.use(keep)
+
+
+def unreviewed(profile: Profile) -> list[tuple[Path, int]]:
+    """The path and the seat of those among the newest matches that may still get a review."""
+    paths, games = profile.replay_paths(), known_games()
+    missed = [
+        paths[row["file"]]
+        for row in profile.rows(_NEWEST)
+        if row["is_unreviewed"] and row["file"] in paths and row["game"] in games
+        if can_be_searched(get_game(row["game"]))
+    ]
+    return [(path, read_replay(path).seat or 0) for path in missed]
 
 
 def unsolved(profile: Profile) -> list[Puzzle]:

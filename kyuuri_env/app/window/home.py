@@ -1,11 +1,12 @@
 """The first screen: the games, online play, the puzzles and the analysis."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.profile.puzzles import Puzzle, unsolved
+from kyuuri_env.app.profile.puzzles import Puzzle, unreviewed, unsolved
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.analysis import Analysis
 from kyuuri_env.app.window.app import App, Scene
@@ -43,6 +44,11 @@ class Home(Scene):
         self._met: Sequence[str] = ()
         self._puzzles: Sequence[Puzzle] = ()
         self._reviews_seen = -1
+        app.later(lambda: unreviewed(app.profile), self._catch_up)
+
+    def _catch_up(self, matches: Sequence[tuple[Path, int]]) -> None:
+        for path, seat in matches:
+            self.app.gradings.of(path, seat)
 
     def update(self, now: float) -> None:
         if self._reviews_seen != self.app.reviews_kept:

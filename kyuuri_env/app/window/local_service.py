@@ -61,7 +61,7 @@ def _problem_of(error: Exception, otherwise: str) -> Problem:
 class LocalService:
     """Each request has a ticket, and so do the answers to it.
 
-    One match runs at a time. Replays are graded while none does, the last asked for first.
+    One match runs at a time. Replays are graded while nothing else waits, the newest request first.
     """
 
     def __init__(self, load: Loader, answer: Callable[[int, Answer], None]) -> None:
@@ -75,21 +75,27 @@ class LocalService:
 
     @property
     def wake_at(self) -> float:
-        if self._runner is None:
-            return -NEVER if self._gradings else NEVER
-        return self._runner.wake_at + self._watch.lost if self._watch.paused_at is None else NEVER
+        return -NEVER if self._may_grade else self._match_wakes_at
+
+    @property
+    def _match_wakes_at(self) -> float:
+        running = self._runner and self._watch.paused_at is None
+        return self._runner.wake_at + self._watch.lost if running and self._runner else NEVER
+
+    @property
+    def _may_grade(self) -> bool:
+        is_real_time = self._runner and not isinstance(self._runner.match, TurnMatch)
+        return bool(self._gradings) and not is_real_time and self._match_wakes_at == NEVER
 
     def handle(self, ticket: int, request: Request, now: float) -> None:
         self._guarded(ticket, lambda: self._handle(ticket, request, now))
 
     def advance(self, now: float) -> None:
-        if self.wake_at > now:
-            return
-        if self._runner:
-            self._guarded(self._ticket, lambda: self._advance(now))
-        else:
+        if self._may_grade:
             ticket = next(reversed(self._gradings))
             self._guarded(ticket, lambda: self._grade(ticket))
+        elif self.wake_at <= now:
+            self._guarded(self._ticket, lambda: self._advance(now))
 
     def _guarded(self, ticket: int, work: Callable[[], None]) -> None:
         try:

@@ -87,13 +87,15 @@ def draw_result(
     _draw_gains(scene, outcome, saver, panel.top + 352)
     first, *middle, last = foot_of(panel, 2 + saver.is_wanted)
     is_online = saver.ending["replay"]["mode"] in ("private", "ranked")
-    label = say("online.rematch" if is_online else "common.again")
-    ui.button("again", first, label, again, style="primary")
+    labels = ("online.rematch" if is_online else "common.again", "common.leave")
+    if not saver.is_wanted:
+        labels = ("review.same_again", "puzzle.to_review")
+    ui.button("again", first, say(labels[0]), again, style="primary")
     if saver.path:
-        ui.button("review", middle[0], say("common.review"), review, keys=[pygame.K_r])
+        ui.button("review", middle[0], say("review.open"), review, keys=[pygame.K_r])
     elif saver.is_wanted:
         ui.button("save", middle[0], say("common.save_again"), saver.save)
-    ui.button("leave", last, say("common.leave"), scene.app.pop, keys=[pygame.K_ESCAPE])
+    ui.button("leave", last, say(labels[1]), scene.app.pop, keys=[pygame.K_ESCAPE])
 
 
 def _draw_players(scene: Scene, outcome: Outcome, panel: FRect) -> None:

@@ -74,7 +74,7 @@ class TurnScene(MatchScene[View]):
             self._asked_at, self._consultation, self._hinting = self.app.now, None, False
             return
         self._hinting |= self.app.now - max(self._asked_at, self.app.last_input) > HINT_AFTER_MS
-        if self._coaching and (view := self._animator.view) and len(view["legal_actions"]) > 1:
+        if self._coaching and (view := self._animator.view):
             if self._consultation is None or self._consultation.view is not view:
                 self._consultation = Consultation(self.app, view)
             self._consultation.update()
@@ -108,7 +108,9 @@ class TurnScene(MatchScene[View]):
         if self._coaching and self._consultation and self._analysis is None:
             tag(self.canvas, self.say("review.thinking"), (MIDDLE, 606), 280, WHITE)
         notice = "" if self.watching else self._drawing.out_notice(frame.view, self.say)
-        lessons = self._drawing.lessons(frame, self.say) if self.on_turn else {}
+        lessons = dict(self._drawing.lessons(frame, self.say)) if self.on_turn else {}
+        if lessons and self._offers_coach:
+            lessons["coach"] = self.say("lesson.coach")
         if (self.watching or notice) and not self.is_over:
             self._offer_skip(notice)
         elif not self._lessons.draw(lessons) and self._hinting:

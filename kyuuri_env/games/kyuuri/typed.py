@@ -20,7 +20,7 @@ Typed = str | Sequence[int | str]
 _RANKS = {f"{rank}": rank for rank in RANK_NAMES} | {
     name: rank for rank, name in RANK_NAMES.items()
 }
-_RANKS["T"] = 10
+_RANKS |= {"T": 10, "1": ACE}
 _SUITS = "SHDC♠♥♦♣♤♡♢♧\ufe0f"
 _MOST_WORDS = 100
 
@@ -55,7 +55,7 @@ def typed_view(hand: Typed, scores: Typed = (), played: Typed = (), **options: o
     worlds.rewind(rewind)
     for number, (seat, rank) in enumerate(plays, 1):
         if not worlds.masks[0, rank - TWO]:
-            who = f"player {seat + 1} (you are player 1)" if seat else "you"
+            who = f"player_{seat} (you are player_0)" if seat else "you"
             raise InputError(
                 f"card {number} of played is impossible: {who} played {RANK_NAMES[rank]} under"
                 f" {RANK_NAMES[int(worlds.states[0].to_match)]} while holding a lower card, and"
@@ -74,12 +74,12 @@ def _words(name: str, typed: Typed) -> list[str]:
 def _cards(name: str, typed: Typed) -> list[int]:
     words = _words(name, typed)
     for word in words:
-        if word.rstrip(_SUITS) not in _RANKS:
+        if word.strip(_SUITS) not in _RANKS:
             raise InputError(
                 f"{shown(word)} in {name} is no card: write 2 to 10, J, Q, K or A, with commas or"
                 " spaces between them"
             )
-    return [_RANKS[word.rstrip(_SUITS)] for word in words]
+    return [_RANKS[word.strip(_SUITS)] for word in words]
 
 
 def _score(word: str) -> int:

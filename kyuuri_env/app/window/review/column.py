@@ -16,7 +16,7 @@ from kyuuri_env.app.window.review.verdict import (
     verdict_on,
 )
 from kyuuri_env.app.window.widgets import row_of
-from kyuuri_env.match.grading import Decision, Review
+from kyuuri_env.match.grading import Decision, Review, choices_in
 from kyuuri_env.render.drawing import Frame
 from kyuuri_env.render.theme import GOLD, INDIGO, PAPER, RED, SHADED_PAPER, SOFT_INK, WHITE, mix
 
@@ -35,14 +35,17 @@ def draw_column(scene: Scene, playback: Playback, grading: Grading, frame: Frame
 
     if review is None:
         _draw_progress(scene, grading)
-    else:
-        _draw_figures(scene, review)
-    if decision := grading.decisions.get(playback.step):
+    explanation = "" if review is None else _draw_figures(scene, review)
+    if explanation or not playback.at_rest:
+        draw_note(canvas, _VERDICT, explanation)
+    elif decision := grading.decisions.get(playback.step):
         draw_verdict(canvas, _VERDICT, decision, verdict(decision))
+    elif grading.problem:
+        draw_note(canvas, _VERDICT, grading.problem.told(say))
     else:
-        problem = grading.problem
-        draw_note(canvas, _VERDICT, problem.told(say) if problem else say("review.no_decision"))
-    if review is None:
+        is_choice = choices_in([playback.steps[playback.step]])
+        draw_note(canvas, _VERDICT, say("review.not_yet" if is_choice else "review.no_decision"))
+    if review is None or not review.decisions:
         return
     heading = say("review.costliest" if review.costliest else "review.flawless")
     at = (COLUMN.centerx, _MISTAKES_TOP - 18)
@@ -60,14 +63,18 @@ def _draw_progress(scene: Scene, grading: Grading) -> None:
     canvas.box(FRect(track.topleft, (max(track.width * grading.progress, 12), 12)), INDIGO, 6)
 
 
-def _draw_figures(scene: Scene, review: Review) -> None:
+def _draw_figures(scene: Scene, review: Review) -> str:
+    """Returns the explanation of the one that the person points at."""
     accuracy = "–" if review.accuracy is None else f"{review.accuracy:.0%}"
-    figures = {"analysis.accuracy": accuracy, "review.luck": f"{review.luck:+.0%}"}
-    for (label, figure), rect in zip(figures.items(), row_of(2, _FIGURES, 8), strict=True):
+    figures, explanation = {"accuracy": accuracy, "luck": f"{review.luck:+.0%}"}, ""
+    for (name, figure), rect in zip(figures.items(), row_of(2, _FIGURES, 8), strict=True):
+        if scene.ui.spot(name, rect, lambda: None):
+            explanation = scene.say(f"review.about_{name}")
         scene.canvas.box(rect, PAPER, 12, SOFT_INK, 1.5)
         scene.canvas.text(figure, (rect.centerx, rect.top + 25), 30, INDIGO, serif=True)
         at = (rect.centerx, rect.top + 54)
-        scene.canvas.text(scene.say(label), at, 15, SOFT_INK, width=rect.width - 10)
+        scene.canvas.text(scene.say(f"review.{name}"), at, 15, SOFT_INK, width=rect.width - 10)
+    return explanation
 
 
 def _draw_mistake(

@@ -34,7 +34,7 @@ def step_at(point: Point, grading: Grading, steps: Steps) -> int:
     return min([*grading.decisions, len(steps) - 1], key=distance)
 
 
-def draw_graph(canvas: Canvas, grading: Grading, step: int, steps: Steps) -> None:
+def draw_graph(canvas: Canvas, grading: Grading, step: int, steps: Steps, name: str) -> None:
     shares = {at: each.played.win_share for at, each in grading.decisions.items()}
     if grading.review is not None:
         shares[len(steps) - 1] = grading.review.share
@@ -46,7 +46,8 @@ def draw_graph(canvas: Canvas, grading: Grading, step: int, steps: Steps) -> Non
 
     canvas.box(PANEL, PAPER, 12, SOFT_INK, 1.5)
     at = (_PLOT.left, PANEL.top + 15)
-    canvas.text(canvas.say("review.graph"), at, 16, INDIGO, align="left", width=_PLOT.width)
+    title = canvas.say("review.graph", name=name)
+    canvas.text(title, at, 16, INDIGO, align="left", width=_PLOT.width)
     for share in (0, ceiling / 2, ceiling):
         y = place(0, share)[1]
         canvas.line([(_PLOT.left, y), (_PLOT.right, y)], SHADED_PAPER, 2)

@@ -127,7 +127,8 @@ class Review(Scene):
         decision = grading.decisions.get(playback.step)
         analysis = decision.analysis if decision and playback.at_rest else None
         Board(self, playback.drawing, TABLE).draw(frame, analysis=analysis, played=played)
-        graph.draw_graph(self.canvas, grading, playback.step, playback.steps)
+        name = frame.avatars[playback.seat].name
+        graph.draw_graph(self.canvas, grading, playback.step, playback.steps, name)
         column.draw_column(self, playback, grading, frame)
         retry = (lambda: app.push(Retry(app, playback, decision.analysis))) if decision else None
         view = playback.steps[playback.step][0]
