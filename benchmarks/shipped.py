@@ -66,7 +66,7 @@ def strangers():
 
 
 def kyuuri():
-    champion("kyuuri", baselines("kyuuri")[1:], 10_000)
+    champion("kyuuri", baselines(get_game("kyuuri"))[1:], 10_000)
 
 
 def kyuuri_search():
@@ -96,7 +96,7 @@ def animals():
 
 
 def black_janken():
-    champion("black_janken", baselines("black_janken"), 20_000)
+    champion("black_janken", baselines(get_game("black_janken")), 20_000)
     print(
         "scripted:counter against champions:",
         share("black_janken", "scripted:counter", "champion", 20_000),
@@ -114,7 +114,7 @@ def karuta():
         ("normal", "scripted:safe@club"),
         ("hard", "scripted:safe@expert"),
     ]
-    pairings += [("champion", name) for name in baselines("karuta")[1:]]
+    pairings += [("champion", name) for name in baselines(get_game("karuta"))[1:]]
     table(
         ["Policy", "Against", *KARUTA_SIZES],
         (
