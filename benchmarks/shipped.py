@@ -69,10 +69,6 @@ def kyuuri():
     champion("kyuuri", baselines(get_game("kyuuri"))[1:], 10_000)
 
 
-def kyuuri_search():
-    print(share("kyuuri", "champion", "search", 1600))
-
-
 def animals():
     game = get_game("kyuuri")
     styles = measure_styles(game, game.options(), [load(name, "kyuuri") for name in ANIMALS], SEED)
@@ -103,10 +99,6 @@ def black_janken():
     )
 
 
-def black_janken_search():
-    print(share("black_janken", "champion", "search", 2000))
-
-
 def karuta():
     pairings = [("normal", "easy"), ("hard", "normal")]
     pairings += [
@@ -129,16 +121,7 @@ def karuta():
 
 
 if __name__ == "__main__":
-    parts = (
-        against_first_release,
-        strangers,
-        kyuuri,
-        kyuuri_search,
-        animals,
-        black_janken,
-        black_janken_search,
-        karuta,
-    )
+    parts = (against_first_release, strangers, kyuuri, animals, black_janken, karuta)
     for part in parts:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(f"# {part.__name__}")

@@ -24,6 +24,7 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
     assert sum(path.stat().st_size for path in FILES) < 25e6
     for name, policy in shipped.items():
         recipe = {**RECIPES[name], "hidden": policy.architecture.hidden, "threads": 1}
+        recipe |= {"model": "mlp", "greedy": policy.greedy} if "start_from" in recipe else {}
         stored = upgraded_config(policy.training["config"])
         del stored["aliases"]
         game = stored.pop("game")

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pygame
 import pytest
 from match_support import register_kuhn
 from online_support import Guest, ServerProcess, meet
@@ -123,3 +124,23 @@ def test_a_rematch_waits_for_the_same_people(server, window):
     window.until(lambda: "Waiting for Ren" in window.text)
     play()
     assert len(list(window.app.profile.replays.iterdir())) == 2
+
+
+@pytest.mark.slow
+def test_online_there_is_a_review_but_no_hint_and_a_rematch_seats_the_same_policies(server, window):
+    options = {"num_players": 3, "deals": 1}
+    request = {"type": "private", "game": "kyuuri", "password": "x", "options": options}
+    window.app.push(Online(window.app, server.url, "Aoi", request))
+    window.press("policy +", "fill")
+    window.until(lambda: getattr(window.scene, "has_begun", False))
+    first = window.scene
+    window.next_turn()
+    window.key(pygame.K_c)
+    window.wait(300)
+    assert "common.coach" not in window.spots and "%" not in window.text
+    window.play_out()
+    window.until(lambda: first._grading and first._grading.review is not None)
+    assert first._grading.decisions
+    window.click("again")
+    window.until(lambda: window.scene is not first and getattr(window.scene, "has_begun", False))
+    assert sorted(window.scene.about["players"]) == sorted(first.about["players"])

@@ -1,6 +1,7 @@
 """The analysis screen: each game's history and win rate, and the tabs that it adds."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from statistics import fmean
@@ -140,7 +141,8 @@ class Analysis(Scene):
         yield say(f"analysis.{match['mode']}"), 344, 110, SOFT_INK
         if match["mode"] == "local":
             names = [name_with_kind(name, say) for name in names]
-        yield say("common.comma").join(names), 466, 400 if has_figures else 640, INK
+        counted = (name + f" ×{count}" * (count > 1) for name, count in Counter(names).items())
+        yield say("common.comma").join(counted), 466, 400 if has_figures else 640, INK
         if match["accuracy"] is not None:
             yield say("analysis.graded", **match), 880, 230, INK
         if match["read"]:

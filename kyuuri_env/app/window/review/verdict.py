@@ -44,7 +44,7 @@ def verdict_on(decision: Decision, drawing: Drawing, frame: Frame, say: Words) -
         return Verdict(heading, moves, "", say(key, probability=played.probability, **cost))
     shares = {"played": played.win_share, "better": best.win_share}
     reason = drawing.reason(frame, played, best, say) or say("verdict.wins", **shares)
-    advice = say("verdict.instead", played=name(played), better=name(best))
+    advice = say("verdict.instead", better=name(best))
     return Verdict(heading + say("verdict.cost", **cost), moves, advice, reason)
 
 
