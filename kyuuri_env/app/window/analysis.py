@@ -141,7 +141,8 @@ class Analysis(Scene):
         yield say(f"analysis.{match['mode']}"), 344, 110, SOFT_INK
         if match["mode"] == "local":
             names = [name_with_kind(name, say) for name in names]
-        counted = (name + f" ×{count}" * (count > 1) for name, count in Counter(names).items())
+        counts: Counter[str] = Counter(names)
+        counted = (name + f" ×{count}" * (count > 1) for name, count in counts.items())
         yield say("common.comma").join(counted), 466, 400 if has_figures else 640, INK
         if match["accuracy"] is not None:
             yield say("analysis.graded", **match), 880, 230, INK
