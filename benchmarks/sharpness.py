@@ -4,11 +4,13 @@ import sys
 import tempfile
 
 import numpy as np
+from ground_truth import CASES
 
 import kyuuri_agents
 import kyuuri_training
 from kyuuri_agents.duplicate_deals import play_duplicate_deals
 from kyuuri_agents.evaluation import seated
+from kyuuri_env import GAMES
 from kyuuri_env.core.registry import get_game
 
 SEED = 2026
@@ -19,13 +21,7 @@ PAIRS = [
     ("black_janken", "champion", "champion-0.1"),
     ("black_janken", "champion", "scripted:hunter"),
 ]
-ONE_DEAL = {"hand_size": 3, "deals": 1, "reward": "win"}
-JANKEN = {"num_players": 2, "yellows": 1, "whites": 1, "blacks": 1, "hand_size": 2, "max_turns": 2}
-SMALL_GAMES = [
-    ("kyuuri", {"num_players": 2, "ranks": 5, "suits": 2, **ONE_DEAL}),
-    ("kyuuri", {"num_players": 3, "ranks": 3, "suits": 4, **ONE_DEAL}),
-    ("black_janken", JANKEN),
-]
+SMALL_GAMES = [(each.game, each.options) for each in CASES.values() if each.game in GAMES]
 
 
 def luck():

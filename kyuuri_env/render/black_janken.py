@@ -42,8 +42,9 @@ def animations(
             if kind in ("lay", "push"):
                 # A pushed card is drawn in flight, and so not yet in the hand that it goes to.
                 held = after if kind == "lay" else before
-                view = changed(view, hands=held["hands"], known=held["known"])
-                view = changed(view, black_card=event["card"])
+                view = changed(
+                    view, hands=held["hands"], known=held["known"], black_card=event["card"]
+                )
             found.append(Animation(unasked(view), event, _EVENT_MS[kind], _SOUNDS[kind]))
     return found
 

@@ -57,12 +57,10 @@ class Analysis(Scene):
         self._tables: dict[str, list[Row]] = {}
         self._game_ids = [each.id for each in newest_games()]
         self._left_out = list(app.profile.left_out)
-        self._reviews_seen = -1
+        self.read_reviews()
 
-    def update(self, now: float) -> None:
-        if self._reviews_seen != self.app.reviews_kept:
-            self._reviews_seen = self.app.reviews_kept
-            self.app.later(lambda: analyse(self.app.profile), self._take)
+    def read_reviews(self) -> None:
+        self.app.later(lambda: analyse(self.app.profile), self._take)
 
     def _take(self, tables: dict[str, list[Row]]) -> None:
         self._tables, played = tables, [each["game"] for each in tables["matches"]]

@@ -39,6 +39,9 @@ class Scene:
         # What is drawn over the scene, and takes all input.
         self.dialog: Callable[[], None] | None = None
 
+    def read_reviews(self) -> None:
+        """The profile has gained one."""
+
     def enter(self) -> None:
         """It has come to the top, for the first time or again."""
 
@@ -83,7 +86,6 @@ class App:
         self._pending: list[tuple[Future[Any], Callable[[Any], object], Action]] = []
         self.settings = Settings(profile.settings(), self._save_setting)
         self.gradings = Gradings(local_process, self._keep_review)
-        self.reviews_kept = 0  # A screen that shows the profile reads it again when this changes.
         self.canvas, self.controls = Canvas(window, Words()), Controls()
         self.widgets, self.speaker = Widgets(self.canvas, self.controls), Speaker()
         self.painting_seconds = 0.004  # of each frame, for pictures that are new
@@ -229,7 +231,8 @@ class App:
 
     def _keep_review(self, path: Path, seat: int, review: Review) -> None:
         self.later(lambda: keep_review(self.profile, path, seat, review))
-        self.reviews_kept += 1
+        for scene in self.scenes:
+            scene.read_reviews()
 
     def _apply_settings(self) -> None:
         language = self.settings["language"]

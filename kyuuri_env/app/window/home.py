@@ -43,20 +43,17 @@ class Home(Scene):
         self._with_ladder = next((game for game in self._games if game.ladder), None)
         self._met: Sequence[str] = ()
         self._puzzles: Sequence[Puzzle] = ()
-        self._reviews_seen = -1
         app.later(lambda: unreviewed(app.profile), self._catch_up)
 
     def _catch_up(self, matches: Sequence[tuple[Path, int]]) -> None:
         for path, seat in matches:
             self.app.gradings.of(path, seat)
 
-    def update(self, now: float) -> None:
-        if self._reviews_seen != self.app.reviews_kept:
-            self._reviews_seen = self.app.reviews_kept
-            self.app.later(lambda: unsolved(self.app.profile), self.setter("_puzzles"))
+    def read_reviews(self) -> None:
+        self.app.later(lambda: unsolved(self.app.profile), self.setter("_puzzles"))
 
     def enter(self) -> None:
-        self._reviews_seen = -1
+        self.read_reviews()
         if game := self._with_ladder:
             self.app.later(lambda: self.app.profile.open_opponents(game), self.setter("_met"))
 
