@@ -33,6 +33,9 @@ def joined() -> Iterator[None]:
     if count() == 1:
         yield
         return
+    # Optimizers import this later, and its default arguments would then keep the group's threads
+    # alive. One that still works when Python exits aborts the process.
+    import torch.distributed.nn  # noqa: F401
     from torch import cuda, distributed
 
     # Gloo carries CPU tensors, and NCCL those on a GPU. A build may have NCCL and yet no GPU.

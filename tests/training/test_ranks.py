@@ -29,6 +29,8 @@ def watched_replace(path, target):
 
 SelfPlayPPO.improve, pathlib.Path.replace = watched_improve, watched_replace
 main()
+threads = [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
+assert not any("gloo" in name for name in threads), "these may abort the process as it exits"
 """
 
 
