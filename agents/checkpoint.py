@@ -89,10 +89,10 @@ def policy_from(
         raise InputError(f"{path} plays {shown(header.get('game'))}, not {game.id}")
     try:
         version = whole("observation_version", header["observation_version"], 0, 2**31)
-        if game and version != game.version:
+        if game and not game.admits_policies_of(game.name, version):
             raise InputError(
                 f"it was trained on version {version} of {game.name}'s observation, and this is"
-                f" version {game.version}"
+                f" version {game.version}; name the game as {game.name}-v{version}"
             )
         game = game or get_game(game_id(header["game"], version))
         kind = ModelArchitecture if "model" in header["architecture"] else Architecture

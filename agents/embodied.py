@@ -3,17 +3,18 @@
 import numpy as np
 
 from kyuuri_env.core.cpu.compiled_policies import Script, script_of
+from kyuuri_env.core.parts import Body
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import Floats, Ints, Mask
 
 
 class Embodied:
-    def __init__(self, policy: Policy, body: str) -> None:
-        self.policy, self.body = policy, body
-        self.name = f"{name_of(policy)}@{body}"
+    def __init__(self, policy: Policy, label: str, body: Body) -> None:
+        self.policy, self.body, self._label = policy, body, label
+        self.name = f"{name_of(policy)}@{label}"
 
     def __repr__(self) -> str:
-        return f"<{self.policy!r} in the {self.body} body>"
+        return f"<{self.policy!r} in the {self._label} body>"
 
     def act(
         self, observation: Floats, action_mask: Mask, rng: np.random.Generator, **needed: object

@@ -11,8 +11,9 @@ from kyuuri_agents.namesakes import namesake_notes
 from kyuuri_agents.parts import baselines_of, checkpoints_of
 from kyuuri_agents.policy_files import find_path, load_file
 from kyuuri_agents.search import DEFAULT_ROLLOUTS, SearchPolicy
-from kyuuri_env.core.errors import InputError, UnknownPolicy, one_of, shown
+from kyuuri_env.core.errors import InputError, UnknownPolicy, shown
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.parts import Body
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.registry import GameOrName, get_game
@@ -59,7 +60,7 @@ def load(name: PolicyOrName, game: GameOrName | None = None) -> Policy:
             + ". Wrap OpenSpiel's in kyuuri_env.openspiel.from_openspiel" * _is_openspiels(name)
         )
     plays = getattr(name, "game", None)
-    if game and isinstance(plays, Game) and plays.id != game.id:
+    if game and isinstance(plays, Game) and not game.admits_policies_of(plays.name, plays.version):
         raise InputError(f"that policy plays {plays.id}, not {game.id}")
     return name
 
@@ -74,7 +75,7 @@ def with_suffix(
     """The policy, if its name ends in `@body` or `+search`."""
     plain, body = split_body(name, game) if game else (name, None)
     if body:
-        return Embodied(load_plain(plain, game), body)
+        return Embodied(load_plain(plain, game), *body)
     search = re.fullmatch(r"(.+)\+search(?::(.*))?", name, re.IGNORECASE)
     if not search or find_path(name):
         return None
@@ -94,12 +95,18 @@ def _number(text: str | None) -> int | str | None:
     return int(text) if text and re.fullmatch("[0-9]{1,18}", text) else text
 
 
-def split_body(name: str, game: Game) -> tuple[str, str | None]:
-    """Takes `@body` off a name, unless it is part of a file's name."""
+def split_body(name: str, game: Game) -> tuple[str, tuple[str, Body] | None]:
+    """Takes `@body` off a name, unless it is part of a file's name. Gives it with its meaning."""
     policy, at, body = name.rpartition("@")
     if not at or not game.bodies or find_path(name):
         return name, None
-    return policy, one_of(f"the body in {shown(name)}", body.lower(), game.bodies.names)
+    label, timed = body.lower(), game.bodies.timed
+    if timed and (time := re.fullmatch(r"([0-9]{1,9}) ?ms", label)):
+        return policy, (label, timed(int(time[1])))
+    if label not in game.bodies.names:
+        known = ", ".join(game.bodies.names) + ", or a time such as 700ms" * bool(timed)
+        raise InputError(f"the body in {shown(name)} must be one of {known}, not {shown(body)}")
+    return policy, (label, label)
 
 
 def _built_in(name: str, game: Game | None) -> Policy | None:

@@ -73,7 +73,7 @@ def join(
     server_key(url)
     if name is not None:
         protocol.display_name(name)
-    if ranked and (password is not None or game.id != protocol.RANKED_GAME or fill):
+    if ranked and (password is not None or game.name != protocol.RANKED_GAME or fill):
         raise click.UsageError(
             f"--ranked is for {protocol.RANKED_GAME}, and takes neither --password nor --fill"
         )
@@ -85,7 +85,7 @@ def join(
         raise click.UsageError("--wait needs --fill")
     if policy is not None and password is None and not ranked:
         raise click.UsageError("--as needs --password or --ranked")
-    request: SeatRequest | None = {"type": "ranked"} if ranked else None
+    request: SeatRequest | None = {"type": "ranked", "game": game.id} if ranked else None
     if password is not None:
         protocol.password_key(password)
         request = {"type": "private", "game": game.id, "password": password, "options": options}

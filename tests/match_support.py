@@ -28,7 +28,7 @@ MURASAME, SUMINOE, MEGURI, AKINO, AKIKAZE, FUKU = 87, 18, 57, 1, 79, 22
 
 def forget_other_games(monkeypatch):
     """Until the test ends, only our three games are registered, and what it registers itself."""
-    ours = {name: get_game(name) for name in GAMES}
+    ours = {name: get_game(name) for name in (*GAMES, "karuta-v1")}
     monkeypatch.setattr(registry, "_games", ours)
     monkeypatch.setattr(registry, "_origins", {name: registry._origins[name] for name in ours})
 

@@ -1,7 +1,6 @@
-"""Builds the eight readers in kyuuri_env/app/window/karuta/voices: `make voices`.
+"""Builds the spectra of the synthetic readers, in kyuuri_env/app/window/karuta: `make voices`.
 
-Open JTalk speaks each mora once with the HTS voice "Mei". The WORLD vocoder then sings it again on
-each reader's two notes, with that reader's throat, brightness and breath.
+Open JTalk speaks each mora once with the HTS voice "Mei", and the WORLD vocoder analyses it.
 """
 
 import io
@@ -9,28 +8,24 @@ import io
 import numpy as np
 import pyopenjtalk
 import pyworld
-import soundfile
 from scipy.signal import resample_poly
 
-from kyuuri_env.app.window.karuta.bank import CLIP, FOLDER, MORAE, RATE, SLOT, SLOTS, period
+from kyuuri_env.app.window.karuta import bank
+from kyuuri_env.app.window.karuta.bank import FRAME_MS, FRAMES, FRICATIVES, HERTZ, RATE, STOPS
 from kyuuri_env.core.files import write_atomically
-from kyuuri_env.games.karuta.hearing import SOUNDS_OF
-from kyuuri_env.match.karuta.reading import VOICES
 
-FRAME_MS = 5
-LONGEST_CONSONANT_MS, HISS_MS, GLIDE_MS = 75, 100, 70
-# Each with its loudness as a part of the vowel's.
-FRICATIVES = {"s": 0.3, "sh": 0.4, "h": 0.18, "f": 0.16}
-AFTER_A_VOWEL = ("r", *FRICATIVES)
-VOWEL_LEVEL, AUDIBLE = 0.16, 0.008
+LONGEST_CONSONANT_MS, HISS_MS, GLIDE_MS = 65, 100, 70
+# Amplitudes, as parts of the vowel's. The floor under a voiced consonant keeps the chant legato.
+HISS_LEVELS = {"s": 0.3, "sh": 0.4, "h": 0.18, "f": 0.16}
+BURST_LEVELS, VOICED_LEVELS, CLOSURE_LEVEL = (0.12, 0.45), (0.55, 1), 0.003
+# Spoken first, an r comes out as a d, an h as a k, and a voiced stop without its voice.
+AFTER_A_VOWEL = ("r", "g", "d", "b", "z", "j", *FRICATIVES)
 
 
-def spoken(mora):
-    """The spectrum, the noisiness and the voicing of a mora's frames, with its vowel held."""
+def analysed(mora):
+    """The power and the noisiness of each frame, and where the mora and its vowel begin and end."""
     katakana = "".join(chr(ord(kana) + 0x60) for kana in mora)
-    consonant, _ = SOUNDS_OF[mora]
-    # Spoken first, an r comes out as a d and an h as a k.
-    before = "ア" * (consonant in AFTER_A_VOWEL)
+    before = "ア" * (bank.consonant_of(mora) in AFTER_A_VOWEL)
     labels = pyopenjtalk.extract_fullcontext(f"{before}{katakana}ー")
     # Open JTalk reports no times, but each label spoken alone is as long as within the whole.
     lengths = [
@@ -40,59 +35,48 @@ def spoken(mora):
     edges = np.round(np.cumsum(lengths) / FRAME_MS).astype(int)
     wave, rate = pyopenjtalk.synthesize(labels)
     wave = resample_poly(wave / 2**15, RATE, rate)
-    pitch, spectrum, noise = pyworld.wav2world(wave, RATE, frame_period=FRAME_MS)
+    _, power, noise = pyworld.wav2world(wave, RATE, frame_period=FRAME_MS)
+    hertz = np.linspace(0, RATE / 2, power.shape[1])
+    power, noise = (np.array([np.interp(HERTZ, hertz, row) for row in x]) for x in (power, noise))
+    return power, noise, edges[len(before)], edges[-4], edges[-2]
 
-    begins, vowel, ends = edges[len(before)], edges[-4], edges[-2]
-    hisses = consonant in FRICATIVES
-    length = (
-        HISS_MS if hisses else min(LONGEST_CONSONANT_MS, (vowel - begins) * FRAME_MS)
-    ) // FRAME_MS
+
+def frames_of(mora):
+    """Its consonant, the glide into its vowel, and then that vowel held at a power of 1."""
+    power, noise, begins, vowel, ends = analysed(mora)
+    consonant = bank.consonant_of(mora)
+    hisses, stops = consonant in FRICATIVES, consonant in STOPS
+    spoken_ms = min(LONGEST_CONSONANT_MS, (vowel - begins) * FRAME_MS)
+    length = (HISS_MS if hisses else spoken_ms) // FRAME_MS
     steady = min(vowel + GLIDE_MS // FRAME_MS, (vowel + ends) // 2)
-    parts = [
-        np.linspace(begins + 3 * hisses, vowel, length),
-        np.arange(vowel, steady),
-        np.full(120, steady),
-    ]
-    frames = np.concatenate(parts).astype(int)
-    voiced = (pitch[frames] > 0) | (frames >= vowel + 2)
-    spectrum, noise = spectrum[frames], noise[frames]
-    noise[frames >= vowel + 2] = noise[-1]
-    if hisses:
-        # A hiss that sets in at once is heard as ts or k, so it swells.
-        voiced[: length - 2], noise[: length - 2] = False, 1 - 1e-6
-        level = np.interp(np.arange(length), [0, 0.6 * length], [0.1, FRICATIVES[consonant]]) ** 2
-        spectrum[:length] *= (level * spectrum[-1].sum() / spectrum[:length].sum(axis=1))[:, None]
-    return spectrum, noise, voiced
+    glide = np.arange(vowel, steady) if length else []
+    first = min(begins + 3 * hisses + 2 * (not hisses and not stops), vowel)
+    indices = np.concatenate([np.linspace(first, vowel, length), glide, np.full(FRAMES, steady)])
+    power, noise = power[indices.astype(int)], noise[indices.astype(int)]
 
+    spoken, levels = np.sqrt(power.mean(axis=1) / power[-1].mean()), np.ones(len(power))
+    levels[:length] = np.clip(spoken[:length], *(BURST_LEVELS if stops else VOICED_LEVELS))
+    if hisses:  # A hiss that sets in at once is heard as ts or k, so it swells.
+        levels[:length] = np.interp(range(length), [0, 0.6 * length], [0.1, HISS_LEVELS[consonant]])
+    levels[length : length + 3] = np.linspace(levels[max(length - 1, 0)], 1, 5)[1:-1]
+    if hisses or stops:
+        noise[: max(length - 2, 1)], noise[length:] = 1, noise[-1]
+    else:  # The voice goes on, under whatever friction the consonant has.
+        voiced = HERTZ < 2000 if consonant in ("z", "j") else HERTZ >= 0
+        noise[:, voiced], noise[length:] = noise[-1, voiced], noise[-1]
+    power *= (levels**2 / power.mean(axis=1))[:, None]
 
-def clip(frames, voice, low):
-    spectrum, noise, voiced = frames
-    hertz = np.linspace(0, RATE / 2, spectrum.shape[1])
-    spectrum = np.exp([np.interp(hertz / voice.throat, hertz, np.log(row)) for row in spectrum])
-    spectrum *= 10 ** (voice.brightness * np.log2(np.maximum(hertz / 1000, 1)) / 10)
-    noise = np.maximum(noise, voice.breath**0.5 * np.clip(hertz / 2000, 0.02, 1))
-    pitch = voiced * (RATE / period(voice, low))
-    wave = pyworld.synthesize(pitch, spectrum, np.ascontiguousarray(noise), RATE, FRAME_MS)
-    wave *= VOWEL_LEVEL / wave[CLIP // 2 : CLIP].std()
-    wave = 0.9 * np.tanh(wave / 0.9)
-    # What counts as the onset is the first audible sample, so the clip begins there.
-    loudness = np.sqrt(np.convolve(wave**2, np.full(44, 1 / 44), "same"))
-    first = max(int(np.argmax(loudness > AUDIBLE)) - 22, 0)
-    wave = wave[first : first + SLOT - RATE // 25].copy()
-    wave[:22] *= np.linspace(0, 1, 22)
-    wave[CLIP:] *= np.linspace(1, 0, len(wave) - CLIP)
-    return wave
+    closure = np.zeros(bank.CLOSURE_FRAMES * stops, int)
+    power = np.concatenate([power[closure] * (CLOSURE_LEVEL / levels[0]) ** 2, power])
+    return power[:FRAMES], np.concatenate([noise[closure], noise])[:FRAMES]
 
 
 if __name__ == "__main__":
-    morae = {mora: spoken(mora) for mora in MORAE}
-    for name, voice in VOICES.items():
-        content = io.BytesIO()
-        with soundfile.SoundFile(
-            content, "w", RATE, 1, format="OGG", compression_level=0.35
-        ) as file:
-            for mora, low in SLOTS:
-                wave = clip(morae[mora], voice, low)
-                file.write(np.pad(wave, (0, SLOT - len(wave))))
-        write_atomically(FOLDER / f"{name}.ogg", content.getvalue())
-        print(f"{name}: {len(content.getvalue()):,} bytes")
+    power, noise = np.array([frames_of(mora) for mora in bank.MORAE]).transpose(1, 0, 2, 3)
+    steps = 255 + (10 * np.log10(power) - bank.LOUDEST_DECIBELS) * bank.STEPS_A_DECIBEL
+    content, arrays = io.BytesIO(), {"power": steps, "noise": noise * 255}
+    np.savez_compressed(
+        content, **{name: each.round().clip(0, 255).astype("u1") for name, each in arrays.items()}
+    )
+    write_atomically(bank.FILE, content.getvalue())
+    print(f"{len(content.getvalue()):,} bytes")

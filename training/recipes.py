@@ -12,6 +12,7 @@ from typing import Any
 from kyuuri_agents.checkpoint import LATEST
 from kyuuri_agents.shipped import FOLDER as SHIPPED
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.games.karuta.timed_bodies import body_at
 from kyuuri_training import resume, train
 from kyuuri_training.run_folder import CONFIG
 
@@ -63,6 +64,15 @@ def _karuta_level(body: str) -> dict[str, Any]:
         "entropy": 0.003,
         "eval_games": 100,
     }
+
+
+def _karuta_stage(heights: tuple[tuple[float, float], ...], **settings: Any) -> dict[str, Any]:
+    """Most tables have the club body. Pairs from the ladder of bodies prepare it for `@Nms`."""
+    club = [{}, {}, {}, _QUICK_KARUTA, _QUICK_KARUTA]
+    named = [{"bodies": body} for body in ("expert", "novice")]
+    timed = [{**_QUICK_KARUTA, "bodies": [body_at(each) for each in pair]} for pair in heights]
+    watched = {"baseline": "champion-0.1", "eval_every": 100, "eval_games": 200}
+    return {"also": [*club, *named, *timed], **watched, **settings}
 
 
 def _rival(steps: int, **settings: Any) -> dict[str, Any]:
@@ -158,6 +168,19 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         symmetric=True,
         critic_hidden=(256, 192),
         steps=72_000_000,
+    ),
+    "karuta-v1/_even": _karuta_stage(
+        ((0.5, 0.5), (2, 1.5), (3, 3), (4.2, 4), (2.5, 4)), steps=24_000_000, num_envs=1024
+    ),
+    "karuta-v1/champion": _karuta_stage(
+        ((0.5, 4.6), (3.2, 1), (2.6, 2.6), (4.6, 4.6), (1.8, 4.6)),
+        start_from=_last("karuta-v1/_even"),
+        steps=30_000_000,
+        num_envs=2048,
+        learning_rate=1.2e-3,
+        gamma=0.985,
+        entropy=0.0015,
+        final_entropy=0.0003,
     ),
 }
 _OWN_SETTINGS: dict[str, dict[str, Any]] = {

@@ -12,3 +12,4 @@ def _files_in(subfolder: str) -> dict[str, Path]:
 KYUURI = _files_in("kyuuri") | {"elephant": FOLDER / "kyuuri" / "champion.safetensors"}
 BLACK_JANKEN = _files_in("black_janken")
 KARUTA = _files_in("karuta")
+KARUTA_V1 = KARUTA | _files_in("karuta-v1")

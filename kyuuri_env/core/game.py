@@ -48,6 +48,8 @@ class Game:
         observation: The layout of what `rules.observe` writes.
         secrets: The layout of what `rules.secrets` writes.
         version: Raise it with any change to the rules, the actions or the observation.
+        plays_policies_of: Earlier versions with the same observation and actions, whose policies
+            may play this one.
         options: A subclass of `Options`. The default is a game for two with no options of its own.
         has_chance: False for a game in which the seed decides nothing.
         simultaneous: Every round asks each seat in order, and hides the answers until the last.
@@ -89,6 +91,7 @@ class Game:
     observation: Layout
     secrets: Layout = field(default_factory=Layout)
     version: int = 0
+    plays_policies_of: Sequence[int] = ()
     options: type[Options] = Options
     has_chance: bool = True
     simultaneous: bool = False
@@ -141,6 +144,9 @@ class Game:
     def id(self) -> str:
         """The name by which this version is asked for."""
         return game_id(self.name, self.version)
+
+    def admits_policies_of(self, name: str, version: int) -> bool:
+        return name == self.name and version in (self.version, *self.plays_policies_of)
 
     @property
     def state_size(self) -> int:

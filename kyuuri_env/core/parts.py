@@ -92,10 +92,12 @@ class Bodies(NamedTuple):
     Attributes:
         names: The bodies that may follow the `@`.
         of_seat: `(options, seat)` gives the body that these options give that seat.
+        timed: `(ms)` gives the body that a name such as `POLICY@700ms` means.
     """
 
     names: tuple[str, ...]
     of_seat: Callable[[Options, int], Body]
+    timed: Callable[[int], Body] | None = None
 
 
 @dataclass(frozen=True)

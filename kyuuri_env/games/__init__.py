@@ -6,3 +6,4 @@ GAMES = ("kyuuri", "black_janken", "karuta")
 
 for _name in GAMES:
     declare(_name, f"{__name__}.{_name}")
+declare("karuta-v1", f"{__name__}.karuta")

@@ -1,6 +1,7 @@
 """The name and the face with which each player appears."""
 
 import functools
+import re
 import zlib
 from collections.abc import Collection, Sequence
 from pathlib import PurePath
@@ -26,6 +27,9 @@ def _our_policies() -> list[str]:
 
 def avatar_of(name: str, say: Words) -> Avatar:
     """How a policy appears."""
+    if timed := re.fullmatch(r"champion@([0-9]{3,4})ms", name):
+        shown = say("level.rival", seconds=int(timed[1]) / 1000)
+        return avatar_of("champion", say)._replace(name=shown)
     character = name.removeprefix(SCRIPTED)
     if kind_of(name) == "heuristic":
         return Avatar(name_with_kind(name, say), faces.ANIMAL_FACES[character], character)

@@ -63,3 +63,12 @@ def bar_chart(
             canvas.box(FRect(x - 24, top, 48, bottom - top), PALE_INDIGO, 3)
         canvas.text("–" if value is None else form.format(value), (x, top - 13), 17)
         canvas.text(label, (x, area.bottom + 18), 16, SOFT_INK, width=area.width / len(xs) - 4)
+
+
+def sparkline(canvas: Canvas, rect: FRect, values: Sequence[float]) -> None:
+    """From 0 at its foot, and without axes."""
+    if len(values) > 1:
+        xs = spread(len(values), rect.centerx, rect.width, rect.width)
+        ys = [rect.bottom - rect.height * each / max(values) for each in values]
+        canvas.line(list(zip(xs, ys, strict=True)), PALE_INDIGO, 2)
+        canvas.dot((xs[-1], ys[-1]), 4, INDIGO)

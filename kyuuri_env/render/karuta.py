@@ -1,6 +1,7 @@
 """Karuta's field, in true proportions, as one seat sees it."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,17 +19,18 @@ from kyuuri_env.games.karuta.geometry import (
     turned,
 )
 from kyuuri_env.games.karuta.view import KarutaEvent, Stroke
-from kyuuri_env.match.karuta.types import LiveVerdict, LiveView
+from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, delay_ms
 from kyuuri_env.render import decor
 from kyuuri_env.render.canvas import Canvas, Picture, rect_at
 from kyuuri_env.render.drawing import Animation, Drawing
 from kyuuri_env.render.karuta_lines import KarutaFrame, kimariji_now, lines_for
-from kyuuri_env.render.labels import top_bar
+from kyuuri_env.render.labels import tag, top_bar
 from kyuuri_env.render.motion import eased, spread
 from kyuuri_env.render.theme import (
     GOLD,
     HEIGHT,
     INDIGO,
+    INK,
     MIDDLE,
     MIST,
     PALE_INDIGO,
@@ -36,6 +38,7 @@ from kyuuri_env.render.theme import (
     RED,
     STRAW,
     WHITE,
+    Colour,
     Point,
     mix,
 )
@@ -48,6 +51,14 @@ CARD = (CARD_WIDTH * PER_MM, CARD_HEIGHT * PER_MM)
 FOOT = 728  # Below this are the captions and the verdict.
 TRAY = FRect(72, 60, 1136, 318)
 _FLIGHT_MS = 450
+_SMALL_WINDOW = 0.75  # Below this scale, a whole verse's kana are under 14 pixels high.
+
+
+class CardStyle(NamedTuple):
+    beginner: bool = False  # They show their kimariji.
+    romaji: bool = False
+    large: bool | None = None  # None leaves it to the window's size.
+    face_down: bool = False
 
 
 class Overlay(NamedTuple):
@@ -57,6 +68,7 @@ class Overlay(NamedTuple):
     hand: Point | None = None  # the rival's, smoothed
     lifted: int | None = None  # a poem whose card the window draws itself
     covered: bool = False
+    style: CardStyle | None = None
     # At the foot, and the width that they have.
     lines: Sequence[str] = ()
     room: float = 1230
@@ -97,9 +109,12 @@ def own_cards(view: LiveView) -> dict[int, Point]:
     return laid | dict(zip(held, spots, strict=True))
 
 
-def card_picture(frame: KarutaFrame, poem: int, far: bool = False) -> Picture:
-    hint = kimariji_now(poem, tuple(frame.view["read"])) if frame.beginner else ""
-    return torifuda(poem, far, hint)
+def card_picture(
+    canvas: Canvas, view: LiveView, style: CardStyle, poem: int, far: bool = False
+) -> Picture:
+    hint = kimariji_now(poem, tuple(view["read"]), style.romaji) if style.beginner else ()
+    large = canvas.scale < _SMALL_WINDOW if style.large is None else style.large
+    return BACK if style.face_down else torifuda(poem, far, hint, large)
 
 
 def _room(canvas: Canvas) -> None:
@@ -122,11 +137,13 @@ def draw(canvas: Canvas, frame: KarutaFrame, overlay: Overlay = _NO_OVERLAY) -> 
         _bars(canvas, frame, [""], overlay.room)
         return
     moved = _moved_cards(touches, ms, seat)
+    style = overlay.style or CardStyle(frame.beginner)
+    picture_of = functools.partial(card_picture, canvas, view, style)
     for card in view["territories"][1 - seat]:
         if card["place"] is not None:
             # Memorizing begins for both at once.
             hidden = view.get("stage") == "layout"
-            picture = BACK if hidden else card_picture(frame, card["poem"], far=True)
+            picture = BACK if hidden else picture_of(card["poem"], far=True)
             _card(canvas, picture, card["place"], seat, moved)
     places = {card["poem"]: card["place"] for card in view["territories"][seat]}
     if None in places.values() and view["phase"] == "layout":
@@ -136,14 +153,15 @@ def draw(canvas: Canvas, frame: KarutaFrame, overlay: Overlay = _NO_OVERLAY) -> 
         if poem == overlay.lifted:
             continue
         if (place := places[poem]) is None:
-            canvas.picture(card_picture(frame, poem), centre, CARD[0])
+            canvas.picture(picture_of(poem), centre, CARD[0])
         else:
-            _card(canvas, card_picture(frame, poem), place, seat, moved)
+            _card(canvas, picture_of(poem), place, seat, moved)
     if verdict := view.get("verdict"):
-        _aftermath(canvas, view, verdict)
+        _aftermath(canvas, frame, verdict, style)
     for touch in touches:
         _mark(canvas, touch, seat)
-    _bars(canvas, frame, overlay.lines or lines_for(canvas.say, frame, ms), overlay.room)
+    lines = overlay.lines or lines_for(canvas.say, frame, ms, style.romaji)
+    _bars(canvas, frame, lines, overlay.room)
     if view["phase"] == "reading" and not view["options"]["solo"]:
         _rivals_hand(canvas, overlay.hand or view["hands"][1 - seat], seat)
 
@@ -153,7 +171,7 @@ def _moved_cards(touches: Sequence[Stroke], ms: float, seat: int) -> dict[int, t
     moved: dict[int, tuple[float, float]] = {}
     for touch in touches:
         moved |= dict.fromkeys(touch.get("hit", ()), (0.0, ms - touch["ms"]))
-    for touch in touches:
+    for touch in sorted(touches, key=lambda each: -each["ms"]):  # A card flies only once.
         way = float(facing(seat)) * (1 if touch["end_x"] > touch["x"] else -1)
         age = max(ms - (touch["ms"] + touch["end_ms"]) / 2, 0)
         moved |= dict.fromkeys(touch.get("swept", ()), (way, age))
@@ -174,18 +192,40 @@ def _card(
         canvas.picture(picture, (x, y), CARD[0], angle=9 * (1 - eased(age / 300)))
 
 
-def _aftermath(canvas: Canvas, view: LiveView, verdict: LiveVerdict) -> None:
+def _aftermath(canvas: Canvas, frame: KarutaFrame, verdict: LiveVerdict, style: CardStyle) -> None:
     """The card rests at the side of whoever took it. The marks stay until a card has moved."""
-    seat, place = view["seat"], verdict["place"]
+    view, seat, place = frame.view, frame.view["seat"], verdict["place"]
     if place is not None:
         side = (38, 660 if verdict["taker"] == seat else 124)
-        canvas.picture(torifuda(verdict["poem"]), side, CARD[0] * 0.85, angle=8)
-    if view["events"][-1]["type"] == "place":
+        shown = style._replace(beginner=False, face_down=False)
+        canvas.picture(
+            card_picture(canvas, view, shown, verdict["poem"]), side, CARD[0] * 0.85, angle=8
+        )
+    since = list(itertools.takewhile(lambda each: each["type"] != "read", view["events"][::-1]))
+    sent = {each["poem"] for each in since if each["type"] == "send"}
+    for card in itertools.chain(*view["territories"]):
+        if card["poem"] in sent and card["place"] is not None:
+            _flag(canvas, place_centre(card["place"], seat), canvas.say("karuta.sent"), GOLD, INK)
+    if since and since[0]["type"] == "place":
         return
-    if place is not None:
-        canvas.box(rect_at(place_centre(place, seat), CARD), None, 5, RED, 3)
     for touch in verdict["touches"]:
         _mark(canvas, touch, seat)
+    for who, territory in verdict["fouls"]:
+        hits = (at for each in verdict["touches"] if each["seat"] == who for at in each["hit"])
+        fouled = next(at for at in hits if at // SIDE == territory)
+        _flag(canvas, place_centre(fouled, seat), canvas.say("karuta.foul"), RED, WHITE)
+    if place is not None and (taker := verdict["taker"]) is not None:
+        centre, delay = place_centre(place, seat), delay_ms(verdict)
+        _flag(canvas, centre, "" if delay is None else f"{delay} ms", INDIGO, WHITE)
+        if delay is not None:
+            canvas.picture(frame.avatars[taker].face, (centre[0], centre[1] - 14), 58)
+
+
+def _flag(canvas: Canvas, centre: Point, text: str, fill: Colour, ink: Colour) -> None:
+    """A frame round a card's place, with a word at its foot."""
+    canvas.box(rect_at(centre, CARD).inflate(6, 6), None, 7, fill, 5)
+    if text:
+        tag(canvas, text, (centre[0], centre[1] + CARD[1] / 2 - 12), 104, fill, ink, 22)
 
 
 def _mark(canvas: Canvas, touch: Stroke, seat: int) -> None:
@@ -214,16 +254,16 @@ def _bars(canvas: Canvas, frame: KarutaFrame, lines: Sequence[str], room: float)
         note = say("karuta.left", count=sum(counts))
     else:
         names = [
-            each.name if len(each.name) < 13 else f"{each.name[:11]}…" for each in frame.avatars
+            each.name if len(each.name) < 15 else f"{each.name[:13]}…" for each in frame.avatars
         ]
         sides = {"own": names[seat], "rival": names[1 - seat], "rival_count": counts[1 - seat]}
         note = say("karuta.score", count=counts[seat], **sides)
     top_bar(canvas, say("game.karuta"), note)
     canvas.band(FOOT, HEIGHT, INDIGO)
     first, *rest = lines
-    canvas.text(first, (24, FOOT + (22 if rest else 36)), 23, GOLD, align="left", width=room)
+    canvas.text(first, (24, FOOT + (22 if rest else 36)), 25, GOLD, align="left", width=room)
     for line in rest:
-        canvas.text(line, (24, FOOT + 52), 19, MIST, align="left", width=room)
+        canvas.text(line, (24, FOOT + 53), 21, MIST, align="left", width=room)
 
 
 def animations(before: LiveView | None, after: LiveView) -> list[Animation[LiveView, KarutaEvent]]:

@@ -11,7 +11,13 @@ def top_bar(canvas: Canvas, title: str, note: str = "") -> None:
 
 
 def tag(
-    canvas: Canvas, text: str, centre: Point, width: float, fill: Colour = GOLD, ink: Colour = INK
+    canvas: Canvas,
+    text: str,
+    centre: Point,
+    width: float,
+    fill: Colour = GOLD,
+    ink: Colour = INK,
+    size: float = 17,
 ) -> None:
-    canvas.box(rect_at(centre, (width, 28)), fill, 14, INK, 1.5)
-    canvas.text(text, centre, 17, ink, width=width - 14)
+    canvas.box(rect_at(centre, (width, size + 11)), fill, 14, INK, 1.5)
+    canvas.text(text, centre, size, ink, width=width - 14)

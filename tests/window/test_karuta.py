@@ -15,7 +15,7 @@ from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import read_replay
 from kyuuri_env.render import karuta
-from kyuuri_env.render.karuta_lines import kimariji_now
+from kyuuri_env.render.karuta_lines import kimariji_text
 
 FIELD = [[MURASAME, MEGURI, AKINO], [SUMINOE, FUKU, 70, 81]]
 
@@ -97,7 +97,7 @@ def test_a_match_with_a_sweep_a_double_foul_and_a_dead_card(window):
 @pytest.mark.parametrize("level", ["single", "easy", "normal", "hard"])
 def test_each_level_is_played_to_its_end(window, level):
     window.app.settings["cards_per_side"], window.app.settings["dead_cards"] = 2, "none"
-    window.press("karuta", level, "karuta.usual", "karuta.ready", "karuta.start_now")
+    window.press("karuta-v1", level, "karuta.usual", "karuta.ready", "karuta.start_now")
     scene, hands = window.scene, set()
     while window.until(lambda: scene.dialog or scene.latest["stage"] != "over", 200) is True:
         hands.add(tuple(scene.latest["hands"][1]))
@@ -247,7 +247,7 @@ def test_the_tutorial_goes_on_only_when_the_player_has_done_each_thing(window):
         x, y = window.card_centre(MEGURI)
         window.drag((x, y), (x + 60, y + 5), ms=60)
 
-    window.press("karuta", "tutorial")
+    window.press("karuta-v1", "tutorial")
     assert not lesson(click(AKINO)) and lesson(click(AKIKAZE))
     assert not lesson(click(AKINO), "karuta.usual_place") and lesson(lambda: None)
     assert not lesson(click(MURASAME)) and lesson(click(FUKU), "place 5")
@@ -257,11 +257,11 @@ def test_the_tutorial_goes_on_only_when_the_player_has_done_each_thing(window):
 
 
 def test_flash_cards(window):
-    window.press("karuta", "flash")
+    window.press("karuta-v1", "flash")
     first = window.scene.poem
     window.wait(1175)
     window.drag("card", (800, 340))
-    assert kimariji_now(first, ()) in window.text.split("\n")
+    assert kimariji_text(first, False) in window.text.split("\n")
     window.drag("card", (800, 340))
     window.key(pygame.K_SPACE)
     window.key(pygame.K_LEFT)
@@ -271,7 +271,7 @@ def test_flash_cards(window):
 
 
 def test_branching_cards(window):
-    window.press("karuta", "branching")
+    window.press("karuta-v1", "branching")
     for right in (True, False):
         window.press("listen")
         window.hear(1500)

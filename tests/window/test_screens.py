@@ -68,8 +68,19 @@ def tour(window):
         yield from visit(window.actions()[0], "done", "common.back", "leave")
     yield from visit("puzzle.title")
     yield from visit(window.until(window.actions)[0], "common.back")
-    yield from visit("karuta", "common.rules", "close", "flash", "check", "knew", "common.back")
+    yield from visit("karuta-v1", "common.rules", "close", "flash", "check", "knew", "common.back")
     yield from visit("branching", "listen", "next", "common.back")
+    for romaji in (True, False):
+        window.app.settings["romaji"] = romaji
+        yield from visit("browser", "page +1", "page +1", "poem 31", "common.back")
+        yield from visit("flash", "check", "common.back", "run", "start", "choice 0", "common.back")
+    yield from visit("own reader", "cancel", *["deck +"] * 11)
+    window.app.settings["cards_per_side"] = 1
+    yield from visit("layout", "karuta.usual", "karuta.ready", "karuta.start_now", "leave")
+    yield from visit("single", "karuta.usual", "karuta.ready", "karuta.start_now", "leave")
+    yield from visit("own level", "karuta.usual", "karuta.ready", "karuta.start_now")
+    window.until(lambda: window.scene.latest["verdict"], 200)
+    yield from visit("karuta.pause", "common.resign", "resign", "leave")
     for number in range(len(LESSONS)):
         window.app.push(Tutorial(window.app, karuta.GAME, number))
         window.stage("memorize")
@@ -81,7 +92,9 @@ def tour(window):
     yield from visit("hard", "karuta.usual", "karuta.ready", "karuta.start_now")
     window.until(lambda: window.scene.latest["verdict"], 200)
     yield from visit("karuta.pause", "common.resign", "resign", "leave", "analysis")
-    yield from visit("tab trend", "tab where", "tab cards", "page +1", "game kyuuri", "tab trend")
+    yield from visit(
+        "tab history", "tab trend", "tab where", "tab cards", "page +1", "game kyuuri", "tab trend"
+    )
 
 
 @pytest.mark.slow

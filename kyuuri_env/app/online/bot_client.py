@@ -89,8 +89,7 @@ class BotClient:
             self._background.append(self._tasks.create_task(self._fill(self._filling)))
             self._filling = None
         elif message["type"] == "match":
-            asked = self._request["game"] if self._request["type"] == "private" else RANKED_GAME
-            if message["game"] != asked:
+            if message["game"] != self._request.get("game", RANKED_GAME):
                 raise Refusal("busy", f"this account is still in a match of {message['game']}")
             if self._player and message["id"] == self._match:
                 self._player.rejoin()  # A policy with memory keeps it.

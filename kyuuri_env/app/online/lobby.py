@@ -31,6 +31,7 @@ class Room:
 
 
 class QueueEntry(NamedTuple):
+    game: Game
     rating: int
     since: float
 
@@ -66,13 +67,18 @@ class Lobby:
             self.close(room)
         return room if room.peers else None
 
-    def queue(self, peer: Peer, rating: int, now: float) -> None:
-        self._queue[peer] = QueueEntry(rating, now)
+    def queue(self, peer: Peer, game: Game, rating: int, now: float) -> None:
+        self._queue[peer] = QueueEntry(game, rating, now)
 
-    def pairs(self, now: float) -> list[list[Peer]]:
-        """Takes from the queue those who are near enough, the nearest first."""
+    @property
+    def queued_games(self) -> set[Game]:
+        return {each.game for each in self._queue.values()}
+
+    def pairs(self, game: Game, now: float) -> list[list[Peer]]:
+        """Takes from that game's queue those who are near enough, the nearest first."""
         queue, found = self._queue, []
-        ladder = sorted(queue, key=lambda peer: queue[peer].rating)
+        waiting = (peer for peer in queue if queue[peer].game is game)
+        ladder = sorted(waiting, key=lambda peer: queue[peer].rating)
         gaps = {(a, b): queue[b].rating - queue[a].rating for a, b in itertools.pairwise(ladder)}
         for pair in sorted(gaps, key=gaps.__getitem__):
             if all(peer in queue for peer in pair):

@@ -29,6 +29,7 @@ class PrivateRequest(TypedDict):
 
 class RankedRequest(TypedDict):
     type: Literal["ranked"]
+    game: NotRequired[str]
 
 
 class Fill(TypedDict):

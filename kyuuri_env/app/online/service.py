@@ -47,6 +47,12 @@ def log_failure(what: str, error: Exception) -> None:
     _log.error("%s failed: %s", what, error, exc_info=None if isinstance(error, BadFile) else error)
 
 
+def _game_named(game_id: object) -> Game:
+    if not isinstance(game_id, str):
+        raise InputError(f"game must be a name, not {shown(game_id)}")
+    return get_game(game_id)
+
+
 class Policies(NamedTuple):
     """The server loads only what `names` lists, so no client can make it open a file."""
 
@@ -115,7 +121,7 @@ class Service:
         elif kind == "fill":
             self._fill(peer, message.get("policies"))
         elif kind == "ranked":
-            await self._queue(peer)
+            await self._queue(peer, _game_named(message.get("game", RANKED_GAME)))
         elif kind == "leave":
             self._leave(peer)
         elif kind == "leaderboard":
@@ -140,10 +146,7 @@ class Service:
         self._leave(peer)
 
     def _enter_room(self, peer: Peer, message: Unchecked) -> None:
-        game_id, given = message.get("game", ""), message.get("options", {})
-        if not isinstance(game_id, str):
-            raise InputError(f"game must be a name, not {shown(game_id)}")
-        game = get_game(game_id)
+        game, given = _game_named(message.get("game", "")), message.get("options", {})
         if not isinstance(given, dict):
             raise InputError(f"options must be an object, not {shown(given)}")
         options, password = game.options.parse(given), password_key(message.get("password"))
@@ -184,7 +187,9 @@ class Service:
         self._lobby.close(room)
         self._start(room.peers, fill, "private", room.game, room.given)
 
-    async def _queue(self, peer: Peer) -> None:
+    async def _queue(self, peer: Peer, game: Game) -> None:
+        if game.name != RANKED_GAME:
+            raise InputError(f"ranked matches are of {RANKED_GAME}, not of {game.id}")
         self._free(peer)
         standing = await self.on_disk(self.database.standing, peer.key)
         cost, points = standing["next_cost"], standing["points"]
@@ -195,17 +200,17 @@ class Service:
                 " tomorrow's first is free",
             )
         if self._is_current(peer):
-            self._lobby.queue(peer, standing["rating"], now_ms())
+            self._lobby.queue(peer, game, standing["rating"], now_ms())
             peer.send({"type": "queued", "account": standing})
 
     async def _pair_now_and_then(self) -> None:
-        game = get_game(RANKED_GAME)
-        given = format_of(game).ranked_options(game, self._config.ranked)
         while True:
             await asyncio.sleep(_PAIRING_SECONDS)
-            for pair in self._lobby.pairs(now_ms()):
-                secrets.SystemRandom().shuffle(pair)
-                self._start(pair, [], "ranked", game, given)
+            for game in self._lobby.queued_games:
+                given = format_of(game).ranked_options(game, self._config.ranked)
+                for pair in self._lobby.pairs(game, now_ms()):
+                    secrets.SystemRandom().shuffle(pair)
+                    self._start(pair, [], "ranked", game, given)
 
     def _start(
         self, peers: Sequence[Peer], fill: Sequence[str], mode: str, game: Game, given: OptionValues

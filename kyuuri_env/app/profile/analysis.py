@@ -5,16 +5,17 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean
-from typing import Any
 
+from kyuuri_env.app.profile.poem_report import Row as Row
+from kyuuri_env.app.profile.poem_report import poem_report
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.games import GAMES
 from kyuuri_env.games.karuta.geometry import COLUMNS, ROWS, SIDE
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEMS, kimariji
+from kyuuri_env.match.karuta.scoring import charged_ms, is_reaction
 
-Row = dict[str, Any]
-
-DRILLS = ("flash", "branching")
+# These are listed even before their first try.
+_FIRST_DRILLS = ("flash", "branching")
 # As the person sees the field, from the top left.
 ZONES = [
     (territory, row, part)
@@ -23,6 +24,7 @@ ZONES = [
     for part in ("left", "middle", "right")
 ]
 _EDGE_COLUMNS = 5
+_RUNS = "SELECT * FROM runs ORDER BY rowid"
 _PLAYED = """SELECT matches.*, round(accuracy, 4) AS accuracy, round(luck, 4) AS luck
     FROM matches LEFT JOIN reviews ON match = id WHERE mode != 'policies' ORDER BY played_at, id"""
 
@@ -34,6 +36,8 @@ def analyse(profile: Profile) -> dict[str, list[Row]]:
     by_match, by_poem = _grouped(poems, lambda p: p["match"]), _grouped(poems, lambda p: p["poem"])
     by_length = _grouped(poems, lambda poem: poem["kimariji"])
     by_zone = _grouped(poems, lambda poem: _zone(poem["place"]))
+    tried = (row["drill"] for row in profile.rows("SELECT DISTINCT drill FROM drills"))
+    drills = dict.fromkeys([*_FIRST_DRILLS, *tried])
     lain = {poem["poem"] for poem in poems if poem["place"] is not None}
 
     def slowness(card: Row) -> float:
@@ -60,7 +64,9 @@ def analyse(profile: Profile) -> dict[str, list[Row]]:
             for zone in ZONES
         ],
         "cards": sorted(cards, key=slowness, reverse=True),
-        "drills": [drill_record(drill, drill_tries(profile, drill)) for drill in DRILLS],
+        "drills": [drill_record(drill, drill_tries(profile, drill)) for drill in drills],
+        "poems": poem_report(profile),
+        "runs": profile.rows(_RUNS),
     }
 
 
@@ -114,9 +120,17 @@ def _match(match: Row, poems: Sequence[Row]) -> Row:
         "opponents": json.loads(match["opponents"]),
         "share": match["share"],
         **_taking(poems),
+        **({"take_ms": _charged_mean(poems)} if match["share"] is None else {}),
         "replay": match["file"],
         **{key: match[key] for key in ("accuracy", "luck")},
     }
+
+
+def _charged_mean(poems: Sequence[Row]) -> int | None:
+    """Alone, a guess, a foul or a card left lying must not make a match look quicker."""
+    cards = sum(poem["place"] is not None for poem in poems)
+    total = sum(charged_ms(p["place"] is not None, p["take_ms"], p["fouls"]) for p in poems)
+    return round(total / cards) if cards else None
 
 
 def drill_tries(profile: Profile, drill: str) -> list[Row]:
@@ -130,7 +144,7 @@ def drill_record(drill: str, tries: Sequence[Row]) -> Row:
     for each in tries:
         streak = streak + 1 if each["correct"] else 0
         best_streak = max(best_streak, streak)
-    times = [each["ms"] for each in tries if each["correct"] and each["ms"] is not None]
+    times = [each["ms"] for each in tries if each["correct"] and is_reaction(each["ms"])]
     return {
         "drill": drill,
         "tries": len(tries),

@@ -14,7 +14,7 @@ def salvage(damaged: Path, fresh: sqlite3.Connection) -> None:
     def sound(table: str) -> Iterator[sqlite3.Row]:
         return filter(row_test(fresh, SCHEMA, table), readable_rows(damaged, table))
 
-    for table in ("tokens", "settings", "drills", "unlocked"):
+    for table in ("tokens", "settings", "drills", "unlocked", "confusions", "runs"):
         _insert(fresh, table, sound(table))
     rebuilt = {cell for row in fresh.execute("SELECT id, file FROM matches") for cell in row}
     others = {row["id"]: row for row in sound("matches") if not {row["id"], row["file"]} & rebuilt}

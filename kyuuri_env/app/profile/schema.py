@@ -29,6 +29,12 @@ _VERSION_2 = (
         cost REAL NOT NULL, tries INTEGER NOT NULL, solved INTEGER NOT NULL,
         PRIMARY KEY (match, step))""",
 )
+_VERSION_3 = (
+    """CREATE TABLE confusions (played_at TEXT NOT NULL, poem INTEGER NOT NULL,
+        taken_for INTEGER NOT NULL)""",
+    """CREATE TABLE runs (drill TEXT NOT NULL, conditions TEXT NOT NULL, played_at TEXT NOT NULL,
+        misses INTEGER NOT NULL, ms INTEGER NOT NULL)""",
+)
 
 
 def _is_setting(row: sqlite3.Row) -> bool:
@@ -67,7 +73,7 @@ def _is_puzzle(row: sqlite3.Row) -> bool:
 
 SCHEMA = Schema(
     0x4B595550,
-    [_VERSION_1, _VERSION_2],
+    [_VERSION_1, _VERSION_2, _VERSION_3],
     {
         "settings": _is_setting,
         "unlocked": lambda row: row["animal"],
@@ -77,5 +83,7 @@ SCHEMA = Schema(
         "tokens": lambda row: re.fullmatch(r"[\w-]+", row["token"], re.ASCII),
         "reviews": _is_review,
         "puzzles": _is_puzzle,
+        "confusions": lambda row: row["poem"] in POEMS and row["taken_for"] in POEMS,
+        "runs": lambda row: min(row["misses"], row["ms"]) >= 0,
     },
 )

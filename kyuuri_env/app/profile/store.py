@@ -9,7 +9,7 @@ import stat
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import filelock
 import platformdirs
@@ -26,6 +26,17 @@ from kyuuri_env.match.replay import Replay, read_replay, write_replay
 Result = TypeVar("Result")
 
 FILE = "profile.sqlite3"
+
+
+class Run(NamedTuple):
+    """Of two, the lesser is the better: no speed makes up for a miss."""
+
+    misses: int
+    ms: int
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def home() -> Path:
@@ -173,8 +184,20 @@ class Profile:
         write_replay(folder / replay.file_name, replay)
 
     def record_drill(self, drill: str, poem: int, correct: bool, ms: int | None) -> None:
-        row = (drill, datetime.now(UTC).isoformat(timespec="seconds"), poem, correct, ms)
+        row = (drill, _now(), poem, correct, ms)
         self.use(lambda db: db.execute("INSERT INTO drills VALUES (?, ?, ?, ?, ?)", row))
+
+    def record_confusion(self, poem: int, taken_for: int) -> None:
+        row = (_now(), poem, taken_for)
+        self.use(lambda db: db.execute("INSERT INTO confusions VALUES (?, ?, ?)", row))
+
+    def record_run(self, drill: str, conditions: str, run: Run) -> Run | None:
+        """Keeps a run against the clock. Returns the best before it, under the same conditions."""
+        query = "SELECT misses, ms FROM runs WHERE drill = ? AND conditions = ?"
+        earlier = [Run(**row) for row in self.rows(query, drill, conditions)]
+        row = (drill, conditions, _now(), *run)
+        self.use(lambda db: db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row))
+        return min(earlier, default=None)
 
     def token(self, server: str, name: str) -> str:
         """The secret of an account, made and kept before the server ever hears of it."""

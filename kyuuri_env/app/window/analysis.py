@@ -16,7 +16,7 @@ from kyuuri_env.app.window.match_scenes import review_of
 from kyuuri_env.app.window.paging import Paging
 from kyuuri_env.app.window.presentation import Presentation, newest_games, presentation_of
 from kyuuri_env.app.window.widgets import row_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.core.game import Game, split_id
 from kyuuri_env.core.registry import get_game, known_games
 from kyuuri_env.render import charts
 from kyuuri_env.render.avatars import name_with_kind
@@ -50,9 +50,9 @@ def _local(match: Row) -> datetime:
 
 
 class Analysis(Scene):
-    def __init__(self, app: App, game: Game | None = None) -> None:
+    def __init__(self, app: App, game: Game | None = None, tab: str = "history") -> None:
         super().__init__(app)
-        self._game_id, self._tab = game.id if game else "", "history"
+        self._game_id, self._tab = game.id if game else "", tab
         self._paging = Paging(self.ui)
         self._tables: dict[str, list[Row]] = {}
         self._game_ids = [each.id for each in newest_games()]
@@ -63,7 +63,13 @@ class Analysis(Scene):
         self.app.later(lambda: analyse(self.app.profile), self._take)
 
     def _take(self, tables: dict[str, list[Row]]) -> None:
-        self._tables, played = tables, [each["game"] for each in tables["matches"]]
+        played = [each["game"] for each in tables["matches"]]
+        if (
+            not self._tables and self._game_id not in played
+        ):  # Its history may be of another version.
+            versions = [each for each in played if split_id(each)[0] == split_id(self._game_id)[0]]
+            self._game_id = versions[-1] if versions else self._game_id
+        self._tables = tables
         self._game_id = self._game_id or (played[-1] if played else self._game_ids[0])
         self._game_ids = list(dict.fromkeys([*self._game_ids, *played, self._game_id]))
 
@@ -93,15 +99,15 @@ class Analysis(Scene):
         self.ui.tabs("tab", rect, labels, tab, functools.partial(self._choose, "_tab"))
         self.ui.panel(_BODY)
         matches = [each for each in self._tables["matches"] if each["game"] == self._game_id]
-        if not matches:
+        if tab in own_tabs:
+            own_tabs[tab](self, self._tables, self._paging)
+        elif not matches:
             self.canvas.text(say("analysis.nothing"), _BODY.center, 24, SOFT_INK)
         elif tab == "history":
             self._draw_summary()
             self._draw_history(matches[::-1])
-        elif tab == "trend":
-            self._draw_trends(matches)
         else:
-            own_tabs[tab](self, self._tables, self._paging)
+            self._draw_trends(matches)
 
     def _label(self, name: str) -> str:
         return self.say.get(f"analysis.{name}") or name

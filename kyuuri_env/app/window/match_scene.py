@@ -252,14 +252,14 @@ class MatchScene(Scene, Generic[GameView]):
         self.is_over, replay = True, saver.ending["replay"]
         is_glad = self.watching or self.about["seat"] in replay["winners"]
         self.app.speaker.effect("win" if is_glad else "lose")
-        again = (lambda: self._again(replay)) if self.setup or self.on_rematch else None
+        again = (lambda: self.play_again(replay)) if self.setup or self.on_rematch else None
         self.show(lambda: draw_result(self, self.outcome(replay), saver, again, self._review))
 
     def _review(self) -> None:
         if self._saver and self._saver.path:
             self.app.push(Review(self.app, self._saver.path, self.rematch))
 
-    def _again(self, replay: ReplayData) -> None:
+    def play_again(self, replay: ReplayData) -> None:
         if self.setup:
             self.app.replace(self.rematch(replace(self.setup, seed=None)))
         elif self.on_rematch:

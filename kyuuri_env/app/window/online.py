@@ -119,7 +119,8 @@ class Online(Scene):
         canvas.text(account["name"], (panel.centerx, 164), 24, width=540)
         canvas.text(standing, (panel.centerx, 200), 20, INDIGO, width=540)
         canvas.text(cost, (panel.centerx, 234), 19, SOFT_INK, width=540)
-        ranked = functools.partial(session.send, RankedRequest(type="ranked"))
+        request = RankedRequest(type="ranked", game=self._games[RANKED_GAME].id)
+        ranked = functools.partial(session.send, request)
         self.ui.button("ranked", foot_of(panel, 1)[0], say("online.find"), ranked, style="primary")
 
     def _draw_private(self, session: ServerSession) -> None:

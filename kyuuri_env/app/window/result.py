@@ -53,6 +53,7 @@ class Outcome(NamedTuple):
     # Under each seat, and under them all.
     notes: Sequence[str]
     line: str = ""
+    news: str = ""
 
 
 def headline(say: Words, avatars: Sequence[Avatar], replay: ReplayData, seat: int | None) -> str:
@@ -117,6 +118,8 @@ def _draw_gains(scene: Scene, outcome: Outcome, saver: ReplaySaver, y: float) ->
         news = say("seats.unlocked", name=opponent.name)
         left = canvas.text(news, (MIDDLE + 40, y), 26, RED).left
         canvas.picture(opponent.face, (left - 50, y), 76)
+    elif outcome.news:
+        canvas.text(outcome.news, (MIDDLE, y), 24, RED, width=900)
     elif ending["replay"]["mode"] == "ranked":
         canvas.text(say("online.outcome", **ending), (MIDDLE, y), 22, RED, width=900)
     elif not saver.is_wanted:

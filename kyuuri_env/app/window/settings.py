@@ -7,9 +7,12 @@ from typing import Any, NamedTuple, TypeGuard
 from kyuuri_env.app.online.protocol import PORT
 from kyuuri_env.core.errors import as_whole
 from kyuuri_env.core.game import Game
+from kyuuri_env.games.karuta.decks import DECKS
 from kyuuri_env.games.karuta.field import MOST_CARDS
 from kyuuri_env.games.karuta.geometry import SIDE
+from kyuuri_env.games.karuta.options import USUAL_MORA_MS
 from kyuuri_env.games.karuta.poems import POEMS
+from kyuuri_env.games.karuta.timed_bodies import FASTEST_MS, SLOWEST_MS
 from kyuuri_env.render.words import LANGUAGES
 
 # How long animations take.
@@ -30,6 +33,10 @@ def _are_texts(value: object) -> TypeGuard[list[str]]:
     return isinstance(value, list) and all(map(_is_text, value))
 
 
+def _are_leads(value: object) -> bool:
+    return isinstance(value, list) and all(type(each) is float and abs(each) <= 1 for each in value)
+
+
 def _is_layout(value: object) -> bool:
     return isinstance(value, dict) and all(
         re.fullmatch("[0-9]{1,3}", poem) and int(poem) in POEMS and as_whole(place) in range(SIDE)
@@ -47,7 +54,16 @@ SETTINGS = {
     "dead_cards": Setting("usual", ("none", "half", "usual", "all")),
     "memorize_seconds": Setting(30, (0, 15, 30, 60, 120, 180, 300, 600, 900)),
     "beginner": Setting(False, (False, True)),
+    "romaji": Setting(False, (False, True)),
+    "faces": Setting("auto", ("auto", "whole", "large")),
+    "deck": Setting("all", ("all", *DECKS, "weakest")),
+    "mora_ms": Setting(USUAL_MORA_MS, (USUAL_MORA_MS, 250, 300, 400, 500)),
+    "opponent_ms": Setting(3000, range(FASTEST_MS, SLOWEST_MS + 1)),
+    "adaptive": Setting(True, (False, True)),
+    # The person's leads in their last matches against that opponent.
+    "leads": Setting([], _are_leads),
     "reader": Setting("sakura", _is_text),
+    "reader_folders": Setting([], _are_texts),
     "cadence": Setting("full", ("full", "short")),
     # For each poem, its place in the person's own territory.
     "layout": Setting({}, _is_layout),

@@ -1,8 +1,6 @@
 """The mixer, and the effects, which are computed. Without a sound device all is silent."""
 
 import functools
-import io
-from pathlib import Path
 
 import numpy as np
 import pygame
@@ -14,6 +12,7 @@ from kyuuri_env.render.screen import quietly
 Samples = NDArray[np.floating]
 
 _BUFFER = 128  # samples; this is how late a sound may start
+_LONGEST_VERSE_SECONDS = 20
 
 # Notes as (start in ms, hertz, ms to die away). At 0 Hz it is a burst of noise.
 _EFFECTS: dict[str, list[tuple[int, float, int]]] = {
@@ -47,6 +46,7 @@ def _effect(name: str) -> Samples:
 class Speaker:
     def __init__(self) -> None:
         self.volume = 1.0
+        self._verse: pygame.mixer.Sound | None = None
         try:
             with quietly():
                 pygame.mixer.init(RATE, -16, 1, _BUFFER, allowedchanges=0)
@@ -58,13 +58,26 @@ class Speaker:
 
     def effect(self, name: str) -> None:
         if self.works and self.volume:
-            self.play(_effect(name))
+            pygame.mixer.Sound(buffer=self._scaled(_effect(name)).tobytes()).play()
 
-    def play(self, samples: Samples) -> None:
-        """Samples between -1 and 1."""
-        if self.works and self.volume and len(samples):
-            scaled = np.clip(samples * (self.volume * 32767), -32767, 32767).astype(np.int16)
-            pygame.mixer.Sound(buffer=scaled.tobytes()).play()
+    def speak(self, samples: Samples, at: int = 0) -> None:
+        """Begins a verse, or writes more of it `at` that many samples from its beginning.
+
+        The verse is one sound that is filled in while it plays, so its pieces join without a gap.
+        pygame's own queue of sounds can crash when a sound ends just as the next is added.
+        """
+        if self.works and not at:
+            length = max(len(samples), _LONGEST_VERSE_SECONDS * RATE)
+            self._verse = pygame.mixer.Sound(buffer=np.zeros(length, np.int16).tobytes())
+        if self._verse:
+            room = pygame.sndarray.samples(self._verse)[at:][: len(samples)]
+            room[:] = self._scaled(samples[: len(room)])
+            if not at:
+                self._verse.play()
+
+    def _scaled(self, samples: Samples) -> NDArray[np.int16]:
+        """They lie between -1 and 1."""
+        return np.clip(samples * (self.volume * 32767), -32767, 32767).astype(np.int16)
 
     def pause(self, paused: bool) -> None:
         if self.works:
@@ -77,9 +90,3 @@ class Speaker:
     def close(self) -> None:
         if self.works:
             pygame.mixer.quit()
-
-
-def decoded(path: Path) -> NDArray[np.int16]:
-    """A file's samples at the mixer's rate, as 16-bit numbers. The mixer must be running."""
-    # pygame cannot open a path that is not Unicode.
-    return np.frombuffer(pygame.mixer.Sound(file=io.BytesIO(path.read_bytes())).get_raw(), np.int16)

@@ -1,5 +1,7 @@
 """Competitive Karuta. See `match_rules.py` for the rules, and `body.py` for the players."""
 
+from dataclasses import replace
+
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import Bodies, Figure, Places
 from kyuuri_env.core.registry import register
@@ -12,6 +14,7 @@ from kyuuri_env.games.karuta import (
     options,
     rules,
     text,
+    timed_bodies,
     traits,
     view,
 )
@@ -61,7 +64,7 @@ GAME = Game(
     reset_options=("territories", "reading"),
     # A match has thirty times as many decisions as a card game.
     evaluation_games=1000,
-    bodies=Bodies(tuple(traits.PRESETS), options.body_of),
+    bodies=Bodies(tuple(traits.PRESETS), options.body_of, timed_bodies.body_taking),
     policies_see_views=False,
     render_fps=40,  # Two decisions make 50 ms, so a poem runs in real time.
     match="kyuuri_env.match.karuta.format:FORMAT",
@@ -73,4 +76,13 @@ GAME = Game(
     window="kyuuri_env.app.window.karuta.presentation:PRESENTATION",
     drawing="kyuuri_env.render.karuta:DRAWING",
 )
+# The same rules serve both versions. They read from the record which one they are playing.
+GAME_V1 = replace(
+    GAME,
+    version=1,
+    options=options.KarutaOptionsV1,
+    plays_policies_of=(0,),
+    checkpoints="kyuuri_agents.shipped:KARUTA_V1",
+)
 register(GAME)
+register(GAME_V1)

@@ -94,15 +94,12 @@ def _watch(body: Record, field: Record) -> None:
             continue
         body.touches_seen |= 1 << index
         for row in range(PLACES // COLUMNS):
-            contact = referee.meet(field.cards, touch, row)
+            contact = referee.meet(field.lies_until, touch, row)
             if contact.place == NOWHERE:
                 continue
             body.touched[by_rival, turned(contact.place, body.seat) // SIDE] = 1
             for place in range(row * COLUMNS, (row + 1) * COLUMNS):
-                if (
-                    field.cards[place]
-                    and referee.taken_ms(field.cards, contact, place) != referee.NEVER
-                ):
+                if referee.taken_ms(field.lies_until, contact, place) != referee.NEVER:
                     body.untaken[turned(place, body.seat)] = 0
 
 

@@ -23,12 +23,14 @@ from kyuuri_env.games.karuta.view import KarutaView, Stroke, restore_field, row_
 def _attend(states: States, seat: int) -> None:
     state = states[0]
     rules.withdraw_hands(state)
+    match_rules.follow_cards(state.field)
     body.attend(state.bodies[seat], state.field)
 
 
 @kernel
 def _tick(states: States, seat: int, action: int) -> None:
     states[0].choices[seat] = action
+    match_rules.follow_cards(states[0].field)  # `follow` may have brought the rival's touches.
     rules.tick(states[0], seat, seat + 1)
 
 

@@ -20,6 +20,7 @@ FIELD = np.dtype(
         ("memorized", "f4"),  # seconds of memorization for each card
         ("now", "i4"),  # milliseconds into the upper verse
         ("phase", "i1"),
+        ("version", "i1"),  # of the rules
         ("solo", "?"),
         ("poems_read", "i1"),
         ("dead_left", "i1"),
@@ -30,6 +31,7 @@ FIELD = np.dtype(
         ("counts", "i1", (SEATS,)),  # each seat's cards, laid or held
         ("held_count", "i1", (SEATS,)),
         ("cards", "i1", (PLACES,)),  # the poem at each place
+        ("lies_until", "i2", (PLACES,)),  # in this poem; see `referee.follow_cards`
         ("morae", "i1", (LONGEST_VERSE,)),
         ("onsets", "i2", (LONGEST_VERSE,)),
         ("trail", "i2", (TRAIL_TICKS, SEATS, 2)),  # each hand's x and y, tick by tick

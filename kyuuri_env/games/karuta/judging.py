@@ -61,13 +61,19 @@ def _bits(territories: object) -> int:
     return sum({1 << whole("a territory", each, 0, 1) for each in territories})
 
 
-def judge(places: Iterable[int], read_at: int | None, touches: Sequence[Touch]) -> Verdict:
-    """Judges one poem. `places` hold cards, and `read_at` the read one, unless it is dead."""
-    cards = np.zeros(PLACES, np.int8)
+def judge(
+    places: Iterable[int], read_at: int | None, touches: Sequence[Touch], version: int = 0
+) -> Verdict:
+    """Judges one poem. `places` hold cards, and `read_at` the read one, unless it is dead.
+
+    With `version=1`, a hand that lands where swept cards used to lie touches nothing.
+    """
+    cards, lies_until = np.zeros(PLACES, np.int8), np.empty(PLACES, np.int16)
     cards[[whole("a place", place, 0, PLACES - 1) for place in places]] = 1
     rows = [checked_touch(Touch(*each)) for each in listed("touches", touches, 0, MOST_TOUCHES)]
     strokes = np.array(rows, referee.TOUCH).view(np.recarray)
-    bits = [referee.touched_by(cards, strokes, seat) for seat in range(SEATS)]
+    referee.follow_cards(cards, strokes, whole("version", version, 0, 1), lies_until)
+    bits = [referee.touched_by(lies_until, strokes, seat) for seat in range(SEATS)]
     touched = tuple({side for side in range(SEATS) if each >> side & 1} for each in bits)
     if read_at is None:
         fouls = tuple(int(referee.fouls(each, NOBODY)) for each in bits)
@@ -75,7 +81,7 @@ def judge(places: Iterable[int], read_at: int | None, touches: Sequence[Touch]) 
 
     if not cards[whole("read_at", read_at, 0, PLACES - 1)]:
         raise InputError(f"no card lies at place {read_at}")
-    taken, card_at = referee.taking(cards, strokes, read_at), read_at // SIDE
+    taken, card_at = referee.taking(lies_until, strokes, read_at), read_at // SIDE
     return Verdict(
         int(taken.seat),
         referee.WAYS[taken.way],

@@ -4,14 +4,14 @@ Most of it is compiled, since a server judges hundreds of matches between two mo
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from kyuuri_env.core.compiled import kernel
-from kyuuri_env.core.types import Int8s, Ints, State, States
+from kyuuri_env.core.types import Int8s, Int16s, Ints, State, States
 from kyuuri_env.games.karuta import match_rules, referee
-from kyuuri_env.games.karuta.geometry import COLUMNS, NOWHERE, PLACES, SIDE
+from kyuuri_env.games.karuta.geometry import COLUMNS, PLACES, SIDE
 from kyuuri_env.games.karuta.poems import NO_POEM
 
 _HIT, _SWEPT = 1, 2
@@ -21,7 +21,7 @@ Arrangement = Mapping[int, int | None]
 
 
 class Effects(NamedTuple):
-    """What one touch would do."""
+    """What one touch would do, if it were the only one."""
 
     hit: list[int]
     swept: list[int]
@@ -61,8 +61,8 @@ def rearrange(state: State, seat: int, before: Arrangement, after: Arrangement) 
 def effects_of(state: State, touch: Sequence[int]) -> Effects:
     """`touch` holds the values of `referee.TOUCH_KEYS`."""
     effects, taken_ms = np.zeros(PLACES, np.int8), np.full(PLACES, referee.NEVER)
-    cards = state.field.cards
-    _mark_effects(cards, np.array([tuple(touch)], referee.TOUCH), effects, taken_ms)
+    cards, touches = state.field.cards, cast(States, np.array([tuple(touch)], referee.TOUCH))
+    _mark_effects(cards, touches, np.empty(PLACES, np.int16), effects, taken_ms)
     hit, swept = (np.flatnonzero(effects & each).tolist() for each in (_HIT, _SWEPT))
     return Effects(hit, swept, int(taken_ms[cards == state.poem].min(initial=referee.NEVER)))
 
@@ -81,10 +81,12 @@ def _judge(state: State, touches: Ints) -> None:
 
 
 @kernel
-def _mark_effects(cards: Int8s, touches: States, effects: Int8s, taken_ms: Ints) -> None:
+def _mark_effects(
+    cards: Int8s, touches: States, lies_until: Int16s, effects: Int8s, taken_ms: Ints
+) -> None:
+    referee.follow_cards(cards, touches, 0, lies_until)
     for place in range(PLACES):
-        contact = referee.meet(cards, touches[0], place // COLUMNS)
-        if cards[place] and contact.place != NOWHERE:
-            taken_ms[place] = referee.taken_ms(cards, contact, place)
-            swept = referee.pushed_out_ms(cards, contact, place) <= referee.VERSE_MS
-            effects[place] = _HIT * (place == contact.place) | _SWEPT * swept
+        contact = referee.meet(lies_until, touches[0], place // COLUMNS)
+        taken_ms[place] = referee.taken_ms(lies_until, contact, place)
+        swept = referee.pushed_out_ms(lies_until, contact, place) <= referee.VERSE_MS
+        effects[place] = _HIT * (place == contact.place) | _SWEPT * swept

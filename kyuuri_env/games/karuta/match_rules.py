@@ -36,7 +36,6 @@ from kyuuri_env.games.karuta.poems import (
     kimariji_length,
 )
 
-MORA_MS = 200
 _REWARD_PER_CARD = 0.1
 _SOLO_WORTHLESS_MS = 3000
 _DEAL_STREAM, _READING_STREAM, FIRST_FREE_STREAM = range(3)
@@ -68,6 +67,7 @@ FIELDS: list[Field] = [
     ("cards_per_side", "i1", (SEATS,)),
     ("dead_cards", "i1"),  # or -1, for as many as there are cards
     ("auto_layout", "?"),
+    ("mora_ms", "i2"),
     ("memorize_seconds", "f4"),
     ("reading", "i1", (POEM_COUNT,)),  # finished poems, in order
     ("fixed_reading", "i1", (POEM_SLOTS,)),  # poems that reset() asked for, in order
@@ -102,7 +102,7 @@ def open_match(state: State) -> None:
     for poem in range(POEM_SLOTS):
         field.unread[poem], field.moved_at[poem] = poem != NO_POEM, NEVER_MOVED
     for index in range(LONGEST_VERSE):
-        field.onsets[index] = index * MORA_MS
+        field.onsets[index] = index * state.mora_ms
     field.phase = LAYOUT
 
 
@@ -129,6 +129,14 @@ def begin_poem(state: State) -> None:
     state.field.phase = READING
     log(state, (BEGUN, wide(state.field.poems_read)))
     draw_poem(state)
+    follow_cards(state.field)
+
+
+@jitable
+def follow_cards(field: Record) -> None:
+    """Must be called whenever the cards or the touches of the poem being read have changed."""
+    touches = field.touches[: field.touch_count]
+    referee.follow_cards(field.cards, touches, wide(field.version), field.lies_until)
 
 
 @jitable
@@ -224,6 +232,7 @@ def add_touch(state: State, touch: tuple[int, int, int, int, int, int, int]) -> 
     made = state.field.touches[state.field.touch_count]
     made.seat, made.ms, made.x, made.y, made.end_ms, made.end_x, made.end_y = touch
     state.field.touch_count += 1
+    follow_cards(state.field)
     log(state, (TOUCHED,) + touch)  # noqa: RUF005 (Numba cannot unpack into a tuple)
 
 
@@ -233,8 +242,8 @@ def end_poem(state: State) -> None:
     field, poem = state.field, wide(state.poem)
     touches = field.touches[: field.touch_count]
     touched = (
-        referee.touched_by(field.cards, touches, 0),
-        referee.touched_by(field.cards, touches, 1),
+        referee.touched_by(field.lies_until, touches, 0),
+        referee.touched_by(field.lies_until, touches, 1),
     )
     place = NOWHERE
     for each in range(PLACES):
@@ -265,7 +274,7 @@ def end_poem(state: State) -> None:
 @jitable
 def _take(state: State, place: int, decided_ms: int) -> int:
     field = state.field
-    taken = referee.taking(field.cards, field.touches[: field.touch_count], place)
+    taken = referee.taking(field.lies_until, field.touches[: field.touch_count], place)
     log(state, (TAKEN, taken.seat, wide(state.poem), taken.way, min(taken.ms, referee.VERSE_MS)))
     field.cards[place] = NO_POEM
     field.counts[place // SIDE] -= 1

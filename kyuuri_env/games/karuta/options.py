@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from kyuuri_env.core.errors import InputError, flag, is_list, listed, real, shown, whole
 from kyuuri_env.core.options import Options, option
@@ -14,9 +14,14 @@ from kyuuri_env.games.karuta.geometry import SEATS
 from kyuuri_env.games.karuta.poems import POEM_COUNT
 from kyuuri_env.games.karuta.traits import Traits, checked_body, traits_of
 
+USUAL_MORA_MS = 200
+# At the slowest, the last mora of the longest kimariji still begins a second before the cutoff.
+_MORA_MS_RANGE = 100, 800
+
 
 @dataclass(frozen=True)
 class KarutaOptions(Options):
+    VERSION: ClassVar[int] = 0
     PLAYERS = range(1, SEATS + 1)
     BY_SEAT = ("cards_per_side", "bodies")
 
@@ -78,7 +83,8 @@ class KarutaOptions(Options):
     def configure(self, state: State) -> None:
         super().configure(state)
         state.dense |= self.solo
-        state.field.solo = self.solo
+        state.field.version, state.field.solo = self.VERSION, self.solo
+        state.mora_ms = USUAL_MORA_MS
         state.cards_per_side[:] = self.cards_per_side
         state.dead_cards = -1 if self.dead_cards is None else self.dead_cards
         state.memorize_seconds = self.memorize_seconds
@@ -87,6 +93,22 @@ class KarutaOptions(Options):
             state.bodies[seat].seat = seat
             for name, value in asdict(traits_of(body)).items():
                 state.bodies[seat][name] = value
+
+
+@dataclass(frozen=True)
+class KarutaOptionsV1(KarutaOptions):
+    VERSION = 1
+    ADDED_LATER = ("mora_ms",)
+
+    mora_ms: int = option(USUAL_MORA_MS, "The reading's pace: 100 to 800 ms from mora to mora")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set("mora_ms", whole("mora_ms", self.mora_ms, *_MORA_MS_RANGE))
+
+    def configure(self, state: State) -> None:
+        super().configure(state)
+        state.mora_ms = self.mora_ms
 
 
 def body_of(options: Options, seat: int) -> Body:

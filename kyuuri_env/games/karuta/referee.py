@@ -6,8 +6,11 @@ card that nobody has taken when the verse ends goes to its owner. Touching any c
 that does not hold the read card is a foul.
 
 A touch is a straight stroke, which may have no length. In each row that it crosses, it touches the
-first card that it meets, and pushes that one and those beyond it sideways. Every touch is judged on
-the cards as they lay when the poem began.
+first card that it meets, and pushes that one and those beyond it sideways. A card counts as lying
+in its place until it is wholly outside the lines. In version 0 it counts so throughout the poem.
+
+Most functions here take `lies_until`, which `follow_cards` fills: for each place, the last
+millisecond at which it holds a card.
 """
 
 import math
@@ -17,7 +20,7 @@ import numpy as np
 
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.types import Int8s, Record, States
+from kyuuri_env.core.types import Int8s, Int16s, Record, States
 from kyuuri_env.games.karuta.geometry import (
     CARD_HEIGHT,
     CARD_WIDTH,
@@ -32,6 +35,7 @@ from kyuuri_env.games.karuta.geometry import (
 
 VERSE_MS = 6000
 NEVER = 2**30
+_EMPTY, _THROUGHOUT = -1, 2**15 - 1
 
 WAYS = ("touch", "sweep", "default")
 BY_TOUCH, BY_SWEEP, BY_DEFAULT = range(3)
@@ -64,7 +68,37 @@ class Claim(NamedTuple):
 
 
 @jitable
-def meet(cards: Int8s, touch: Record, row: int) -> Contact:
+def follow_cards(cards: Int8s, touches: States, version: int, lies_until: Int16s) -> None:
+    for place in range(PLACES):
+        lies_until[place] = _THROUGHOUT if cards[place] else _EMPTY
+    for row in range(PLACES // COLUMNS if version else 0):
+        while _note_next_to_leave(lies_until, touches, row):
+            pass
+
+
+@jitable
+def _note_next_to_leave(lies_until: Int16s, touches: States, row: int) -> bool:
+    """One card at a time, since what a stroke meets depends on the cards that left before."""
+    leaving, earliest = NOWHERE, math.inf
+    for index in range(len(touches)):
+        contact = meet(lies_until, touches[index], row)
+        outermost = NOWHERE
+        for place in range(row * COLUMNS, (row + 1) * COLUMNS):
+            if lies_until[place] == _THROUGHOUT and (
+                outermost == NOWHERE
+                or contact.direction * (PLACE_X[place] - PLACE_X[outermost]) > 0
+            ):
+                outermost = place
+        ms = math.inf if outermost == NOWHERE else pushed_out_ms(lies_until, contact, outermost)
+        if ms < earliest:
+            leaving, earliest = outermost, ms
+    if leaving != NOWHERE:
+        lies_until[leaving] = wide(earliest + 0.5)
+    return leaving != NOWHERE
+
+
+@jitable
+def meet(lies_until: Int16s, touch: Record, row: int) -> Contact:
     """The first card that a stroke meets in one of the six rows, before the verse ends."""
     first = row * COLUMNS
     rise, offset = wide(touch.end_y) - touch.y, PLACE_Y[first] - wide(touch.y)
@@ -78,36 +112,36 @@ def meet(cards: Int8s, touch: Record, row: int) -> Contact:
     direction = -1.0 if run < 0 else 1.0
     start, end = direction * (touch.x + run * enters), direction * (touch.x + run * leaves)
 
-    met, near_edge = NOWHERE, math.inf
+    met, near_edge, met_ms = NOWHERE, math.inf, math.inf
     for place in range(first, first + COLUMNS):
         edge = direction * PLACE_X[place] - CARD_WIDTH / 2
-        in_the_way = (cards[place] != 0) & (start <= edge + CARD_WIDTH) & (edge <= end)
-        if in_the_way & (edge < near_edge):
-            met, near_edge = place, edge
-    along = max(start, near_edge)
-    ms = touch.ms + duration * (enters + (along - start) / abs(run) if run else enters)
-    if met == NOWHERE or ms > VERSE_MS:
+        if (start <= edge + CARD_WIDTH) & (edge <= end) & (edge < near_edge):
+            part = enters + (max(start, edge) - start) / abs(run) if run else enters
+            if touch.ms + duration * part <= lies_until[place]:
+                met, near_edge, met_ms = place, edge, touch.ms + duration * part
+    if met_ms > VERSE_MS:
         return _NO_CONTACT
-    return Contact(met, direction, along, ms, end, touch.ms + duration * leaves)
+    return Contact(met, direction, max(start, near_edge), met_ms, end, touch.ms + duration * leaves)
 
 
 @jitable
-def taken_ms(cards: Int8s, contact: Contact, place: int) -> int:
+def taken_ms(lies_until: Int16s, contact: Contact, place: int) -> int:
     """When a contact with its row takes the card at `place`, if nothing else has; or NEVER."""
-    ms = contact.ms if contact.place == place else pushed_out_ms(cards, contact, place)
+    ms = contact.ms if contact.place == place else pushed_out_ms(lies_until, contact, place)
     return wide(ms + 0.5) if ms <= VERSE_MS else NEVER
 
 
 @jitable
-def pushed_out_ms(cards: Int8s, contact: Contact, place: int) -> float:
+def pushed_out_ms(lies_until: Int16s, contact: Contact, place: int) -> float:
     if (
         contact.place == NOWHERE
+        or lies_until[place] < contact.ms
         or contact.direction * (PLACE_X[place] - PLACE_X[contact.place]) < 0
     ):
         return math.inf
     pushing = 0
     for between in range(min(place, contact.place), max(place, contact.place)):
-        pushing += cards[between] != 0
+        pushing += lies_until[between] >= contact.ms
     # The gaps close, so the card's near edge ends up `pushing` widths beyond the touched card's.
     near_edge = contact.direction * PLACE_X[contact.place] - CARD_WIDTH / 2
     needed = HALF_WIDTH - near_edge - pushing * CARD_WIDTH
@@ -127,14 +161,14 @@ def _beats(one: Claim, other: Claim, owner: int) -> bool:
 
 
 @jitable
-def taking(cards: Int8s, touches: States, place: int) -> Claim:
+def taking(lies_until: Int16s, touches: States, place: int) -> Claim:
     """Who takes the read card, which lies at `place`."""
     owner = wide(place // SIDE)
     best = Claim(NEVER, BY_DEFAULT, owner, 0.0)
     for index in range(len(touches)):
         touch = touches[index]
-        contact = meet(cards, touch, place // COLUMNS)
-        ms = taken_ms(cards, contact, place)
+        contact = meet(lies_until, touch, place // COLUMNS)
+        ms = taken_ms(lies_until, contact, place)
         if ms != NEVER:
             way = BY_TOUCH if contact.place == place else BY_SWEEP
             distance = math.hypot(wide(touch.x) - PLACE_X[place], wide(touch.y) - PLACE_Y[place])
@@ -144,12 +178,15 @@ def taking(cards: Int8s, touches: States, place: int) -> Claim:
 
 
 @jitable
-def touched_by(cards: Int8s, touches: States, seat: int) -> int:
+def touched_by(lies_until: Int16s, touches: States, seat: int) -> int:
     """A bit for each territory in which `seat` has touched a card."""
     bits = 0
     for index in range(len(touches)):
         for row in range(PLACES // COLUMNS):
-            if touches[index].seat == seat and meet(cards, touches[index], row).place != NOWHERE:
+            if (
+                touches[index].seat == seat
+                and meet(lies_until, touches[index], row).place != NOWHERE
+            ):
                 bits |= 1 << row * COLUMNS // SIDE
     return bits
 

@@ -10,9 +10,10 @@ import numpy as np
 from kyuuri_env.core.errors import InputError, one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
-from kyuuri_env.core.parts import Body
-from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.parts import Body, resolved
+from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import OptionValues, ResetOptions
+from kyuuri_env.games.karuta.home_places import home_places_of
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.match.format import MatchFormat
 from kyuuri_env.match.karuta import playback
@@ -47,7 +48,10 @@ class KarutaFormat(MatchFormat):
     def new_player(
         self, game: Game, policy: Policy, rng: np.random.Generator, body: Body | None = None
     ) -> BodyPlayer:
-        return BodyPlayer(game, policy, rng, body)
+        # Only the shipped opponents have habits. Anyone's own policy plays as it was trained.
+        name = name_of(policy).partition("@")[0]
+        has_habits = game.version and name in resolved(game.checkpoints)
+        return BodyPlayer(game, policy, rng, body, home_places_of(name) if has_habits else None)
 
     def play_back(
         self, game: Game, options: Options, log: Sequence[Unchecked], seat: int

@@ -7,6 +7,8 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import Body
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.games.karuta.embodiment import Embodiment
+from kyuuri_env.games.karuta.geometry import SIDE
+from kyuuri_env.games.karuta.home_places import HomePlaces, laid_at_home
 from kyuuri_env.games.karuta.view import Card
 from kyuuri_env.match.base import NEVER
 from kyuuri_env.match.karuta.clock import VerseClock
@@ -66,10 +68,16 @@ class BodyPlayer(Bystander):
     """A policy in a body, as in training: it decides every 50 ms on what the body has perceived."""
 
     def __init__(
-        self, game: Game, policy: Policy, rng: np.random.Generator, body: Body | None = None
+        self,
+        game: Game,
+        policy: Policy,
+        rng: np.random.Generator,
+        body: Body | None = None,
+        homes: HomePlaces | None = None,
     ) -> None:
+        """With `homes`, cards go there, and the policy is not asked where to put them."""
         super().__init__()
-        self._game, self._rng, self._own_body = game, rng, body
+        self._game, self._rng, self._own_body, self._homes = game, rng, body, homes
         self._policy = SeatedPolicy(policy, game, rng)
         self._body: Embodiment
 
@@ -130,9 +138,19 @@ class BodyPlayer(Bystander):
         return self._body.poem_at(self._body.place_of(self._choose()))
 
     def _placing(self) -> list[Move]:
+        cards = self._at_home(self._homes) if self._homes else self._as_the_policy_chooses()
+        return [Place(type="place", cards=cards)]
+
+    def _at_home(self, homes: HomePlaces) -> list[list[int]]:
+        places = {card["poem"]: card["place"] for card in self._own_cards()}
+        held = [poem for poem in homes if poem in places and places[poem] is None]
+        laid = laid_at_home(held, homes, [at % SIDE for at in places.values() if at is not None])
+        return [[poem, self._view["seat"] * SIDE + place] for poem, place in laid.items()]
+
+    def _as_the_policy_chooses(self) -> list[list[int]]:
         self._body.look(self._view)
         cards = []
         for _ in range(self._held()):
             place = self._body.place_of(self._choose())
             cards.append([self._body.place_next(place), place])
-        return [Place(type="place", cards=cards)]
+        return cards

@@ -36,7 +36,7 @@ class KarutaMatch(Match):
     ) -> None:
         self._board = Board(game, options, seed, fixed)
         super().__init__(game, options, self._board.log)
-        self._reading, self._trusting = reading, trusting
+        self._reading, self._trusting = reading.paced(options.as_dict()), trusting
         self._auto_layout, self._memorize_ms = options.auto_layout, 1000 * options.memorize_seconds
         self._stage = LAYOUT
         self._verse: Verse | None = None

@@ -128,3 +128,35 @@ def test_random_strokes_match_the_reference():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+# The sweep from card 13 has card 15 out at 357 ms, card 14 at 409 ms and card 13 at 461 ms.
+@pytest.mark.parametrize(
+    ("late", "fouls"),
+    [
+        (tap(1, 357, 15), 1),
+        (tap(1, 358, 15), 0),
+        (tap(1, 400, 14), 1),
+        (tap(1, 410, 14), 0),
+        (tap(1, 460, 13), 1),
+        (tap(1, 462, 13), 0),
+        (tap(1, 900, 32), 1),
+        (sweep(1, 350, 11), 1),
+        (sweep(1, 400, 11), 0),
+    ],
+)
+def test_in_version_1_a_card_that_has_left_cannot_be_touched(late, fouls):
+    for touches in itertools.permutations([sweep(0, 300, 13, to_x=470), late]):
+        assert judge(FIELD, None, touches, version=1).fouls == (1, fouls)
+        assert judge(FIELD, 48, touches, version=1).sent == fouls - 1
+        assert judge(FIELD, None, touches).fouls == (1, 1)
+
+
+def test_in_version_1_a_stroke_meets_the_first_card_that_is_left():
+    inward = sweep(1, 400, 15, to_x=0)
+    assert judge(FIELD, 13, [sweep(0, 100, 14, to_x=480), inward], 1)[:3] == (1, "touch", 483)
+    assert judge(FIELD, 13, [sweep(0, 100, 14, to_x=480), inward], 0).way == "default"
+    # A card that was pushed only part of the way is still inside.
+    assert judge(FIELD, None, [sweep(0, 100, 15, to_x=440), tap(1, 900, 15)], 1).fouls == (1, 1)
+    with pytest.raises(ValueError, match="version must be"):
+        judge(FIELD, None, [], version=2)

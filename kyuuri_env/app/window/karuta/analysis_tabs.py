@@ -1,18 +1,34 @@
-"""Karuta's own tabs on the analysis screen: by kimariji and place, and card by card."""
+"""Karuta's own tabs on the analysis screen: by kimariji and place, and poem by poem."""
 
+import functools
 from collections.abc import Mapping
+from datetime import datetime
 
 from pygame import FRect
 
 from kyuuri_env.app.profile.analysis import Row
+from kyuuri_env.app.profile.export import as_csv
 from kyuuri_env.app.window.analysis import PAGER, figure
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.paging import Paging
+from kyuuri_env.core.files import write_atomically
 from kyuuri_env.render import charts
+from kyuuri_env.render.karuta_lines import kimariji_text
 from kyuuri_env.render.theme import INDIGO, INK, PAPER, SHADED_PAPER, SOFT_INK, WHITE, mix
+from kyuuri_env.render.words import Words
 
 _SLOWEST = (240, 150, 110)
-_CARDS_A_PAGE = 36
+_POEMS_A_PAGE, _WEAKEST_MARKED = 10, 5
+# Each with its edge, its alignment and its width.
+_COLUMNS = {
+    "poem": (60, "left", 280),
+    "tries": (420, "right", 70),
+    "take_ms": (550, "right", 120),
+    "trend_ms": (770, "right", 190),
+    "fouls": (870, "right", 90),
+    "misses": (970, "right", 90),
+    "confused_with": (1000, "left", 228),
+}
 
 
 def draw_where(scene: Scene, tables: Mapping[str, list[Row]], paging: Paging) -> None:
@@ -39,24 +55,41 @@ def draw_where(scene: Scene, tables: Mapping[str, list[Row]], paging: Paging) ->
         scene.canvas.text(say(f"analysis.{territory}"), (944, y), 18, SOFT_INK)
 
 
-def draw_cards(scene: Scene, tables: Mapping[str, list[Row]], paging: Paging) -> None:
-    say, canvas = scene.say, scene.canvas
-    cards = paging.shown(tables["cards"], _CARDS_A_PAGE, PAGER)
-    for index, card in enumerate(cards):
-        left, y = 48 + 400 * (index // 12), 212 + 43 * (index % 12)
-        cells = [
-            card["kimariji"],
-            figure(card["take_ms"], "{}"),
-            f"{card['takes']}/{card['read']}",
-            f"{card['fouls']}",
-        ]
-        rows = [(y, cells, 20, INK)]
-        if index % 12 == 0:
-            rows.append((170, [say(f"analysis.column_{n}") for n in range(4)], 16, SOFT_INK))
-        if index % 2 == 0:
-            canvas.box(FRect(left, y - 20, 384, 40), SHADED_PAPER, 8)
-        canvas.text(f"{card['poem']}", (left + 38, y), 16, SOFT_INK, align="right")
-        for row_y, texts, size, colour in rows:
-            canvas.text(texts[0], (left + 50, row_y), size, colour, align="left", width=126)
-            for text, right in zip(texts[1:], (240, 316, 376), strict=True):
-                canvas.text(text, (left + right, row_y), size, colour, align="right", width=56)
+def draw_poems(scene: Scene, tables: Mapping[str, list[Row]], paging: Paging) -> None:
+    say, canvas, report = scene.say, scene.canvas, tables["poems"]
+    for name, (x, align, width) in _COLUMNS.items():
+        canvas.text(say(f"report.{name}"), (x, 166), 18, SOFT_INK, align=align, width=width)
+    for index, row in enumerate(paging.shown(report, _POEMS_A_PAGE, PAGER)):
+        y, is_weak = 210 + 53 * index, row["tries"] and row in report[:_WEAKEST_MARKED]
+        fill = mix(WHITE, _SLOWEST, 0.45) if is_weak else WHITE
+        canvas.box(FRect(44, y - 24, 1192, 48), fill, 8, SHADED_PAPER)
+        for name, text in _cells(say, row, scene.settings["romaji"]).items():
+            x, align, width = _COLUMNS[name]
+            canvas.text(text, (x, y), 22, INK, align=align, width=width)
+        charts.sparkline(canvas, FRect(580, y - 16, 100, 32), row["recent_ms"])
+    canvas.text(say("report.note"), (48, PAGER.centery), 18, SOFT_INK, align="left", width=450)
+    export = functools.partial(_export, scene, report)
+    scene.ui.button("export", FRect(1000, PAGER.top, 232, 40), say("report.export"), export)
+
+
+def _cells(say: Words, row: Row, in_letters: bool) -> dict[str, str]:
+    form = 1 if in_letters else 0
+    others = [kimariji_text(each, in_letters).split()[form] for each in row["confused_with"][:2]]
+    return {
+        "poem": kimariji_text(row["poem"], in_letters),
+        "tries": f"{row['tries']}",
+        "take_ms": figure(row["take_ms"], "{}"),
+        "trend_ms": figure(row["trend_ms"], "{:+}"),
+        "fouls": f"{row['fouls']}",
+        "misses": f"{row['misses']}",
+        "confused_with": say("common.comma").join(others),
+    }
+
+
+def _export(scene: Scene, report: list[Row]) -> None:
+    app = scene.app
+    path = app.profile.folder / f"karuta-poems-{datetime.now():%Y%m%d-%H%M%S}.csv"
+    app.later(
+        lambda: write_atomically(path, as_csv(report)),
+        lambda _: app.notices.append(scene.say("report.exported", path=path)),
+    )

@@ -6,7 +6,8 @@ from collections.abc import Container, Mapping
 
 from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.match_scene import MatchScene
-from kyuuri_env.games.karuta.geometry import COLUMNS, SIDE
+from kyuuri_env.games.karuta.geometry import SIDE
+from kyuuri_env.games.karuta.home_places import laid_at_home
 from kyuuri_env.match.karuta.types import LiveView, Place, Send, Signal
 from kyuuri_env.render import karuta
 from kyuuri_env.render.canvas import rect_at
@@ -21,18 +22,9 @@ def holds_cards(view: LiveView) -> bool:
 
 
 def personal_places(view: LiveView, layout: Mapping[str, int]) -> list[list[int]]:
-    """Each card that the layout knows goes to its place there, or the nearest that is free."""
-    free, cards = set(range(SIDE)), []
-    for card in view["territories"][view["seat"]]:
-        if (wanted := layout.get(str(card["poem"]))) is not None:
-            place = min(free, key=functools.partial(_distance, wanted))
-            free.remove(place)
-            cards.append([card["poem"], SIDE * view["seat"] + place])
-    return cards
-
-
-def _distance(wanted: int, place: int) -> tuple[int, int]:
-    return abs(place // COLUMNS - wanted // COLUMNS), abs(place % COLUMNS - wanted % COLUMNS)
+    poems = [card["poem"] for card in view["territories"][view["seat"]]]
+    laid = laid_at_home(poems, {int(poem): place for poem, place in layout.items()})
+    return [[poem, SIDE * view["seat"] + place] for poem, place in laid.items()]
 
 
 def learned_layout(view: LiveView, layout: Mapping[str, int]) -> dict[str, int]:
@@ -83,7 +75,7 @@ class Arranging:
         dragged = self._scene.app.controls.dragged or ""
         return int(dragged.split()[1]) if dragged.startswith(("card ", "send ")) else None
 
-    def draw(self, frame: KarutaFrame) -> None:
+    def draw(self, frame: KarutaFrame, style: karuta.CardStyle) -> None:
         scene, view, seat = self._scene, frame.view, frame.view["seat"]
         cards = karuta.own_cards(view)
         places = {card["poem"]: card["place"] for card in view["territories"][seat]}
@@ -95,7 +87,7 @@ class Arranging:
                 hot = scene.ui.spot(f"send {poem}", rect, send, drop=across)
                 scene.canvas.box(rect, None, 5, RED if hot else GOLD, 3 + 2 * hot)
         if view["sender"] is not None:
-            self._draw_lifted(frame, cards)
+            self._draw_lifted(frame, style, cards)
             return
         held = [poem for poem in cards if places[poem] is None]
         # With nothing picked, a click on a free place lays the next card there.
@@ -111,13 +103,16 @@ class Arranging:
             put = functools.partial(self._put, moving, place)
             hot = scene.ui.spot(f"place {place}", rect, put)
             scene.canvas.box(rect.inflate(-4, -2), (255, 255, 255, 170 if hot else 60), 5)
-        self._draw_lifted(frame, cards)
+        self._draw_lifted(frame, style, cards)
         if moving and not self.lifted:
             scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
 
-    def _draw_lifted(self, frame: KarutaFrame, cards: Container[int]) -> None:
+    def _draw_lifted(
+        self, frame: KarutaFrame, style: karuta.CardStyle, cards: Container[int]
+    ) -> None:
         if self.lifted and self.lifted in cards:
-            scene, picture = self._scene, karuta.card_picture(frame, self.lifted)
+            scene = self._scene
+            picture = karuta.card_picture(scene.canvas, frame.view, style, self.lifted)
             scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
 
     def _send_if_across(self, poem: int, point: Point) -> None:

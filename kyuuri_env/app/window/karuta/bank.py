@@ -1,20 +1,23 @@
-"""A synthetic reader's file: a clip of every mora on each of two notes, and how one is drawn out.
+"""The spectra from which the synthetic readers are sung: each mora once, frame by frame.
 
-Every poem is put together from the same clips, so none can be told by its intonation.
+Every poem is put together from the same morae, so none can be told by its intonation.
 """
 
+import functools
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kyuuri_env.core.types import Floats
+from kyuuri_env.games.karuta.hearing import SOUNDS_OF
 from kyuuri_env.games.karuta.poems import split_morae
-from kyuuri_env.match.karuta.reading import READ_ALOUD, Sound, Voice
+from kyuuri_env.match.karuta.reading import READ_ALOUD, VOICES
 
-FOLDER = Path(__file__).with_name("voices")
-RATE = 22_050
-# A clip begins at its slot's first sample, and holds a steady vowel by its end.
-SLOT, CLIP = round(0.5 * RATE), round(0.42 * RATE)
+FILE = Path(__file__).with_name("voices") / "morae.npz"
+RATE, FFT_SIZE = 24_000, 512
+HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
+# A mora's last frame is its steady vowel.
+FRAME_MS, FRAMES = 5, 40
 MORAE = sorted(
     {
         mora
@@ -22,30 +25,41 @@ MORAE = sorted(
         for mora in split_morae(poem.upper_reading + poem.lower_reading)
     }
 )
-SLOTS = {key: index for index, key in enumerate((m, low) for low in (False, True) for m in MORAE)}
+# The file holds bytes, which count half decibels up to the loudest.
+STEPS_A_DECIBEL, LOUDEST_DECIBELS = 2, 30
 
-_LOW_NOTE = 2 ** (-3 / 12)
-_LOOP, _FADE, _GAP = (round(seconds * RATE) for seconds in (0.16, 0.03, 0.01))
-_VIBRATO_HZ, _VIBRATO_DEPTH, _DYING_SECONDS = 5.0, 0.008, 2.2
+STOPS, FRICATIVES = ("k", "ky", "t", "ch", "ts"), ("s", "sh", "h", "f")
+# A stop's frames begin with the silence in which the mouth is closed.
+CLOSURE_FRAMES = 7
+
+# [mora, frame, voiced or noisy part, frequency]: the logarithm of a minimum-phase filter.
+Filters = NDArray[np.complex64]
 
 
-def period(voice: Voice, low: bool) -> int:
-    """In whole samples, so that a steady vowel can be looped without a seam."""
-    return round(RATE / (voice.pitch_hz * (_LOW_NOTE if low else 1)))
+def consonant_of(mora: str) -> str:
+    return SOUNDS_OF[mora][0]
 
 
-def sung(bank: Floats, voice: Voice, sound: Sound) -> Floats:
-    """The samples of one mora. It fades just before the next, whose onset so stays crisp."""
-    start, wanted = SLOTS[sound.mora, sound.low] * SLOT, sound.length * RATE // 1000 - _GAP
-    samples = bank[start : start + min(wanted, CLIP)].copy()
-    if wanted > CLIP:
-        cycle = period(voice, sound.low)
-        loop = samples[-(_LOOP // cycle) * cycle :]
-        seconds = np.arange(wanted - CLIP, dtype=np.float32) / RATE
-        turn = 2 * np.pi * _VIBRATO_HZ
-        at = (seconds + _VIBRATO_DEPTH / turn * (1 - np.cos(turn * seconds))) * RATE
-        held = np.interp(at % len(loop), np.arange(len(loop) + 1), np.append(loop, loop[0]))
-        samples = np.concatenate([samples, held * np.exp(-seconds / _DYING_SECONDS)], dtype="f4")
-    fade = min(max(_FADE, wanted // 6), len(samples))
-    samples[-fade:] *= np.linspace(1, 0, fade, dtype=np.float32)
-    return samples
+@functools.lru_cache(maxsize=2)
+def load_filters(reader: str) -> Filters:
+    """With that reader's throat, brightness and breath."""
+    voice = VOICES[reader]
+    with np.load(FILE) as file:
+        decibels = (file["power"].astype(np.float32) - 255) / STEPS_A_DECIBEL + LOUDEST_DECIBELS
+        noisy_share = (file["noise"] / np.float32(255)) ** 2
+    levels = (10 ** (decibels / 10)).mean(axis=-1, keepdims=True)
+
+    source = np.minimum(np.arange(len(HERTZ)) / voice.throat, len(HERTZ) - 1.001)
+    below, part = source.astype(int), source % 1
+    decibels = decibels[..., below] * (1 - part) + decibels[..., below + 1] * part
+    decibels += voice.brightness * np.log2(np.maximum(HERTZ / 1000, 1))
+    decibels[..., 0] -= 20  # A train of pulses would have a constant part.
+    power = 10 ** (decibels / 10)
+    power *= levels / power.mean(axis=-1, keepdims=True)
+
+    noisy_share = np.maximum(noisy_share, voice.breath * np.clip(HERTZ / 2000, 0.02, 1) ** 2)
+    parts = np.stack([power * np.maximum(1 - noisy_share, 1e-6), power * noisy_share], axis=2)
+    cepstra = np.fft.irfft(np.log(parts.astype(np.float32)) / 2)
+    cepstra[..., 1 : FFT_SIZE // 2] *= 2
+    cepstra[..., FFT_SIZE // 2 + 1 :] = 0
+    return np.fft.rfft(cepstra).astype(np.complex64)

@@ -4,16 +4,23 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
+from kyuuri_env.app.profile.store import Run
 from kyuuri_env.app.window.karuta.arranging import holds_cards
-from kyuuri_env.app.window.result import Outcome
+from kyuuri_env.games.karuta.romaji import romaji
 from kyuuri_env.match.karuta.reading import READ_ALOUD, SILENCE_MS, Sound
+from kyuuri_env.match.karuta.scoring import fouls_of
 from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, delay_ms
-from kyuuri_env.render.karuta_lines import caption
+from kyuuri_env.render.karuta_lines import caption, spelt
 from kyuuri_env.render.words import Words
 
 
 def lines(
-    say: Words, view: LiveView, ms: float, lead_in: Sequence[Sound], captioned: bool
+    say: Words,
+    view: LiveView,
+    ms: float,
+    lead_in: Sequence[Sound],
+    captioned: bool,
+    in_letters: bool,
 ) -> list[str]:
     """`ms` counts from the start of the upper verse, or from the end of memorizing."""
     if view["stage"] == "layout":
@@ -25,13 +32,14 @@ def lines(
     if view["stage"] != "reading":
         return []
     if ms >= 0:
-        return [caption(view, ms) if captioned else say("karuta.listen")]
+        return [caption(view, ms, in_letters) if captioned else say("karuta.listen")]
     if ms > -SILENCE_MS:
         return [say("karuta.get_ready")]
     previous = view["read"][-1] if view["read"] else 0
-    sung = "".join(each.mora for each in lead_in if each.ms <= ms)
+    sung = spelt((each.mora for each in lead_in if each.ms <= ms), in_letters)
     about = say("karuta.last_poem" if previous else "karuta.opening_poem")
-    return [about, sung if captioned and sung else READ_ALOUD[previous].lower]
+    verse = romaji(READ_ALOUD[previous].lower_reading) if in_letters else READ_ALOUD[previous].lower
+    return [about, sung if captioned and sung else verse]
 
 
 def prompt(say: Words, view: LiveView, may_rearrange: bool) -> str:
@@ -47,17 +55,18 @@ def prompt(say: Words, view: LiveView, may_rearrange: bool) -> str:
     return say("karuta.waiting") if view["unready"] else ""
 
 
-def summed_up(
-    say: Words, outcome: Outcome, view: LiveView, verdicts: Sequence[LiveVerdict]
-) -> Outcome:
-    seat, options = view["seat"], view["options"]
+def summary(say: Words, seat: int, verdicts: Sequence[LiveVerdict]) -> str:
     own = (delay_ms(each) for each in verdicts if each["taker"] == seat)
     delays = [each for each in own if each is not None]
-    fouls = sum(who == seat for each in verdicts for who, _ in each["fouls"])
+    fouls = sum(fouls_of(each, seat) for each in verdicts)
     mean = f"{fmean(delays):.0f} ms" if delays else "–"
-    outcome = outcome._replace(line=say("karuta.summary", takes=len(delays), ms=mean, fouls=fouls))
-    if not options["solo"]:
-        return outcome
-    cards, seconds = sum(options["cards_per_side"]), sum(delays) / 1000
-    headline = say("karuta.solo", takes=len(delays), cards=cards, seconds=seconds)
-    return outcome._replace(headline=headline, winners=[], notes=[])
+    return say("karuta.summary", takes=len(delays), ms=mean, fouls=fouls)
+
+
+def beside_the_best(say: Words, run: Run, best: Run | None) -> str:
+    """`best` is the best before this run."""
+    if best is None:
+        return say("run.first")
+    key = "run.best_with_misses" if best.misses else "run.best"
+    before = say(key, seconds=best.ms / 1000, misses=best.misses)
+    return say("run.beaten" if run < best else "run.unbeaten", best=before)

@@ -10,18 +10,21 @@ from kyuuri_env.app.profile.practice import Practice, tomofuda
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.karuta.exercise import PANEL, Exercise
+from kyuuri_env.app.window.karuta.poem_panel import draw_card_reading, draw_poem
+from kyuuri_env.app.window.karuta.recordings import Recordings
 from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.core.game import Game
-from kyuuri_env.games.karuta.poems import POEMS
-from kyuuri_env.match.karuta.types import LiveVerdict, delay_ms
+from kyuuri_env.match.karuta.scoring import clean_ms, has_guessed
+from kyuuri_env.match.karuta.types import LiveVerdict
 from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.karuta_lines import kimariji_now
-from kyuuri_env.render.theme import INDIGO, MIDDLE, PAPER, RED, SOFT_INK, Point
+from kyuuri_env.render.karuta_lines import kimariji_text
+from kyuuri_env.render.theme import MIDDLE, PAPER, RED, SOFT_INK, Point
 from kyuuri_env.render.torifuda import torifuda
 from kyuuri_env.render.words import Words
 
 _CARD = rect_at((MIDDLE, 340), (340, 477))
-_ANSWER, _BUTTON = FRect(850, 190, 400, 300), rect_at((MIDDLE, 670), (260, 56))
+_READING = FRect(90, 270, 340, 140)
+_ANSWER, _BUTTON = FRect(826, 190, 440, 300), rect_at((MIDDLE, 670), (260, 56))
 _SWIPE = 60
 _LONGEST_THOUGHT_MS = 60_000
 
@@ -36,7 +39,8 @@ def _record_text(say: Words, practice: Practice) -> str:
     if not record["tries"]:
         return say("drill.no_record")
     times = {key: "–" if record[key] is None else record[key] for key in ("mean_ms", "best_ms")}
-    return say("drill.record", **record | times)
+    # Flash cards are graded by the player, so they keep no records.
+    return say("drill.tally" if practice.drill == "flash" else "drill.record", **record | times)
 
 
 class FlashCards(Scene):
@@ -71,6 +75,7 @@ class FlashCards(Scene):
         self.ui.spot("card", _CARD, self._turn_over, drop=self._swipe)
         shift = controls.pointer[0] - controls.pressed_at[0] if controls.dragged else 0
         canvas.picture(torifuda(self.poem), (MIDDLE + shift, _CARD.centery), _CARD.width)
+        draw_card_reading(self, _READING, self.poem)
         canvas.box(FRect(140, 724, 1000, 50), PAPER, 12)
         canvas.text(_record_text(say, self._practice), (MIDDLE, 749), 19, SOFT_INK, width=970)
         if self._thought_ms is None:
@@ -80,15 +85,8 @@ class FlashCards(Scene):
             self._draw_answer(self._thought_ms / 1000)
 
     def _draw_answer(self, seconds: float) -> None:
-        say, canvas, poem = self.say, self.canvas, POEMS[self.poem]
-        canvas.box(_ANSWER, PAPER, 18, SOFT_INK, 1.5)
-        for y, line, size, colour in (
-            (268, kimariji_now(self.poem, ()), 62, RED),
-            (360, poem.upper, 20, INDIGO),
-            (396, poem.lower, 20, INDIGO),
-            (450, f"{poem.number}　{poem.poet}", 20, SOFT_INK),
-        ):
-            canvas.text(line, (_ANSWER.centerx, y), size, colour, serif=True, width=372)
+        say, canvas = self.say, self.canvas
+        draw_poem(self, _ANSWER, self.poem)
         canvas.text(say("drill.grade", seconds=seconds), (MIDDLE, 610), 23, width=1100)
         for name, x, style, key in (
             ("missed", -140, "plain", pygame.K_LEFT),
@@ -99,17 +97,29 @@ class FlashCards(Scene):
 
 
 class BranchingCards(Exercise):
-    def __init__(self, app: App, game: Game, practice: Practice, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        app: App,
+        game: Game,
+        practice: Practice,
+        rng: np.random.Generator,
+        recordings: Recordings | None,
+    ) -> None:
         self._practice, self._rng, poem = practice, rng, practice.next_poem()
         cards = rng.permutation([poem, *tomofuda(poem)[: rng.integers(1, 3)]]).tolist()
         own = int(rng.integers(1, len(cards)))
-        super().__init__(app, game, [cards[:own], cards[own:]], poem, solo=True)
+        super().__init__(
+            app, game, [cards[:own], cards[own:]], poem, solo=True, recordings=recordings
+        )
         self._ms: int | None = None
+        self._lapse = "drill.wrong"
 
     def judged(self, verdict: LiveVerdict) -> None:
-        correct = self.hit_it_first(verdict) and not verdict["fouls"]
-        self._ms = delay_ms(verdict) if correct else None
-        _keep(self.app, self._practice, self.poem, correct, self._ms)
+        super().judged(verdict)
+        self._ms = None if self.was_paused else clean_ms(verdict, 0)
+        if self.was_paused or has_guessed(verdict, 0):
+            self._lapse = "drill.paused" if self.was_paused else "drill.early"
+        _keep(self.app, self._practice, self.poem, self._ms is not None, self._ms)
 
     def lines(self) -> list[str]:
         waiting = self.latest["stage"] in ("layout", "memorize")
@@ -125,10 +135,9 @@ class BranchingCards(Exercise):
 
     def draw_outcome(self) -> None:
         say, panel = self.say, PANEL.inflate(0, -150)
-        self.panel(
-            say("drill.wrong") if self._ms is None else say("drill.time", ms=self._ms), panel
-        )
-        self.canvas.text(kimariji_now(self.poem, ()), (MIDDLE, panel.top + 94), 34, RED, serif=True)
+        self.panel(say(self._lapse) if self._ms is None else say("drill.time", ms=self._ms), panel)
+        answer = kimariji_text(self.poem, self.settings["romaji"])
+        self.canvas.text(answer, (MIDDLE, panel.top + 94), 34, RED, serif=True)
         self.canvas.text(
             _record_text(say, self._practice), (MIDDLE, panel.top + 142), 18, SOFT_INK, width=670
         )
@@ -138,4 +147,6 @@ class BranchingCards(Exercise):
 
     def _next(self) -> None:
         self.app.pop()
-        self.app.push(BranchingCards(self.app, self.game, self._practice, self._rng))
+        self.app.push(
+            BranchingCards(self.app, self.game, self._practice, self._rng, self.recordings)
+        )

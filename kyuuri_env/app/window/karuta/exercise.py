@@ -9,13 +9,14 @@ from kyuuri_env.app.online.messages import End
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.arranging import Button
+from kyuuri_env.app.window.karuta.choices import pace_option, reading_of
+from kyuuri_env.app.window.karuta.recordings import Recordings
 from kyuuri_env.app.window.karuta.scene import KarutaScene
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.player import Bystander
-from kyuuri_env.match.karuta.reading import synthetic_reading
 from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, Place, Signal
 from kyuuri_env.render.canvas import rect_at
 from kyuuri_env.render.theme import MIDDLE
@@ -35,11 +36,13 @@ class Exercise(KarutaScene):
         *,
         solo: bool = False,
         places: Mapping[int, int] | None = None,
+        recordings: Recordings | None = None,
     ) -> None:
         """`places` are for the person's cards. Others lie as usual."""
-        options = {"solo": solo, "memorize_seconds": _UNHURRIED_SECONDS}
+        pace = pace_option(app.settings, game, recordings)
+        options = {"solo": solo, "memorize_seconds": _UNHURRIED_SECONDS, **pace}
         fixed = {"territories": [list(each) for each in territories], "reading": [poem]}
-        reading = synthetic_reading(app.settings["reader"], "bare")
+        reading = reading_of(app.settings, recordings, "bare")
         setup = Setup(
             game.id,
             [],
@@ -49,9 +52,9 @@ class Exercise(KarutaScene):
             other_players={} if solo else {"bystander": Bystander()},
         )
         super().__init__(app, game, setup)
+        self.use(recordings)
         self.may_rearrange = False
         self.poem = poem
-        self.verdict: LiveVerdict | None = None
         if places:
             self.move(Place(type="place", cards=[list(each) for each in places.items()]))
         self.move(Signal(type="ready"))
@@ -62,8 +65,9 @@ class Exercise(KarutaScene):
     def draw_outcome(self) -> None:
         raise NotImplementedError
 
-    def judged(self, verdict: LiveVerdict) -> None:
-        """Called once, with the referee's verdict."""
+    @property
+    def verdict(self) -> LiveVerdict | None:
+        return self.verdicts.get(1)
 
     @property
     def is_done(self) -> bool:
@@ -81,13 +85,6 @@ class Exercise(KarutaScene):
         super().see(view, arrived, after_gap)
         if view["stage"] == "reading" and view["seat"] not in view["unready"] and not view["heard"]:
             self.move(Signal(type="wait"))  # No second poem follows.
-        if view["verdict"] and not self.verdict:
-            self.verdict = view["verdict"]
-            self.judged(view["verdict"])
-
-    def hit_it_first(self, verdict: LiveVerdict) -> bool:
-        touches = [each for each in verdict["touches"] if each["seat"] == 0]
-        return bool(touches) and verdict["place"] in touches[0]["hit"]
 
     def buttons(self) -> list[Button]:
         return [] if self.is_done or self.latest["stage"] != "between" else super().buttons()

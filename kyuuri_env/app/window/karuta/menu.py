@@ -1,9 +1,13 @@
 """Karuta's menu: the levels, the drills and the options."""
 
+import contextlib
 import functools
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pygame
 from pygame import FRect
 
 from kyuuri_env.app.profile.practice import Practice
@@ -11,81 +15,85 @@ from kyuuri_env.app.window import page
 from kyuuri_env.app.window.analysis import Analysis
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.game_menu import GameMenu
+from kyuuri_env.app.window.karuta import choices, own_level
+from kyuuri_env.app.window.karuta.against_the_clock import LayoutDrill, Single
+from kyuuri_env.app.window.karuta.browser import Browser
 from kyuuri_env.app.window.karuta.drills import BranchingCards, FlashCards
-from kyuuri_env.app.window.karuta.recordings import Recordings, load_recordings, recorded_readers
+from kyuuri_env.app.window.karuta.readers import Readers
+from kyuuri_env.app.window.karuta.recording_files import readers_in
+from kyuuri_env.app.window.karuta.recordings import Recordings
 from kyuuri_env.app.window.karuta.scene import KarutaScene
+from kyuuri_env.app.window.karuta.timed_run import TimedRun
 from kyuuri_env.app.window.karuta.tutorial import Tutorial
 from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.app.window.widgets import row_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
-from kyuuri_env.games.karuta.poems import POEM_COUNT
 from kyuuri_env.match.karuta.format import KarutaFormat
-from kyuuri_env.match.karuta.reading import VOICES, synthetic_reading
 from kyuuri_env.render.game_words import title_of
-from kyuuri_env.render.theme import INDIGO, SOFT_INK
+from kyuuri_env.render.theme import INDIGO, SOFT_INK, Point
 
-LEVELS = ("tutorial", "single", "easy", "normal", "hard", "checkpoint")
+LEVELS = ("tutorial", "single", "checkpoint", "easy", "normal", "hard")
+DRILLS = ("browser", "flash", "run", "branching", "layout")
 _OPTIONS = (
-    "cards_per_side",
-    "dead_cards",
-    "memorize_seconds",
-    "beginner",
-    "reader",
-    "cadence",
-    "captions",
+    *("deck", "cards_per_side", "dead_cards", "memorize_seconds"),
+    *("romaji", "beginner", "faces", "reader", "mora_ms", "cadence"),
 )
-
-
-def karuta_options(settings: Settings, given: OptionValues | None = None) -> OptionValues:
-    """From the menu's settings, under those that a command has `given`."""
-    options = {name: settings[name] for name in ("cards_per_side", "memorize_seconds")} | {
-        **(given or {})
-    }
-    cards = int(np.sum(np.resize(options["cards_per_side"], 2)))
-    dead = {"none": 0, "half": cards // 2, "usual": None, "all": POEM_COUNT - cards}
-    return {"dead_cards": dead[settings["dead_cards"]], **options}
 
 
 class KarutaMenu(GameMenu):
     def __init__(self, app: App, game: Game, given: OptionValues) -> None:
         super().__init__(app, game, given)
-        self._folders = recorded_readers(app.profile.folder)
-        self._recordings: Recordings | None = None
+        self._readers = Readers(self)
 
     def take_checkpoint(self, name: str) -> None:
         self.start(Setup(self.game.id, [name]))
 
     def start(self, setup: Setup, *, essential: bool = False) -> None:
-        """With the options and the reader of this menu."""
-        reader, cadence = self.settings["reader"], self.settings["cadence"]
-        synthetic = synthetic_reading(reader, cadence)
-        options = {**karuta_options(self.settings, self.given), **setup.options}
+        is_single = {**self.given, **setup.options}.get("solo") and not setup.watching
+        self._play(Single if is_single else KarutaScene, setup, essential)
 
-        def begin(recordings: Recordings | None) -> None:
-            self._recordings = recordings
-            reading = recordings.reading(cadence) if recordings else synthetic
-            whole = replace(setup, options=options, match_format=KarutaFormat(reading))
-            self.show(None)
-            self._open(KarutaScene(self.app, self.game, whole, essential=essential).use(recordings))
+    def _play(self, kind: type[KarutaScene], setup: Setup, essential: bool = False) -> None:
+        """With the options, the deck and the reader of this menu."""
 
-        if reader not in self._folders:
-            begin(None)
-        elif self._recordings and self._recordings.name == reader:
-            begin(self._recordings)
+        def begin(deck: list[int], recordings: Recordings | None) -> None:
+            whole = self._completed(setup, deck, recordings)
+            scene = kind(self.app, self.game, whole, essential=essential).use(recordings)
+            scene.restart = functools.partial(self._play, kind, replace(setup, seed=None))
+            self._open(scene)
+
+        if kind is own_level.MatchAtOwnLevel:
+            setup = replace(setup, policies=[own_level.opponent_of(self.settings)])
+        self._prepare(begin)
+
+    def _completed(self, setup: Setup, deck: list[int], recordings: Recordings | None) -> Setup:
+        settings, fixed = self.settings, setup.fixed
+        given = {**choices.pace_option(settings, self.game, recordings), **self.given}
+        given |= setup.options
+        # A command that sets the size or the seed of the deal is given just that.
+        if settings["deck"] != choices.ALL and "cards_per_side" not in given and setup.seed is None:
+            sides = choices.dealt_from(deck, settings["cards_per_side"])
+            fixed, given["cards_per_side"] = {"territories": sides}, len(sides[0])
+        reading = choices.reading_of(settings, recordings, settings["cadence"])
+        options = choices.karuta_options(settings, given)
+        return replace(setup, options=options, fixed=fixed, match_format=KarutaFormat(reading))
+
+    def _prepare(self, then: Callable[[list[int], Recordings | None], object]) -> None:
+        """Calls it with the deck and the reader's recordings, which take a while to load."""
+        self._with_deck(lambda deck: self._readers.with_chosen(functools.partial(then, deck)))
+
+    def _with_deck(self, then: Callable[[list[int]], object]) -> None:
+        name = self.settings["deck"]
+        find = functools.partial(choices.deck_named, name, self.app.profile)
+        if name == choices.WEAKEST:
+            self.app.later(find, then)
         else:
-            self.show(self._loading)
-            load = functools.partial(load_recordings, self._folders[reader], self.say)
-            self.app.later(load, begin, lambda: self.show(None))
+            then(find())
 
     def _open(self, scene: Scene) -> None:
         """What took a while to prepare, unless the menu has been left meanwhile."""
         if self.app.scenes and self.app.scene is self:
             self.app.push(scene)
-
-    def _loading(self) -> None:
-        self.ui.dialog((520, 86), self.say("common.preparing"))
 
     def _enter(self, level: str) -> None:
         if level == "tutorial":
@@ -98,42 +106,79 @@ class KarutaMenu(GameMenu):
             self.start(Setup(self.game.id, [level]))
 
     def _drill(self, drill: str) -> None:
-        app, rng = self.app, np.random.default_rng()
+        app, rng, conditions = self.app, np.random.default_rng(), f"deck={self.settings['deck']}"
 
-        def begin(practice: Practice) -> None:
-            is_flash = drill == "flash"
-            self._open(
-                FlashCards(app, practice)
-                if is_flash
-                else BranchingCards(app, self.game, practice, rng)
-            )
+        def practise(deck: list[int], scene_for: Callable[[Practice], Scene]) -> None:
+            load = functools.partial(Practice, app.profile, drill, rng, deck)
+            app.later(load, lambda practice: self._open(scene_for(practice)))
 
-        app.later(lambda: Practice(app.profile, drill, rng), begin)
+        def branch(deck: list[int], recordings: Recordings | None) -> None:
+            practise(deck, lambda each: BranchingCards(app, self.game, each, rng, recordings))
+
+        if drill == "browser":
+            self._prepare(lambda deck, recordings: self._open(Browser(app, deck, recordings)))
+        elif drill == "flash":
+            self._with_deck(lambda deck: practise(deck, functools.partial(FlashCards, app)))
+        elif drill == "run":
+            self._with_deck(lambda deck: self._open(TimedRun(app, deck, conditions)))
+        elif drill == "branching":
+            self._prepare(branch)
+        else:
+            self._play(LayoutDrill, Setup(self.game.id, [], {"solo": True, "dead_cards": 0}))
+
+    def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
+        if event.type == pygame.DROPFILE and (self._readers.is_adding or _is_reader(event.file)):
+            self._readers.add(event.file)
+        else:
+            super().handle(event, point, now)
 
     def draw(self) -> None:
         say, canvas, app = self.say, self.canvas, self.app
-        page.page(self, title_of(self.game, say), page.rules_button(self, self.game))
+        note = "" if choices.has_pace(self.game) else say("karuta.old_rules")
+        page.page(self, title_of(self.game, say), page.rules_button(self, self.game), note=note)
         for number, level in enumerate(LEVELS):
-            rect = FRect(24 + number % 2 * 318, 78 + number // 2 * 186, 304, 172)
+            rect = FRect(24 + number % 3 * 212, 72 + number // 3 * 172, 202, 162)
             self.ui.tile(level, rect, functools.partial(self._enter, level), number)
             name = say(f"level.{level}")
-            canvas.text(name, (rect.centerx, rect.top + 44), 29, INDIGO, serif=True, width=280)
-            note = FRect(rect.left + 18, rect.top + 78, 268, 84)
-            canvas.paragraph(say(f"level.{level}_note"), note, 18, SOFT_INK, align="center")
-        flash, branching, analysis = row_of(3, FRect(24, 660, 1232, 96))
-        self.ui.button("flash", flash, say("drill.flash"), lambda: self._drill("flash"))
+            canvas.text(name, (rect.centerx, rect.top + 36), 27, INDIGO, serif=True, width=186)
+            about = FRect(rect.left + 10, rect.top + 66, 182, 88)
+            canvas.paragraph(say(f"level.{level}_note"), about, 18, SOFT_INK, align="center")
+        play = functools.partial(self._play, own_level.MatchAtOwnLevel, Setup(self.game.id, []))
+        own_level.draw_dial(self, FRect(24, 416, 626, 282), play)
+        self._draw_options(FRect(664, 72, 592, 626))
+        *places, last = row_of(len(DRILLS) + 1, FRect(24, 712, 1232, 72), 10)
+        for drill, rect in zip(DRILLS, places, strict=True):
+            self.ui.button(
+                drill, rect, say(f"drill.{drill}"), functools.partial(self._drill, drill)
+            )
         self.ui.button(
-            "branching", branching, say("drill.branching"), lambda: self._drill("branching")
+            "analysis",
+            last,
+            say("analysis.title"),
+            lambda: app.push(Analysis(app, self.game, "cards")),
         )
-        self.ui.button(
-            "analysis", analysis, say("analysis.title"), lambda: app.push(Analysis(app, self.game))
-        )
-        self.ui.panel(FRect(664, 78, 592, 544), say("karuta.options"))
-        readers: page.Labels = {name: say(f"reader.{name}") for name in VOICES}
-        readers |= {name: name[:-1] for name in self._folders}
+
+    def _draw_options(self, panel: FRect) -> None:
+        say = self.say
+        self.ui.panel(panel)
+        labels = {
+            "reader": self._readers.labels,
+            "deck": choices.deck_labels(say, self.settings["romaji"]),
+        }
         for row, name in enumerate(_OPTIONS):
-            rect = FRect(690, 160 + 64 * row, 540, 48)
-            if name in self.given:
-                canvas.text(f"{name} = {self.given[name]}", rect.center, 20, SOFT_INK, width=520)
+            rect = FRect(panel.left + 26, panel.top + 18 + 54 * row, 540, 45)
+            fixed = f"{name} = {self.given[name]}" if name in self.given else ""
+            if name == "mora_ms" and (self._readers.is_recorded or not choices.has_pace(self.game)):
+                fixed = say("mora_ms.fixed")
+            if fixed:
+                self.canvas.text(fixed, rect.center, 20, SOFT_INK, width=520)
             else:
-                page.setting_row(self, rect, name, readers if name == "reader" else None)
+                page.setting_row(self, rect, name, labels.get(name))
+        rect = FRect(panel.left + 26, panel.bottom - 64, 540, 46)
+        self.ui.button("own reader", rect, say("recordings.add"), self._readers.open_dialog)
+
+
+def _is_reader(dropped: str) -> bool:
+    with contextlib.suppress(OSError):
+        return bool(readers_in(Path(dropped)))
+    return False

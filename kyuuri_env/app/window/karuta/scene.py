@@ -1,7 +1,10 @@
 """A seat at a match of Karuta."""
 
 import functools
+import itertools
 import math
+from collections.abc import Callable
+from typing import Self
 
 import pygame
 from pygame import FRect
@@ -12,14 +15,14 @@ from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.karuta import commentary
 from kyuuri_env.app.window.karuta.arranging import Arranging, Button
 from kyuuri_env.app.window.karuta.gesture import Gesture, Millimetres
-from kyuuri_env.app.window.karuta.reciter import Reciter, load_bank
+from kyuuri_env.app.window.karuta.reciter import Reciter
 from kyuuri_env.app.window.karuta.recordings import Recordings
 from kyuuri_env.app.window.match_scene import MatchScene
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.result import Outcome
 from kyuuri_env.core.game import Game
 from kyuuri_env.match.karuta.clock import VerseClock
-from kyuuri_env.match.karuta.reading import VOICES
+from kyuuri_env.match.karuta.scoring import mistaken_place
 from kyuuri_env.match.karuta.types import HandMove, HandMoveType, LiveVerdict, LiveView, Signal
 from kyuuri_env.match.replay import ReplayData
 from kyuuri_env.render import karuta
@@ -34,6 +37,7 @@ _HAND_CATCHES_UP_MS = 35
 _HANDS_OFF_MS = 900
 _LAST_VERDICT_MS = 2000
 _BUTTON = 178
+_LARGE_FACES = {"auto": None, "whole": False, "large": True}
 _SWEEP_KEYS = {pygame.K_z: -1, pygame.K_x: 1}
 
 
@@ -42,23 +46,43 @@ class KarutaScene(MatchScene[LiveView]):
         self, app: App, game: Game, source: Setup | Channel, *, essential: bool = False
     ) -> None:
         super().__init__(app, game, source, essential=essential)
-        self.reciter, self.arranging = Reciter(app.speaker), Arranging(self)
+        self.reciter, self.arranging = Reciter(app), Arranging(self)
         self.recordings: Recordings | None = None
         self.beginner = self.settings["beginner"]
         self.may_rearrange = not self.watching
+        # Starts another local match, where that needs more than the same setup.
+        self.restart: Callable[[], None] | None = None
         self._clock, self._gesture = VerseClock(), Gesture(self._move_hand)
-        self._reader, self._touches, self._told_delay = "", 0, 0
+        self._touches, self._told_delay = 0, 0
+        self._poems_at: dict[int | None, int] = {}  # as the last poem began
+        self._paused_in: set[int] = set()
         self._rivals_hand: Point | None = None
         self._advanced_at = 0.0
         self._judged_at = -math.inf
-        self._verdicts: dict[int, LiveVerdict] = {}
+        self.verdicts: dict[int, LiveVerdict] = {}  # by the number of poems read
 
-    def use(self, recordings: Recordings | None) -> "KarutaScene":
-        self.recordings, self.reciter = recordings, Reciter(self.app.speaker, recordings)
+    def use(self, recordings: Recordings | None) -> Self:
+        self.recordings, self.reciter = recordings, Reciter(self.app, recordings)
         return self
 
     def rematch(self, setup: Setup) -> Scene:
-        return KarutaScene(self.app, self.game, setup).use(self.recordings)
+        return type(self)(self.app, self.game, setup).use(self.recordings)
+
+    def play_again(self, replay: ReplayData) -> None:
+        if self.restart:
+            self.start_again()
+        else:
+            super().play_again(replay)
+
+    def start_again(self) -> None:
+        self.app.pop()
+        if self.restart:
+            self.restart()
+
+    @property
+    def style(self) -> karuta.CardStyle:
+        large = _LARGE_FACES[self.settings["faces"]]
+        return karuta.CardStyle(self.beginner, self.settings["romaji"], large)
 
     @property
     def ms(self) -> float:
@@ -73,24 +97,35 @@ class KarutaScene(MatchScene[LiveView]):
         usual = super().outcome(replay)
         if self.watching or not self.has_begun:
             return usual
-        return commentary.summed_up(self.say, usual, self.latest, list(self._verdicts.values()))
+        verdicts = list(self.verdicts.values())
+        return usual._replace(line=commentary.summary(self.say, self.latest["seat"], verdicts))
+
+    @property
+    def was_paused(self) -> bool:
+        """While the poem that has just been judged was read, which gives time to think."""
+        return len(self.latest["read"]) - 1 in self._paused_in
+
+    def judged(self, verdict: LiveVerdict) -> None:
+        """Called once for each poem."""
+        mistaken = self._poems_at.get(mistaken_place(verdict, self.latest["seat"]))
+        if mistaken and not self.watching:
+            self.app.later(lambda: self.app.profile.record_confusion(verdict["poem"], mistaken))
 
     def see(self, view: LiveView, arrived: float, after_gap: bool) -> None:
         self.beginner &= not self.is_ranked
         if self._clock.see(view, arrived):
             self._gesture, self._touches, self._rivals_hand = Gesture(self._move_hand), 0, None
             self.arranging.picked = None
-        if view["reader"] != self._reader and view["reader"] in VOICES and self.app.speaker.works:
-            self._reader = view["reader"]
-            loaded = functools.partial(setattr, self.reciter, "clips")
-            self.app.later(functools.partial(load_bank, self._reader), loaded)
+            cards = itertools.chain(*view["territories"])
+            self._poems_at = {c["place"]: c["poem"] for c in cards if c["place"] is not None}
         self.reciter.see(view)
         met = sum(bool(each["hit"]) + bool(each["swept"]) for each in view["touches"])
         if met > self._touches:
             self.app.speaker.effect("sweep" if view["touches"][-1]["swept"] else "card")
         self._touches = met
-        if (verdict := view["verdict"]) and len(view["read"]) not in self._verdicts:
-            self._verdicts[len(view["read"])], self._judged_at = verdict, arrived
+        if (verdict := view["verdict"]) and len(view["read"]) not in self.verdicts:
+            self.verdicts[len(view["read"])], self._judged_at = verdict, arrived
+            self.judged(verdict)
             if verdict["fouls"]:
                 self.app.speaker.effect("foul")
 
@@ -101,6 +136,8 @@ class KarutaScene(MatchScene[LiveView]):
             self.channel.send({"type": "lag", "ms": self._told_delay})
         if view["stage"] != "memorize":
             self.reciter.advance(now - self._clock.start)
+        if self.watch.paused_at is not None and view["stage"] == "reading" and self.ms >= 0:
+            self._paused_in.add(len(view["read"]))
         if self.dialog:
             self._gesture = Gesture(self._move_hand)  # The dialog will take its release.
         elif view["stage"] == "reading":
@@ -142,7 +179,8 @@ class KarutaScene(MatchScene[LiveView]):
         speaker = self.app.speaker
         captioned = self.settings["captions"] or not (speaker.works and speaker.volume)
         ms = self.now - self._clock.start if self.latest["stage"] == "memorize" else self.ms
-        return commentary.lines(self.say, self.latest, ms, self.reciter.lead_in, captioned)
+        lead_in, in_letters = self.reciter.lead_in, self.settings["romaji"]
+        return commentary.lines(self.say, self.latest, ms, lead_in, captioned, in_letters)
 
     def buttons(self) -> list[Button]:
         return self.arranging.buttons()
@@ -157,10 +195,11 @@ class KarutaScene(MatchScene[LiveView]):
             lifted=self.arranging.lifted,
             # Or a pause would be time to study the field.
             covered=paused and view["stage"] != "layout",
+            style=self.style,
             lines=self.lines(),
             room=WIDTH - 50 - (_BUTTON + 10) * len(buttons),
         )
-        frame = KarutaFrame(view, self.avatars, beginner=self.beginner)
+        frame = KarutaFrame(view, self.avatars)
         karuta.draw(self.canvas, frame, overlay)
         if may_act and not paused and view["stage"] != "over":
             self._offer_cards(frame)
@@ -178,9 +217,9 @@ class KarutaScene(MatchScene[LiveView]):
     def _offer_cards(self, frame: KarutaFrame) -> None:
         view, seat = frame.view, frame.view["seat"]
         if view["stage"] != "reading":
-            self.arranging.draw(frame)
+            self.arranging.draw(frame, self.style)
             if prompt := commentary.prompt(self.say, view, self.may_rearrange):
-                tag(self.canvas, prompt, (MIDDLE, karuta.CENTRE[1]), 760)
+                tag(self.canvas, prompt, (MIDDLE, karuta.CENTRE[1]), 800, size=23)
             return
         # These are for the keyboard. The mouse is read by `handle`, which times it.
         for card in (*view["territories"][seat], *view["territories"][1 - seat]):

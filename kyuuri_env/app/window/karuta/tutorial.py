@@ -10,6 +10,7 @@ from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.exercise import PANEL, Exercise
 from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.core.game import Game
+from kyuuri_env.match.karuta.scoring import clean_ms
 from kyuuri_env.match.karuta.types import LiveVerdict
 from kyuuri_env.render.karuta_lines import kimariji_now
 from kyuuri_env.render.torifuda import torifuda
@@ -21,7 +22,7 @@ class Lesson(NamedTuple):
     own: Mapping[int, int]
     far: list[int]
     poem: int
-    passed: Callable[["Tutorial", LiveVerdict], bool]
+    passed: Callable[[LiveVerdict], bool]
 
 
 def _took(verdict: LiveVerdict) -> bool:
@@ -38,14 +39,12 @@ LESSONS = [
         {1: 16, 79: 31, 87: 47},
         [18, 22],
         79,
-        lambda t, v: t.hit_it_first(v) and not v["fouls"],
+        lambda v: clean_ms(v, 0) is not None,
     ),
-    Lesson("dead", {1: 16, 87: 47}, [18, 22], 79, lambda t, v: not v["fouls"]),
-    Lesson("foul", {87: 47, 57: 32}, [18, 22, 70], 87, lambda t, v: bool(v["fouls"])),
-    Lesson(
-        "send", {87: 47, 57: 32, 1: 16}, [18, 22], 18, lambda t, v: _took(v) and v["sender"] == 0
-    ),
-    Lesson("sweep", {57: 45, 77: 46, 87: 47, 1: 16}, [18, 22], 87, lambda t, v: _swept(v)),
+    Lesson("dead", {1: 16, 87: 47}, [18, 22], 79, lambda v: not v["fouls"]),
+    Lesson("foul", {87: 47, 57: 32}, [18, 22, 70], 87, lambda v: bool(v["fouls"])),
+    Lesson("send", {87: 47, 57: 32, 1: 16}, [18, 22], 18, lambda v: _took(v) and v["sender"] == 0),
+    Lesson("sweep", {57: 45, 77: 46, 87: 47, 1: 16}, [18, 22], 87, lambda v: _swept(v)),
 ]
 
 
@@ -57,7 +56,7 @@ class Tutorial(Exercise):
         self.beginner, self.passed = True, False
 
     def judged(self, verdict: LiveVerdict) -> None:
-        self.passed = self._lesson.passed(self, verdict)
+        self.passed = self._lesson.passed(verdict)
 
     def lines(self) -> list[str]:
         view, task = self.latest, self.say(f"tutorial.{self._lesson.name}_task")
@@ -70,7 +69,7 @@ class Tutorial(Exercise):
         self.panel(self.say(f"tutorial.{name}"))
         text = FRect(PANEL.left + 34, PANEL.top + 78, 490, 236)
         self.canvas.paragraph(self.say(f"tutorial.{name}_text"), text, 20)
-        card = torifuda(self.poem, kimariji=kimariji_now(self.poem, ()))
+        card = torifuda(self.poem, hint=kimariji_now(self.poem, (), self.settings["romaji"]))
         self.canvas.picture(card, (PANEL.right - 92, PANEL.top + 186), 120)
         self.listen_button(PANEL)
 

@@ -1,0 +1,126 @@
+"""Single and the layout drill: a field that is cleared alone, for a time and a personal best."""
+
+import pygame
+
+from kyuuri_env.app.online.messages import End
+from kyuuri_env.app.profile.store import Run
+from kyuuri_env.app.window import page
+from kyuuri_env.app.window.app import App
+from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.karuta import commentary
+from kyuuri_env.app.window.karuta.scene import KarutaScene
+from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.result import Outcome
+from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.core.game import Game
+from kyuuri_env.match.karuta import scoring
+from kyuuri_env.match.karuta.types import LiveVerdict
+from kyuuri_env.match.replay import ReplayData
+from kyuuri_env.render import karuta
+from kyuuri_env.render.theme import INDIGO, MIDDLE, RED
+
+
+class Single(KarutaScene):
+    DRILL = "single"
+
+    def __init__(
+        self, app: App, game: Game, source: Setup | Channel, *, essential: bool = False
+    ) -> None:
+        super().__init__(app, game, source, essential=essential)
+        self._total_ms = self._takes = self._fouls = 0
+        self._news = ""
+
+    def take_ms(self, verdict: LiveVerdict) -> int | None:
+        """None if the card was not taken in a way that counts."""
+        return None if self.was_paused else scoring.earned_ms(verdict, 0)
+
+    def judged(self, verdict: LiveVerdict) -> None:
+        super().judged(verdict)
+        ms, fouls = self.take_ms(verdict), scoring.fouls_of(verdict, 0)
+        self._total_ms += scoring.charged_ms(verdict["place"] is not None, ms, fouls)
+        self._takes, self._fouls = self._takes + (ms is not None), self._fouls + fouls
+        if not self._cards_left:
+            self._keep_run(Run(0, self._total_ms))
+
+    @property
+    def _cards_left(self) -> int:
+        return sum(map(len, self.latest["territories"]))
+
+    def _keep_run(self, run: Run) -> None:
+        def tell(best: Run | None) -> None:
+            self._news = commentary.beside_the_best(self.say, run, best)
+
+        options, cards = self.latest["options"], sum(self.latest["options"]["cards_per_side"])
+        is_from_deck = self.setup and self.setup.fixed
+        conditions = [
+            f"deck={self.settings['deck'] if is_from_deck else 'all'}",
+            f"cards={cards}",
+            f"dead={cards if options['dead_cards'] is None else options['dead_cards']}",
+            *([f"mora_ms={options['mora_ms']}"] if "mora_ms" in options else []),
+            *(["beginner"] if self.beginner else []),
+        ]
+        self.app.later(
+            lambda: self.app.profile.record_run(self.DRILL, " ".join(conditions), run), tell
+        )
+
+    def _result(self) -> tuple[str, str]:
+        """A headline, and how the time came about."""
+        cards = sum(self.latest["options"]["cards_per_side"])
+        seconds = (self._total_ms + self._cards_left * scoring.PENALTY_MS) / 1000
+        lapses = {"missed": cards - self._takes, "fouls": self._fouls}
+        return (
+            self.say("karuta.solo", takes=self._takes, cards=cards, seconds=seconds),
+            self.say("karuta.penalties", seconds=scoring.PENALTY_MS // 1000, **lapses),
+        )
+
+    def outcome(self, replay: ReplayData) -> Outcome:
+        usual = super().outcome(replay)
+        if not self.has_begun:
+            return usual
+        headline, line = self._result()
+        return Outcome(headline, usual.avatars, [], [], line, self._news)
+
+
+class LayoutDrill(Single):
+    """The cards turn face down when the memorizing ends. Only the first touch counts."""
+
+    DRILL = "layout"
+
+    @property
+    def style(self) -> karuta.CardStyle:
+        is_hidden = self.latest["stage"] not in ("layout", "memorize")
+        return super().style._replace(face_down=is_hidden)
+
+    def take_ms(self, verdict: LiveVerdict) -> int | None:
+        return None if self.was_paused else scoring.clean_ms(verdict, 0)
+
+    def judged(self, verdict: LiveVerdict) -> None:
+        super().judged(verdict)
+        poem, ms, profile = verdict["poem"], self.take_ms(verdict), self.app.profile
+        self.app.later(lambda: profile.record_drill(self.DRILL, poem, ms is not None, ms))
+
+    def lines(self) -> list[str]:
+        lines = super().lines()
+        is_memorizing = self.latest["stage"] == "memorize"
+        return [lines[0], self.say("drill.layout_note")] if is_memorizing else lines
+
+    def menu_button(self, text: str = "") -> page.BarButton:
+        return "common.back", self.app.pop, pygame.K_ESCAPE
+
+    def finish(self, ending: End) -> None:
+        """It is no match, and is not kept as one."""
+
+    def advance(self, now: float) -> None:
+        super().advance(now)
+        if self.latest["stage"] == "over" and self.has_caught_up and not self.is_over:
+            self.is_over = True
+            self.show(self._draw_result)
+
+    def _draw_result(self) -> None:
+        say, (headline, line) = self.say, self._result()
+        panel = self.ui.dialog((1000, 300), headline)
+        self.canvas.text(line, (MIDDLE, panel.top + 114), 21, INDIGO, width=940)
+        self.canvas.text(self._news, (MIDDLE, panel.top + 164), 24, RED, width=940)
+        again, leave = foot_of(panel, 2)
+        self.ui.button("again", again, say("common.again"), self.start_again, style="primary")
+        self.ui.button("leave", leave, say("common.leave"), self.app.pop, keys=[pygame.K_ESCAPE])

@@ -1,0 +1,68 @@
+"""What the menu's settings mean for a match or a drill."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kyuuri_env.app.profile.poem_report import poem_report
+from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.window.karuta.recordings import Recordings
+from kyuuri_env.app.window.page import Labels
+from kyuuri_env.app.window.settings import Settings
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.types import OptionValues
+from kyuuri_env.games.karuta.decks import DECKS, LEARNING_ORDER
+from kyuuri_env.games.karuta.options import USUAL_MORA_MS
+from kyuuri_env.games.karuta.poems import POEM_COUNT
+from kyuuri_env.match.karuta.reading import Reading, synthetic_reading
+from kyuuri_env.render.karuta_lines import spelt
+from kyuuri_env.render.words import Words
+
+ALL, WEAKEST = "all", "weakest"
+_WEAKEST_COUNT = 10
+
+
+def deck_named(name: str, profile: Profile) -> list[int]:
+    if name == WEAKEST:
+        return [row["poem"] for row in poem_report(profile)[:_WEAKEST_COUNT]]
+    return DECKS.get(name, LEARNING_ORDER)
+
+
+def deck_labels(say: Words, in_letters: bool) -> Labels:
+    groups: Labels = {
+        sounds: say("deck.group", sounds=spelt(sounds, in_letters), count=len(deck))
+        for sounds, deck in DECKS.items()
+    }
+    groups[next(iter(DECKS))] = say("deck.one_mora")
+    return {ALL: say("deck.all"), **groups, WEAKEST: say("deck.weakest", count=_WEAKEST_COUNT)}
+
+
+def dealt_from(deck: Sequence[int], most_a_side: int) -> list[list[int]]:
+    poems, count = np.random.default_rng().permutation(deck), min(most_a_side, len(deck) // 2)
+    return [poems[:count].tolist(), poems[count : 2 * count].tolist()]
+
+
+def karuta_options(settings: Settings, given: OptionValues | None = None) -> OptionValues:
+    """From the menu's settings, under those that are `given`."""
+    options = {name: settings[name] for name in ("cards_per_side", "memorize_seconds")} | {
+        **(given or {})
+    }
+    cards = int(np.sum(np.resize(options["cards_per_side"], 2)))
+    dead = {"none": 0, "half": cards // 2, "usual": None, "all": POEM_COUNT - cards}
+    return {"dead_cards": dead[settings["dead_cards"]], **options}
+
+
+def has_pace(game: Game) -> bool:
+    return hasattr(game.options, "mora_ms")
+
+
+def pace_option(settings: Settings, game: Game, recordings: Recordings | None) -> OptionValues:
+    """A recording cannot be slowed down."""
+    is_set = has_pace(game) and not recordings and settings["mora_ms"] != USUAL_MORA_MS
+    return {"mora_ms": settings["mora_ms"]} if is_set else {}
+
+
+def reading_of(settings: Settings, recordings: Recordings | None, cadence: str) -> Reading:
+    if recordings:
+        return recordings.reading(cadence)
+    return synthetic_reading(settings["reader"], cadence)

@@ -1,0 +1,103 @@
+"""Finds the verses in a reader's folder, under the names that Karuta programs give them."""
+
+import itertools
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kyuuri_env.app.window.problems import Translated
+from kyuuri_env.match.karuta.reading import READ_ALOUD
+from kyuuri_env.render.words import Words
+
+VERSES = ("upper", "lower")
+Verse = tuple[int, str]
+
+_SUFFIX = r"\.(?:wav|ogg|flac|mp3|m4a)"
+_MOST_ENTRIES, _DEEPEST = 5000, 2
+_WHOLE_OPENING = "序歌"
+
+
+class Naming(NamedTuple):
+    # Matches the end of a path in lower case. What comes before it tells one reader from another.
+    pattern: str
+    # What stands for the upper and for the lower verse.
+    marks: tuple[str, str]
+    example: str
+
+
+_NUMBER = "0*(?P<poem>[0-9]{1,3})"
+_NAMINGS = (
+    Naming(f"(?<=/){_NUMBER}[-_ ](?P<mark>upper|lower)", VERSES, "{poem:03}_{mark}"),
+    # Wasuramoti
+    Naming(f"_{_NUMBER}_(?P<mark>[12])", ("1", "2"), "{reader}_{poem:03}_{mark}"),
+    # Shuffle100
+    Naming(f"(?<=/)(?:{_NUMBER}(?P<mark>[ab])|{_WHOLE_OPENING})", ("a", "b"), "{poem:03}{mark}"),
+    # KarutaSRS
+    Naming(
+        f"(?<=/)(?P<mark>first|second)-verse/poem-{_NUMBER}",
+        ("first", "second"),
+        "{mark}-verse/poem-{poem}",
+    ),
+)
+
+
+class ReaderFiles(NamedTuple):
+    paths: dict[Verse, Path]
+    naming: Naming
+    reader: str  # the name with which its files begin, if they do
+
+    @property
+    def has_whole_opening(self) -> bool:
+        """Whether its naming keeps the opening poem in one file."""
+        return _WHOLE_OPENING in self.naming.pattern
+
+    def name_of(self, poem: int, verse: str) -> str:
+        """What that file would be called, without its suffix."""
+        if poem == 0 and self.has_whole_opening:
+            return _WHOLE_OPENING
+        mark = self.naming.marks[VERSES.index(verse)]
+        return self.naming.example.format(reader=self.reader, poem=poem, mark=mark)
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).lower()
+
+
+def _entries(folder: Path, depth: int = 0) -> Iterator[Path]:
+    # macOS leaves a hidden file beside each that it copies.
+    for path in sorted(each for each in folder.iterdir() if not each.name.startswith(".")):
+        yield path
+        if depth < _DEEPEST and os.path.isdir(path) and os.access(path, os.R_OK):  # noqa: PTH112
+            yield from _entries(path, depth + 1)
+
+
+def readers_in(folder: Path) -> list[ReaderFiles]:
+    """The one with the most files first."""
+    found: dict[tuple[str, Naming], dict[Verse, Path]] = defaultdict(dict)
+    for path in itertools.islice(_entries(folder), _MOST_ENTRIES):
+        name = folded(f"/{path.relative_to(folder).as_posix()}")
+        for naming in _NAMINGS:
+            match = re.search(f"{naming.pattern}{_SUFFIX}$", name)
+            if match and (poem := int(match["poem"] or 0)) in READ_ALOUD:
+                verse = VERSES[naming.marks.index(match["mark"] or naming.marks[0])]
+                found[name[: match.start()], naming].setdefault((poem, verse), path)
+    readers = [
+        ReaderFiles(paths, naming, next(iter(paths.values())).stem.rsplit("_", 2)[0])
+        for (_, naming), paths in found.items()
+    ]
+    return sorted(readers, key=lambda each: -len(each.paths))
+
+
+def only_reader_in(folder: Path, say: Words) -> ReaderFiles:
+    """A few stray files are passed over. Raises Translated if there is no reader, or several."""
+    readers = readers_in(folder)
+    if not readers:
+        raise Translated(say("recordings.none", folder=folder))
+    if len(readers) > 1 and len(readers[1].paths) > len(READ_ALOUD):
+        one, other = (min(each.paths.values()).relative_to(folder) for each in readers[:2])
+        raise Translated(say("recordings.several", folder=folder, one=one, other=other))
+    return readers[0]
