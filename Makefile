@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: demo play test test-quick test-lowest test-bounds lint docs pictures bench voices
+.PHONY: demo play test test-quick test-lowest test-bounds lint docs site pictures dist bench voices
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -44,12 +44,20 @@ lint: $(INSTALLED)
 	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache
 	cd .typing && ../$(BIN)/lint-imports --no-cache ../pyproject.toml
 
-# Rewrites the generated tables in docs/ and the recorded playthroughs.
+# Rewrites the generated pages and tables in docs/ and the recorded playthroughs.
 docs: $(INSTALLED)
 	KYUURI_REWRITE=1 $(BIN)/pytest -q -k "generated or playthrough"
 
+site: $(INSTALLED)
+	$(BIN)/mkdocs build
+	@echo "Open build/site/index.html"
+
 pictures: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python tools/build_pictures.py
+	$(BIN)/python tools/build_animations.py
+
+dist: $(INSTALLED)
+	$(BIN)/python -m build
 
 include examples/examples.mk
 

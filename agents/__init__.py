@@ -2,6 +2,8 @@
 
 from kyuuri_agents.analysis import analyze, review
 from kyuuri_agents.comparison import Comparison, compare
+from kyuuri_agents.data.from_replays import read_replays
+from kyuuri_agents.data.recording import record
 from kyuuri_agents.evaluation import Result, evaluate
 from kyuuri_agents.exact.exploitability import NashConv, nash_conv
 from kyuuri_agents.loading import load, names
@@ -21,6 +23,8 @@ __all__ = [
     "load",
     "names",
     "nash_conv",
+    "read_replays",
+    "record",
     "register_model",
     "review",
     "save_mlp",

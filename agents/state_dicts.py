@@ -91,6 +91,12 @@ def _game_of(features: int, actions: int, wanted: Game | None) -> Game:
     ]
     if not fitting:
         raise InputError(f"{sizes} are not those of {wanted.id if wanted else 'any game'}")
+    # Of versions that share their policies, the first is meant.
+    fitting = [
+        each
+        for each in fitting
+        if not any(o is not each and each.admits_policies_of(o.name, o.version) for o in fitting)
+    ]
     if len(fitting) > 1:
         raise InputError(f"{sizes} fit {' and '.join(each.id for each in fitting)}; name the game")
     return fitting[0]

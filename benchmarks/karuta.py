@@ -6,15 +6,20 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from kyuuri_agents import evaluate
+from kyuuri_agents import evaluate, load
 from kyuuri_agents.duplicate_deals import play_duplicate_deals
 from kyuuri_agents.interval import share_interval
 from kyuuri_agents.scripted.karuta import SAFE_THRESHOLD, player
-from kyuuri_env.games.karuta import GAME
+from kyuuri_env.games.karuta import GAME, GAME_V1
 from kyuuri_env.games.karuta.body import SWEEP, TOUCH
+from kyuuri_env.games.karuta.timed_bodies import SLOWEST_MS, body_at, body_taking
+from kyuuri_env.match.factory import new_match, new_player
+from kyuuri_env.match.karuta.adaptive import lead_of, next_opponent_ms
+from kyuuri_env.match.runner import MatchRunner
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "karuta-commit.png"
 SAFE = "scripted:safe"
+QUICK = {"cards_per_side": 8, "memorize_seconds": 30}
 
 
 def committing_at(threshold, verb=SWEEP):
@@ -83,8 +88,58 @@ def memorization():
         print(seconds, evaluate("karuta", SAFE, SAFE, games=1000, memorize_seconds=seconds).figures)
 
 
+def figures_of(policy, rival, games, **options):
+    return evaluate("karuta-v1", policy, rival, games=games, seed=2026, **options).figures
+
+
+def ladder():
+    """The table in games/karuta/timed_bodies.py. It must be made again for a new champion."""
+    for height in (0.5, 0.75, 1, 1.3, 1.6, 2, 2.5, 3, 3.5, 4, 4.5, 5):
+        bodies = [body_at(height), body_taking(SLOWEST_MS)]
+        games = 1600 if height < 2 else 300  # The same error is a larger part of a short time.
+        result = evaluate("karuta-v1", "champion", "champion", games=games, bodies=bodies, **QUICK)
+        print(f"{height}: {result.figures['take_ms']:.0f},", flush=True)
+
+
+def dial():
+    """What `champion@Nms` does against the slowest rival, and against its equal."""
+    for ms in (200, 350, 700, 1500, 3000, 5000):
+        name = f"champion@{ms}ms"
+        slow = figures_of(name, f"champion@{SLOWEST_MS}ms", 1000 if ms < 1000 else 300, **QUICK)
+        equal, full = figures_of(name, name, 300, **QUICK), figures_of(name, name, 100)
+        times = (f"{each['take_ms']:,.0f}" for each in (slow, equal, full))
+        print(f"| {ms:,} |", " | ".join(times), f"| {full['fouls']:.1f} |", flush=True)
+
+
+def adaptive():
+    """Simulated players of known speeds, who begin against the window's first opponent."""
+
+    def lead(own_ms, ms, seed):
+        names, rng = (f"champion@{each}ms" for each in (own_ms, ms)), np.random.default_rng(seed)
+        policies = [load(name, GAME_V1) for name in names]
+        match = new_match(GAME_V1, GAME_V1.options.for_lineup(QUICK, policies), seed)
+        players = {seat: new_player(GAME_V1, each, rng) for seat, each in enumerate(policies)}
+        MatchRunner(match, players).play_out()
+        return lead_of(match.view(0))
+
+    for own_ms in (300, 700, 1500, 4000):
+        met, settled = [], []
+        for player_number in range(4):
+            ms, leads = 3000, []
+            for number in range(15):
+                met += [ms] * (number >= 5)
+                leads.append(lead(own_ms, ms, 100 * player_number + number))
+                ms = next_opponent_ms(ms, leads)
+            settled += leads[5:]
+        cards, won = 8 * np.abs(settled).mean(), np.mean(np.array(settled) > 0)
+        print(f"| {own_ms:,} | {np.median(met):,.0f} | {won:.0%} | {cards:.1f} |", flush=True)
+    equals = [lead(700, 700, seed) for seed in range(60)]
+    print(f"Between two of 700 ms, the mean lead is {8 * np.abs(equals).mean():.1f}")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tune, commit, seats, bodies, memorization)}
+    every = tune, commit, seats, bodies, memorization, ladder, dial, adaptive
+    parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         print(f"# {name}")
         parts[name]()

@@ -106,14 +106,16 @@ def karuta():
         ("normal", "scripted:safe@club"),
         ("hard", "scripted:safe@expert"),
     ]
-    pairings += [("champion", name) for name in baselines(get_game("karuta"))[1:]]
+    others = baselines(get_game("karuta-v1"))[1:]
+    pairings += [("champion", name) for name in others]
+    print("champion against champion-0.1:", share("karuta-v1", "champion", "champion-0.1", 4000))
     table(
         ["Policy", "Against", *KARUTA_SIZES],
         (
             [
                 f"`{one}`",
                 f"`{other}`",
-                *(share("karuta", one, other, 500, **size) for size in KARUTA_SIZES.values()),
+                *(share("karuta-v1", one, other, 500, **size) for size in KARUTA_SIZES.values()),
             ]
             for one, other in pairings
         ),

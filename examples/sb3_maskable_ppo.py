@@ -18,7 +18,7 @@ def report(when, game, model):
     path = Path("runs", "examples", f"sb3_{game}_{when}.zip")
     path.parent.mkdir(parents=True, exist_ok=True)
     model.save(path)
-    games = 100 if game == "karuta" else 2000  # Its games are far longer.
+    games = 100 if game.startswith("karuta") else 2000  # Its games are far longer.
     result = kyuuri_agents.evaluate(game, str(path), "random", games=games)
     print(f"{when}: win share {result.win_share:.3f} (fair {result.fair_share:.2f}), {path}")
 

@@ -54,7 +54,7 @@ class Network(MLP):
 
 
 def report(when, game, policy):
-    games = 100 if game == "karuta" else 2000  # Its games are far longer.
+    games = 100 if game.startswith("karuta") else 2000  # Its games are far longer.
     result = kyuuri_agents.evaluate(game, policy, "random", games=games)
     print(f"{when}: win share {result.win_share:.3f} (fair {result.fair_share:.2f})")
 

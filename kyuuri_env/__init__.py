@@ -4,6 +4,7 @@ from kyuuri_env import authoring
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.errors import GameNotRunning, IllegalAction
 from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.prose import action_names, text
 from kyuuri_env.core.registry import registered
 from kyuuri_env.core.step import Step
 from kyuuri_env.environments import batch, env, from_view, gym_env, parallel_env, vector_env
@@ -17,6 +18,7 @@ __all__ = [
     "IllegalAction",
     "Policy",
     "Step",
+    "action_names",
     "authoring",
     "batch",
     "env",
@@ -25,6 +27,7 @@ __all__ = [
     "parallel_env",
     "register",
     "registered",
+    "text",
     "vector_env",
 ]
 

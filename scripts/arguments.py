@@ -14,6 +14,7 @@ import click
 
 if TYPE_CHECKING:
     from kyuuri_env import Policy
+    from kyuuri_env.core.game import Game
 
 _OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
@@ -51,6 +52,19 @@ def parse_options(pairs: tuple[str, ...], players: int | list[int] | None = None
     if players is not None and options.setdefault("num_players", players) != players:
         raise click.UsageError("--players and --option num_players disagree")
     return options
+
+
+def lineup_of(game: "Game", names: str, options: dict[str, Any], people: int = 0) -> list[str]:
+    """A name for each seat that no person takes. A single one fills them all."""
+    lineup = split(names)
+    named = {"num_players": len(lineup) + people} if lineup[1:] else {}
+    seats = game.options.parse({**named, **options}).num_players
+    if len(lineup) == 1:
+        lineup *= seats - people
+    if "num_players" in options and seats != len(lineup) + people:
+        raise click.UsageError(f"{seats} players need {seats - people} policies")
+    game.options.parse({**options, "num_players": len(lineup) + people})
+    return lineup
 
 
 def _parse_item(text: str) -> object:

@@ -14,6 +14,7 @@ from kyuuri_scripts.exploit import exploit
 from kyuuri_scripts.imports import import_option
 from kyuuri_scripts.join import join
 from kyuuri_scripts.play import play, replay
+from kyuuri_scripts.record import record
 from kyuuri_scripts.serve import serve
 from kyuuri_scripts.stats import stats
 from kyuuri_scripts.tournament import tournament
@@ -67,14 +68,15 @@ class _Commands(click.Group):
 def main() -> None:
     """Train, evaluate and play against card players.
 
-    GAME is kyuuri, black_janken, karuta, or one of your own that --import registers.
+    GAME is kyuuri, black_janken, karuta-v1, or one of your own that --import registers. A name
+    without a version, such as karuta, means version 0.
     """
     # Names and kana may not exist in the encoding of a pipe, as on Windows.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-_FOR_RESEARCH = (train, evaluate, compare, tournament, exploit, bench)
+_FOR_RESEARCH = (train, evaluate, compare, tournament, exploit, record, bench)
 _FOR_PLAY = (play, replay, analyze, stats, serve, join)
 for _command in (*_FOR_RESEARCH, *_FOR_PLAY):
     main.add_command(import_option(_command))

@@ -1,10 +1,15 @@
 """`kyuuri play` and `kyuuri replay`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import game_options, load_policy, parse_options, split, table_size
+from kyuuri_scripts.arguments import game_options, lineup_of, load_policy, parse_options, table_size
+from kyuuri_scripts.terminal import open_profile
+
+if TYPE_CHECKING:
+    from kyuuri_env.core.game import Game
 
 
 @click.command()
@@ -12,6 +17,7 @@ from kyuuri_scripts.arguments import game_options, load_policy, parse_options, s
 @click.option("--against", metavar="P[,P...]", help="Go straight to a table with these opponents.")
 @click.option("--watch", metavar="P,P[,P...]", help="Watch these policies play each other.")
 @click.option("--seed", type=int, help="Seeds the first match's deals.")
+@click.option("--terminal", is_flag=True, help="Play a game in turns as text, with no window.")
 @table_size
 @game_options
 def play(
@@ -19,42 +25,72 @@ def play(
     against: str | None,
     watch: str | None,
     seed: int | None,
+    terminal: bool,
     players: int | None,
     pairs: tuple[str, ...],
 ) -> None:
-    """Open the window and play.
+    """Play, in the window or in the terminal.
 
     Each P is a policy, as for `kyuuri evaluate`. A single one fills all the other seats.
     """
     from kyuuri_env.core.chance import as_seed
     from kyuuri_env.core.registry import get_game
 
-    if game_id is None and (against is not None or watch is not None or pairs or players):
+    if game_id is None and (
+        against is not None or watch is not None or pairs or players or terminal
+    ):
         raise click.UsageError("name a GAME for these options")
     if against is not None and watch is not None:
         raise click.UsageError("give --against or --watch, not both")
-    if seed is not None and against is None and watch is None:
-        raise click.UsageError("--seed needs --against or --watch")
+    if terminal and watch is not None:
+        raise click.UsageError("--watch needs the window")
+    if seed is not None and against is None and watch is None and not terminal:
+        raise click.UsageError("--seed needs --against, --watch or --terminal")
     options, names, person = parse_options(pairs, players), watch or against, watch is None
     game = None if game_id is None else get_game(game_id)
+    if game and terminal:
+        _play_in_terminal(game, names, options, as_seed(seed))
+        return
 
     from kyuuri_env.app.window import launch
     from kyuuri_env.app.window.match_setup import Setup
     from kyuuri_env.app.window.presentation import presentation_of
 
     checked = {**presentation_of(game).menu_options, **options} if game else {}
-    lineup = [] if names is None else split(names)
-    named = {"num_players": len(lineup) + person} if lineup[1:] else {}
-    seats = game.options.parse({**named, **checked}).num_players if game else 0
-    if len(lineup) == 1:
-        lineup *= seats - person
     setup = None
     if game and names is not None:
-        if "num_players" in options and seats != len(lineup) + person:
-            raise click.UsageError(f"{seats} players need {seats - person} policies")
-        game.options.parse({**checked, "num_players": len(lineup) + person})
+        lineup = lineup_of(game, names, checked, people=person)
         setup = Setup(game.id, lineup, options, not person, as_seed(seed))
+    elif game:
+        game.options.parse(checked)
     launch.play(load_policy, game, options, setup)
+
+
+def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], seed: int) -> None:
+    from kyuuri_agents.loading import baselines
+    from kyuuri_agents.parts import checkpoints_of
+    from kyuuri_env.app import terminal
+    from kyuuri_env.core.parts import CHAMPION
+
+    def ask(prompt: str) -> str:
+        try:
+            return input(prompt)
+        except EOFError:
+            return "quit"
+
+    terminal.check_playable(game)
+    if names is None:
+        names = CHAMPION if CHAMPION in checkpoints_of(game) else baselines(game)[-1]
+    opponents = [load_policy(name, game.id) for name in lineup_of(game, names, given, people=1)]
+    options = game.options.for_lineup(
+        {**given, "num_players": len(opponents) + 1}, [None, *opponents]
+    )
+    replay = terminal.TerminalMatch(ask, click.echo).play(game, options, opponents, seed)
+    if replay is None:
+        click.echo("\nYou left the game, and it is not kept.")
+        return
+    path, _ = open_profile().record(replay)
+    click.echo(f"The replay is in {path}")
 
 
 @click.command()

@@ -92,10 +92,10 @@ def meet(url, game, count, **options):
     return guests
 
 
-def ranked(*guests):
+def ranked(*guests, **asked):
     for guest in guests:
         guest.view = {}
-        guest.send("ranked")
+        guest.send("ranked", **asked)
     for guest in guests:
         guest.expect("match")
         guest.until(bool)

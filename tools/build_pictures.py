@@ -60,7 +60,7 @@ def black_janken(window):
 
 
 def karuta(window):
-    sit(window, "karuta", ["easy"], seed=4)
+    sit(window, "karuta-v1", ["easy"], seed=4)
     window.press("karuta.usual", "karuta.ready", "karuta.start_now")
     window.hear(900)
     own = [window.card_centre(each["poem"]) for each in window.scene.latest["territories"][0]]

@@ -101,6 +101,7 @@ def _critic(stage: str, **settings: Any) -> dict[str, Any]:
 # From scratch, over each game's preset. The baseline is only watched.
 _WATCHED = {"baseline": "champion-0.1", "eval_every": 200, "eval_games": 8000}
 _MOSTLY_FOUR = {"num_players": [4, 3, 4, 5, 4, 6, 4, 7]}
+_UNEVEN_BODIES = (0.5, 4.6), (3.2, 1), (2.6, 2.6), (4.6, 4.6), (1.8, 4.6)
 _CHAMPIONS: dict[str, dict[str, Any]] = {
     "kyuuri/_penalties": {
         "options": _MOSTLY_FOUR,
@@ -172,8 +173,8 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
     "karuta-v1/_even": _karuta_stage(
         ((0.5, 0.5), (2, 1.5), (3, 3), (4.2, 4), (2.5, 4)), steps=24_000_000, num_envs=1024
     ),
-    "karuta-v1/champion": _karuta_stage(
-        ((0.5, 4.6), (3.2, 1), (2.6, 2.6), (4.6, 4.6), (1.8, 4.6)),
+    "karuta-v1/_uneven": _karuta_stage(
+        _UNEVEN_BODIES,
         start_from=_last("karuta-v1/_even"),
         steps=30_000_000,
         num_envs=2048,
@@ -181,6 +182,17 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         gamma=0.985,
         entropy=0.0015,
         final_entropy=0.0003,
+    ),
+    "karuta-v1/champion": _karuta_stage(
+        _UNEVEN_BODIES,
+        start_from=_last("karuta-v1/_uneven"),
+        steps=3_000_000,
+        num_envs=2048,
+        learning_rate=2e-4,
+        gamma=0.985,
+        entropy=0.0,
+        final_entropy=0.0,
+        greedy=True,
     ),
 }
 _OWN_SETTINGS: dict[str, dict[str, Any]] = {

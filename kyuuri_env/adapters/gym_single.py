@@ -11,7 +11,7 @@ from kyuuri_env.adapters.reset_options import warn_of_unknown
 from kyuuri_env.adapters.single_seat import SingleSeats, seed_for_each
 from kyuuri_env.adapters.spaces import never_empty, unit_box
 from kyuuri_env.core.chance import as_seed
-from kyuuri_env.core.errors import GameNotRunning, as_whole, flag
+from kyuuri_env.core.errors import GameNotRunning, flag
 from kyuuri_env.core.types import Bools, Floats, View
 
 Info = dict[str, Any]
@@ -95,7 +95,7 @@ class SeatEnv(SubEnv):
         seats, mask = self._seats, self.action_masks()
         if seats.ended[0]:
             raise GameNotRunning("the game is over; call reset() to start another")
-        if (number := as_whole(action)) is None:
+        if (number := seats.game.action_number(action)) is None:
             raise seats.game.illegal(action, mask.view(np.int8), f"player_{seats.seats[0]}")
         rewards, terminated, truncated, finals, shares = seats.step([number])
         info = {**self._report(), **({"win_share": float(shares[0])} if len(finals) else {})}

@@ -57,6 +57,8 @@ class Game:
         describe: `(state, seat)` gives the game's own keys of that seat's view, as plain Python
             values. By default a view holds the observation's `features`, by name.
         text: `(view)` gives the view as text. By default it lists the view's keys.
+        notes: `(view)` gives lines that `kyuuri_env.text` adds: what a seat knows beyond `text`.
+        narrate: `(event)` gives one event as a sentence. By default its keys are listed.
         reset_options: The keys of `reset(options=...)` that `arrange` reads.
         arrange: `(state, options)` applies those to a game that has just been dealt.
         dealt: `(state)` gives the reset options that repeat the deal that has just been made, or
@@ -98,8 +100,10 @@ class Game:
 
     events: EventKinds = field(default_factory=EventKinds)
     describe: Callable[[State, int], Mapping[str, object]] | None = None
-    # These two take the game's own subclass of `View`.
+    # These take the game's own subclass of `View`, or of `Event`.
     text: Callable[[Any], str] | None = None
+    notes: Callable[[Any], Sequence[str]] | None = None
+    narrate: Callable[[Any], str] | None = None
     restore: Callable[[State, Any], None] | None = None
     reset_options: Sequence[str] = ()
     arrange: Callable[[State, ResetOptions], None] | None = None
@@ -218,9 +222,19 @@ class Game:
             text += f"\nWon by {winners}" if winners else "\nStopped with no winner"
         return text
 
+    def action_number(self, action: object) -> int | None:
+        """Of a number or a name. Case and spacing count only where they tell two names apart."""
+        if not isinstance(action, str):
+            return as_whole(action)
+        if action in self.actions:
+            return list(self.actions).index(action)
+        words = action.casefold().split()
+        found = [n for n, each in enumerate(self.actions) if each.casefold().split() == words]
+        return found[0] if len(found) == 1 else None
+
     def illegal(self, action: object, mask: Mask, actor: str) -> IllegalAction:
         """The error for `actor`, who chose `action` where `mask` holds the legal ones."""
-        number = as_whole(action)
+        number = self.action_number(action)
         if number is not None and 0 <= number < len(self.actions):
             fault = f"action {number} ({self.actions[number]}) is illegal now"
         else:

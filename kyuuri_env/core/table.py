@@ -8,7 +8,7 @@ import numpy as np
 from kyuuri_env.core.chance import as_seed, next_seeds
 from kyuuri_env.core.copying import OwnsItsArrays
 from kyuuri_env.core.cpu.loops import Loops, loops_of
-from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, one_of
+from kyuuri_env.core.errors import GameNotRunning, InputError, one_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import ON_ILLEGAL, Options
 from kyuuri_env.core.recall import archive_due_at, archived, recalled
@@ -125,8 +125,8 @@ class Table(OwnsItsArrays):
             raise GameNotRunning("the game is over; call reset() to start another")
 
     def checked(self, action: object, seat: int, mask: Mask) -> int:
-        """`action` as a number that `step` accepts."""
-        number = action if type(action) is int else as_whole(action)
+        """`action`, which may be a name, as a number that `step` accepts."""
+        number = action if type(action) is int else self.game.action_number(action)
         if number is None or not 0 <= number < len(mask) or not (mask[number] or self.forfeits):
             raise self.game.illegal(action, mask, f"player_{seat}")
         return number

@@ -43,8 +43,8 @@ class TurnMatch(Match):
     def resumed(cls, game: Game, options: Options, log: Sequence[Unchecked], step: int) -> Self:
         """An earlier match as it stood after `step` moves. Later deals are new ones."""
         match = cls(game, options)
-        positions = _positions(game, options, log, as_seed(None))
-        match._table, lines, _ = next(itertools.islice(positions, step, None))
+        earlier = positions(game, options, log, as_seed(None))
+        match._table, lines, _ = next(itertools.islice(earlier, step, None))
         match.log = cast(list[LogLine], list(log[:lines]))
         return match
 
@@ -130,11 +130,11 @@ def play_back(
     game: Game, options: Options, log: Sequence[Unchecked], seat: int
 ) -> Iterator[tuple[TurnView, int | None]]:
     """Each of `seat`'s views in turn, with the action that it chose there."""
-    for table, _, action in _positions(game, options, log, 0):
+    for table, _, action in positions(game, options, log, 0):
         yield _view(table, seat), action if table.to_act == seat else None
 
 
-def _positions(
+def positions(
     game: Game, options: Options, log: Sequence[Unchecked], seed: int
 ) -> Iterator[tuple[Table, int, int | None]]:
     """The table before each move and at the end, the lines that led there, and the next action."""

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import reference_pages
 from support import KUHN_FILE, ROOT, assert_recorded
 
 from kyuuri_agents.parts import habits_of
@@ -21,9 +22,9 @@ from kyuuri_scripts.serve import serve
 from kyuuri_training.presets import LISTED
 from kyuuri_training.settings import SETTINGS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 TUTORIAL = ROOT / "docs" / "add_a_game.md"
-BLOCK = re.compile(r"(<!-- generated: (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(r"(<!-- generated: (\w+) ?([\w-]*) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def layout_rows(layout):
@@ -85,7 +86,23 @@ def server_rows():
         yield f"`{each.opts[0]}`", each.help
 
 
+def fact_rows(game):
+    players, size = game.options.PLAYERS, game.observation.size
+    yield "", ""
+    yield "Make it", f'`kyuuri_env.env("{game.id}")`'
+    yield "Registered as", f"`kyuuri/{game.name}-v{game.version}`"
+    yield "Moves", "At the same time" if game.simultaneous else "In turns"
+    yield (
+        "Agents",
+        f"`player_N`: {players[0]} to {players[-1]}, by default {game.options().num_players}",
+    )
+    yield "Actions", f"`Discrete({len(game.actions)})`, with an `action_mask`"
+    yield "Observation", f"`Box(0, 1, ({size},), float32)`"
+    yield "State", f"`Box(0, 1, ({game.state_size},), float32)`"
+
+
 TABLES = {
+    "facts": lambda game: fact_rows(get_game(game)),
     "readers": lambda _: reader_rows(),
     "server": lambda _: server_rows(),
     "habits": lambda _: habit_rows(),
@@ -107,6 +124,19 @@ def regenerate(block):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_generated_tables_are_current(page):
     assert_recorded(page, BLOCK.sub(regenerate, page.read_text(encoding="utf-8")))
+
+
+@pytest.mark.parametrize("page", ["api", "commands"])
+def test_the_generated_references_are_current(page):
+    assert_recorded(ROOT / "docs" / f"{page}.md", getattr(reference_pages, page)())
+
+
+@pytest.mark.slow
+def test_the_site_builds_with_no_broken_link_or_anchor(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "-d", tmp_path / "site"]
+    built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    assert "Adam" in (tmp_path / "site/source/examples/selfplay_ppo.py.html").read_text("utf-8")
 
 
 def test_every_game_documents_its_observation():

@@ -53,6 +53,7 @@ GAME = Game(
     describe=view.describe,
     arrange=view.arrange,
     text=text.text,
+    notes=text.notes,
     dealt=view.dealt,
     simultaneous=True,
     places=Places(geometry.PLACES, first_action=body.TOUCH),

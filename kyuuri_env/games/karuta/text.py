@@ -1,6 +1,7 @@
 """A view of Karuta as text: poem numbers on the field, as the seat sees it."""
 
 from kyuuri_env.games.karuta.geometry import COLUMNS, ROWS, SIDE
+from kyuuri_env.games.karuta.poems import POEMS, kimariji
 from kyuuri_env.games.karuta.view import KarutaView
 
 
@@ -42,3 +43,15 @@ def _label(view: KarutaView, seat: int) -> str:
     if view["phase"] == "reading":
         label += ", hand at ({}, {})".format(*view["hands"][seat])
     return label
+
+
+def notes(view: KarutaView) -> list[str]:
+    unread = set(POEMS).difference(view["read"])
+    poems = sorted(card["poem"] for side in view["territories"] for card in side)
+    openings = ", ".join(f"{poem} {kimariji(poem, unread)}" for poem in poems)
+    return [
+        "The numbers are poems. Row 0 is nearest the middle, and column 0 is at its owner's left.",
+        f"Their kimariji: {openings or 'none'}",
+        f"Poems read: {', '.join(map(str, view['read'])) or 'none'}",
+        f"Dead poems still to come: {view['dead_left']}",
+    ]

@@ -19,8 +19,21 @@ LADDER = (
     Traits(1500, 0.18, 10.0, 220, 1800, 0.4, 0.08, 2000, 900),
     Traits(1500, 0.14, 14.0, 300, 2000, 0.15, 0.07, 2000, 900),
 )
-# The champion's time at each of these heights on the ladder, from `benchmarks/karuta.py dial`.
-_TAKE_MS_AT = {0.0: 160, 1.0: 350, 2.0: 950, 3.0: 2300, 4.0: 5000}
+# The champion's time at each of these heights on the ladder, from `benchmarks/karuta.py ladder`.
+_TAKE_MS_AT = {
+    0.5: 138,
+    0.75: 187,
+    1: 288,
+    1.3: 474,
+    1.6: 823,
+    2: 1364,
+    2.5: 1926,
+    3: 2750,
+    3.5: 3658,
+    4: 4408,
+    4.5: 4730,
+    5: 4864,
+}
 
 
 def body_at(height: float) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """A view of Kyuuri as text."""
 
 from kyuuri_env.games.kyuuri.rules import RANK_NAMES
-from kyuuri_env.games.kyuuri.view import KyuuriView, tricks_of
+from kyuuri_env.games.kyuuri.view import KyuuriEvent, KyuuriView, tricks_of
 
 
 def text(view: KyuuriView) -> str:
@@ -18,3 +18,21 @@ def text(view: KyuuriView) -> str:
         hand = " ".join(RANK_NAMES[rank] for rank in view["hand"])
         lines.append(f"player_{view['seat']} holds {hand}")
     return "\n".join(lines)
+
+
+def notes(view: KyuuriView) -> list[str]:
+    leader = f"player_{view['leader']} leads this trick." if view["to_act"] is not None else ""
+    return [
+        f"Each row shows a player's cards in this deal, a column for each trick. {leader}".strip()
+    ]
+
+
+def narrate(event: KyuuriEvent) -> str:
+    if event["type"] == "deal":
+        return f"Deal {event['deal'] + 1} begins, and player_{event['leader']} leads"
+    player = f"player_{event['seat']}"
+    if event["type"] == "play":
+        return f"{player} plays {RANK_NAMES[event['rank']]}"
+    if event["type"] == "penalty":
+        return f"{player} gets {event['points']} penalty points, and has {event['score']}"
+    return f"{player} takes the trick" if event["type"] == "trick" else f"{player} is out"

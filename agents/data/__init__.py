@@ -1,0 +1,1 @@
+"""Games as arrays, with a row for each decision."""
