@@ -77,7 +77,7 @@ class Speaker:
 
     def _scaled(self, samples: Samples) -> NDArray[np.int16]:
         """They lie between -1 and 1."""
-        return np.clip(samples * (self.volume * 32767), -32767, 32767).astype(np.int16)
+        return np.asarray(np.clip(samples * (self.volume * 32767), -32767, 32767), np.int16)
 
     def pause(self, paused: bool) -> None:
         if self.works:
