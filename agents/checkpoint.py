@@ -90,9 +90,9 @@ def policy_from(
     try:
         version = whole("observation_version", header["observation_version"], 0, 2**31)
         if game and not game.admits_policies_of(game.name, version):
+            trained_on = f"{game.name}-v{version}"
             raise InputError(
-                f"it was trained on version {version} of {game.name}'s observation, and this is"
-                f" version {game.version}; name the game as {game.name}-v{version}"
+                f"it was trained on {trained_on}, and not on {game.name}-v{game.version}"
             )
         game = game or get_game(game_id(header["game"], version))
         kind = ModelArchitecture if "model" in header["architecture"] else Architecture

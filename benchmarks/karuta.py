@@ -12,6 +12,7 @@ from kyuuri_agents.interval import share_interval
 from kyuuri_agents.scripted.karuta import SAFE_THRESHOLD, player
 from kyuuri_env.games.karuta import GAME, GAME_V1
 from kyuuri_env.games.karuta.body import SWEEP, TOUCH
+from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_env.games.karuta.timed_bodies import SLOWEST_MS, body_at, body_taking
 from kyuuri_env.match.factory import new_match, new_player
 from kyuuri_env.match.karuta.adaptive import lead_of, next_opponent_ms
@@ -19,7 +20,6 @@ from kyuuri_env.match.runner import MatchRunner
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "karuta-commit.png"
 SAFE = "scripted:safe"
-QUICK = {"cards_per_side": 8, "memorize_seconds": 30}
 
 
 def committing_at(threshold, verb=SWEEP):
@@ -97,7 +97,9 @@ def ladder():
     for height in (0.5, 0.75, 1, 1.3, 1.6, 2, 2.5, 3, 3.5, 4, 4.5, 5):
         bodies = [body_at(height), body_taking(SLOWEST_MS)]
         games = 1600 if height < 2 else 300  # The same error is a larger part of a short time.
-        result = evaluate("karuta-v1", "champion", "champion", games=games, bodies=bodies, **QUICK)
+        result = evaluate(
+            "karuta-v1", "champion", "champion", games=games, bodies=bodies, **QUICK_GAME
+        )
         print(f"{height}: {result.figures['take_ms']:.0f},", flush=True)
 
 
@@ -105,8 +107,10 @@ def dial():
     """What `champion@Nms` does against the slowest rival, and against its equal."""
     for ms in (200, 350, 700, 1500, 3000, 5000):
         name = f"champion@{ms}ms"
-        slow = figures_of(name, f"champion@{SLOWEST_MS}ms", 1000 if ms < 1000 else 300, **QUICK)
-        equal, full = figures_of(name, name, 300, **QUICK), figures_of(name, name, 100)
+        slow = figures_of(
+            name, f"champion@{SLOWEST_MS}ms", 1000 if ms < 1000 else 300, **QUICK_GAME
+        )
+        equal, full = figures_of(name, name, 300, **QUICK_GAME), figures_of(name, name, 100)
         times = (f"{each['take_ms']:,.0f}" for each in (slow, equal, full))
         print(f"| {ms:,} |", " | ".join(times), f"| {full['fouls']:.1f} |", flush=True)
 
@@ -117,7 +121,7 @@ def adaptive():
     def lead(own_ms, ms, seed):
         names, rng = (f"champion@{each}ms" for each in (own_ms, ms)), np.random.default_rng(seed)
         policies = [load(name, GAME_V1) for name in names]
-        match = new_match(GAME_V1, GAME_V1.options.for_lineup(QUICK, policies), seed)
+        match = new_match(GAME_V1, GAME_V1.options.for_lineup(QUICK_GAME, policies), seed)
         players = {seat: new_player(GAME_V1, each, rng) for seat, each in enumerate(policies)}
         MatchRunner(match, players).play_out()
         return lead_of(match.view(0))
@@ -129,7 +133,7 @@ def adaptive():
             for number in range(15):
                 met += [ms] * (number >= 5)
                 leads.append(lead(own_ms, ms, 100 * player_number + number))
-                ms = next_opponent_ms(ms, leads)
+                ms = next_opponent_ms(ms, leads, 8)
             settled += leads[5:]
         cards, won = 8 * np.abs(settled).mean(), np.mean(np.array(settled) > 0)
         print(f"| {own_ms:,} | {np.median(met):,.0f} | {won:.0%} | {cards:.1f} |", flush=True)

@@ -12,12 +12,13 @@ from kyuuri_agents import evaluate, load
 from kyuuri_agents.loading import baselines
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.registry import get_game
+from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_training import train
 
 SEED = 2026
 CARD_GAMES, STRANGERS_STEPS = ("kyuuri", "black_janken"), 40_000_000
 ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")
-KARUTA_SIZES = {"8 cards": {"cards_per_side": 8, "memorize_seconds": 30}, "25 cards": {}}
+KARUTA_SIZES = {"8 cards": QUICK_GAME, "25 cards": {}}
 
 
 def share(game, policy, against, games, **options):

@@ -85,11 +85,14 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
     options = game.options.for_lineup(
         {**given, "num_players": len(opponents) + 1}, [None, *opponents]
     )
+    profile = open_profile()
     replay = terminal.TerminalMatch(ask, click.echo).play(game, options, opponents, seed)
     if replay is None:
         click.echo("\nYou left the game, and it is not kept.")
         return
-    path, _ = open_profile().record(replay)
+    path, unlocked = profile.record(replay)
+    if unlocked:
+        click.echo(f"In the window, you can now play against {unlocked}.")
     click.echo(f"The replay is in {path}")
 
 

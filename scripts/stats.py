@@ -9,7 +9,7 @@ from kyuuri_scripts.arguments import as_json
 from kyuuri_scripts.terminal import open_profile, print_table
 
 if TYPE_CHECKING:
-    from kyuuri_env.app.profile.analysis import Row
+    from kyuuri_env.app.profile.store import Row
 
 _TITLES = {
     "summary": "All matches",

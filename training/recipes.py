@@ -12,6 +12,7 @@ from typing import Any
 from kyuuri_agents.checkpoint import LATEST
 from kyuuri_agents.shipped import FOLDER as SHIPPED
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_env.games.karuta.timed_bodies import body_at
 from kyuuri_training import resume, train
 from kyuuri_training.run_folder import CONFIG
@@ -42,7 +43,6 @@ _BY_GAME: dict[str, dict[str, Any]] = {
 
 _EVERY_KYUURI_TABLE = {"num_players": [4, 3, 4, 5, 6, 7]}
 _EVERY_JANKEN_TABLE = {"num_players": [4, 3, 4, 5]}
-_QUICK_KARUTA = {"cards_per_side": 8, "memorize_seconds": 30}
 
 
 def _last(recipe: str) -> str:
@@ -57,7 +57,7 @@ def _animal(steps: int, **settings: Any) -> dict[str, Any]:
 def _karuta_level(body: str) -> dict[str, Any]:
     return {
         "options": {"bodies": body},
-        "also": [_QUICK_KARUTA],
+        "also": [QUICK_GAME],
         "start_from": _last("karuta/champion"),
         "steps": 2_000_000,
         "learning_rate": 5e-4,
@@ -68,9 +68,9 @@ def _karuta_level(body: str) -> dict[str, Any]:
 
 def _karuta_stage(heights: tuple[tuple[float, float], ...], **settings: Any) -> dict[str, Any]:
     """Most tables have the club body. Pairs from the ladder of bodies prepare it for `@Nms`."""
-    club = [{}, {}, {}, _QUICK_KARUTA, _QUICK_KARUTA]
+    club = [{}, {}, {}, QUICK_GAME, QUICK_GAME]
     named = [{"bodies": body} for body in ("expert", "novice")]
-    timed = [{**_QUICK_KARUTA, "bodies": [body_at(each) for each in pair]} for pair in heights]
+    timed = [{**QUICK_GAME, "bodies": [body_at(each) for each in pair]} for pair in heights]
     watched = {"baseline": "champion-0.1", "eval_every": 100, "eval_games": 200}
     return {"also": [*club, *named, *timed], **watched, **settings}
 
@@ -209,7 +209,7 @@ _OWN_SETTINGS: dict[str, dict[str, Any]] = {
         "also": [
             {**size, "bodies": body}
             for body in ("novice", "club", "expert")
-            for size in ({}, _QUICK_KARUTA)
+            for size in ({}, QUICK_GAME)
             if size or body != "club"
         ],
         "steps": 12_000_000,

@@ -25,13 +25,9 @@ def text(view: View) -> str:
     """
     if not isinstance(view, Mapping):
         raise InputError(f"text takes one view, such as env.view(agent), not {shown(view)}")
-    try:
-        return _text(get_game(view["game"]), view)
-    except KeyError as error:
-        raise InputError(f"not a view: {error} is missing") from error
-
-
-def _text(game: Game, view: View) -> str:
+    if missing := [key for key in View.__annotations__ if key not in view]:
+        raise InputError(f"not a view: {missing[0]!r} is missing")
+    game = get_game(view["game"])
     # Rewards are the trainer's business, and no part of the game.
     options = [f"{name}={value}" for name, value in view["options"].items() if name != "reward"]
     parts = [f"You are player_{view['seat']} in {game.id} ({', '.join(options)})."]

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pygame import FRect
@@ -69,6 +69,8 @@ class Overlay(NamedTuple):
     lifted: int | None = None  # a poem whose card the window draws itself
     covered: bool = False
     style: CardStyle | None = None
+    # Draws the window's own marks, which must not hide those of the verdict.
+    controls: Callable[[], None] = lambda: None
     # At the foot, and the width that they have.
     lines: Sequence[str] = ()
     room: float = 1230
@@ -156,6 +158,7 @@ def draw(canvas: Canvas, frame: KarutaFrame, overlay: Overlay = _NO_OVERLAY) -> 
             canvas.picture(picture_of(poem), centre, CARD[0])
         else:
             _card(canvas, picture_of(poem), place, seat, moved)
+    overlay.controls()
     if verdict := view.get("verdict"):
         _aftermath(canvas, frame, verdict, style)
     for touch in touches:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from kyuuri_env.games.karuta.poems import POEMS, kimariji, split_morae
 from kyuuri_env.games.karuta.romaji import romaji
 from kyuuri_env.games.karuta.view import KarutaEvent
-from kyuuri_env.match.karuta.scoring import PENALTY_MS, has_guessed
+from kyuuri_env.match.karuta.scoring import PENALTY_MS, earned_ms, has_guessed
 from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, delay_ms
 from kyuuri_env.render.drawing import Frame
 from kyuuri_env.render.words import Words
@@ -71,8 +71,9 @@ def _verdict_lines(
         sides = [side for who, side in verdict["fouls"] if who == seat]
         reason = "double" if len(sides) > 1 else "dead" if taker is None else "side"
         fouls.append(say(f"karuta.foul_{reason}", name=frame.avatars[seat].name))
-    if view["options"]["solo"] and taker is not None and has_guessed(verdict, 0):
-        fouls.append(say("karuta.guessed", seconds=PENALTY_MS // 1000))
+    if view["options"]["solo"] and delay is not None and earned_ms(verdict, 0) is None:
+        lapse = "karuta.guessed" if has_guessed(verdict, 0) else "karuta.second_try"
+        fouls.append(say(lapse, seconds=PENALTY_MS // 1000))
     verse = f"{POEMS[poem].upper}　{POEMS[poem].lower}"
     if in_letters:
         verse = romaji(f"{POEMS[poem].upper_reading} {POEMS[poem].lower_reading}")

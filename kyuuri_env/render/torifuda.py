@@ -12,7 +12,7 @@ from kyuuri_env.render.theme import INK, RED, Colour
 
 _RIM, _FACE = (44, 92, 62), (253, 250, 240)
 # On a beginner's card the verse gives way, or neither could be read.
-_PALE, _FADED = (226, 84, 84), (208, 202, 190)
+_PALE, _FADED = (226, 84, 84), (214, 208, 196)
 _PER_COLUMN, _LARGE_KANA = 5, 6
 _LETTERS_A_LINE = 4
 
@@ -58,9 +58,9 @@ def _card(pen: Pen, poem: int, turned: bool, hint: tuple[str, ...], large: bool)
     pen.outline = 2.4
     pen.box(0, 0, (CARD_WIDTH, CARD_HEIGHT), 2.5, _FACE, _RIM)
     in_letters = bool(hint) and hint[0].isascii()
-    if not large:
+    if hint or not large:
         _whole_verse(pen, POEMS[poem].card, _FADED if hint else INK)
-    elif not hint:
+    else:
         _large_kana(pen, opening_of(poem), INK)
     if hint and not in_letters:
         _large_kana(pen, "".join(hint), _PALE)

@@ -113,7 +113,7 @@ def test_a_run_and_its_checkpoints_name_the_version(second, tmp_path):
     assert kyuuri_training.resume(tmp_path, game="kuhn-v7", steps=2000).steps >= 2000
     with pytest.raises(ValueError, match="is a run of kuhn-v7, not of kuhn"):
         kyuuri_training.resume(tmp_path, game="kuhn-v0")
-    with pytest.raises(ValueError, match=r"trained on version 7 .* this is version 0"):
+    with pytest.raises(ValueError, match=r"trained on \w+-v7, and not on \w+-v0"):
         kyuuri_agents.load(tmp_path, "kuhn")
 
 

@@ -6,11 +6,11 @@ import shutil
 
 import pygame
 import pytest
-from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE
+from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE, replay_of
 from support import FIXTURES
 
 from kyuuri_env.app.profile.analysis import analyse
-from kyuuri_env.app.profile.store import Profile, Run
+from kyuuri_env.app.profile.store import Profile, RunScore
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.games.karuta import POEMS, kimariji
 from kyuuri_env.games.karuta.decks import DECKS, LEARNING_ORDER
@@ -56,7 +56,7 @@ def test_a_beginner_learns_seven_cards_and_the_rival_adapts(window, monkeypatch)
     window.wait(1000)
     assert "め me" in window.text and spoken[0] == 0 and len(spoken) > 3
     window.press("common.back", "own level")
-    for against in ("champion@3000ms", "champion@2010ms"):
+    for against in ("champion@3000ms", "champion@2350ms"):
         window.press(*BEGIN)
         scene = window.scene
         assert scene.about["players"][1] == against
@@ -71,7 +71,7 @@ def test_a_beginner_learns_seven_cards_and_the_rival_adapts(window, monkeypatch)
         window.click("again")
     window.app.pop()
     window.press("dial +")
-    assert (Profile().settings()["opponent_ms"], Profile().settings()["leads"]) == (1200, [])
+    assert (Profile().settings()["opponent_ms"], Profile().settings()["leads"]) == (1800, [])
 
 
 def guess(window):
@@ -82,6 +82,12 @@ def guess_and_then_take(window):
     window.hear(50)
     window.click(window.card_centre(MEGURI))
     take(window, 300)
+
+
+def try_each_card(window):
+    window.hear(110)
+    window.click(window.card_centre(MEGURI))
+    take(window, 200)
 
 
 def foul(window):
@@ -104,9 +110,10 @@ def pause(window):
         (lambda window: take(window, 5000), 6000),
         (guess, 7000),
         (guess_and_then_take, 7000),
+        (try_each_card, 7000),
         (pause, 7000),
         (judged, 7000),
-        (foul, 7300),
+        (foul, 13_000),
     ],
 )
 def test_no_lapse_beats_the_slowest_honest_take_in_single(window, first, total_ms):
@@ -120,7 +127,7 @@ def test_no_lapse_beats_the_slowest_honest_take_in_single(window, first, total_m
     window.until(lambda: window.scene.dialog, 200)
     assert f"in {total_ms / 1000:.2f} s" in window.text and "first record" in window.text
     assert [run["ms"] for run in analyse(Profile())["runs"]] == [total_ms]
-    if first not in (guess_and_then_take, pause):
+    if first is not pause:  # A replay does not hold pauses.
         assert analyse(Profile())["matches"][0]["take_ms"] == round(total_ms / 3)
 
 
@@ -137,6 +144,27 @@ def test_a_guess_is_a_miss_in_branching_cards(window):
     window.press("branching", "listen")
     assert take(window, 120)["taker"] == 0 and "Too early" in window.text
     assert analyse(Profile())["drills"][1]["best_ms"] is None
+
+
+def test_leaving_branching_cards_in_a_verse_is_a_miss(window):
+    choose(window)
+    window.press("branching", "listen")
+    window.hear(900)
+    window.key(pygame.K_ESCAPE)
+    assert analyse(Profile())["drills"][1]["correct_rate"] == 0
+
+
+def test_the_report_has_the_time_of_a_race_that_was_lost():
+    replay = replay_of("karuta-v1", ["normal", "normal"], cards_per_side=8)
+    Profile().record(replay)
+    poems = (line for line in replay.log if line["type"] == "poem")
+    lost = next(
+        p
+        for p in poems
+        if p["taker"] == 1 and p["margin_ms"] and not p["fouls"] and p["ms"] > p["decided_ms"] + 100
+    )
+    [row] = [row for row in analyse(Profile())["poems"] if row["poem"] == lost["poem"]]
+    assert row["take_ms"] == lost["ms"] + lost["margin_ms"] - lost["decided_ms"]
 
 
 def test_the_layout_drill_hides_the_cards_and_counts_the_first_touch(window):
@@ -204,5 +232,5 @@ def test_version_3_of_the_profile_opens_whole(home, kyuuri):
     shutil.copytree(FIXTURES / "profile_v3", home)
     tables = json.loads(kyuuri("stats", "--json").stdout)
     assert tables["poems"][0]["confused_with"] == [AKINO]
-    assert Profile().record_run("run", "deck=all", Run(0, 1)) == Run(2, 183_250)
+    assert Profile().record_run("run", "deck=all", RunScore(0, 1)) == RunScore(2, 183_250)
     assert "weakest poems" in kyuuri("stats").stdout

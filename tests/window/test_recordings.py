@@ -91,6 +91,12 @@ def test_a_folder_with_no_reader_or_two_is_refused(tmp_path):
         load_recordings(tmp_path, Words("en"))
 
 
+def test_a_deeper_copy_is_passed_over_and_onsets_lie_beside_the_files(tmp_path):
+    write_reader(write_reader(tmp_path / "club", "ours") / "originals", "ours")
+    (tmp_path / "club/onsets.csv").write_text("87,300,550\n")
+    assert load_recordings(tmp_path, Words()).onsets == {87: [0, 250]}
+
+
 def test_a_playlist_is_not_followed(recordings):
     (recordings / "001_upper.wav").write_text("ffconcat version 1.0\nfile 002_upper.wav\n")
     with pytest.raises(InputError, match=r"Unreadable: 001_upper\.wav\.$"):

@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean
 
-from kyuuri_env.app.profile.poem_report import Row as Row
 from kyuuri_env.app.profile.poem_report import poem_report
-from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.profile.store import Profile, Row
 from kyuuri_env.games import GAMES
 from kyuuri_env.games.karuta.geometry import COLUMNS, ROWS, SIDE
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEMS, kimariji

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from kyuuri_env.app.profile.analysis import Row
+from kyuuri_env.app.profile.store import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 

@@ -10,6 +10,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.games.karuta.geometry import PLACES, turned
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEM_COUNT
+from kyuuri_env.match.karuta.scoring import first_try_ms
 from kyuuri_env.match.karuta.types import PoemLine, delay_ms
 from kyuuri_env.match.replay import Replay
 
@@ -34,12 +35,17 @@ def add(database: sqlite3.Connection, replay: Replay, file: str) -> str | None:
     # Watching, and playing alone against the clock, neither win nor lose.
     share = None if seat is None or not opponents else (seat in winners) / max(len(winners), 1)
     mode = "policies" if seat is None else replay.mode
-    poems = [] if seat is None else list(_poems(replay, seat))
+    try:
+        poems = [] if seat is None else list(_poems(replay, seat))
+        lost_races = [] if seat is None else list(_lost_races(replay, seat))
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"the replay's log is damaged: {error}") from error
     when = replay.time.isoformat(timespec="milliseconds")
     row = (replay.id, file, replay.game_id, when, mode, json.dumps(opponents), share)
     if not database.execute("INSERT OR IGNORE INTO matches VALUES (?,?,?,?,?,?,?)", row).rowcount:
         return None
     database.executemany("INSERT INTO poems VALUES (?, ?, ?, ?, ?, ?)", poems)
+    database.executemany("INSERT OR IGNORE INTO lost_races VALUES (?, ?, ?)", lost_races)
     return _unlock(database, replay) if share and mode == "local" else None
 
 
@@ -54,21 +60,29 @@ def _unlock(database: sqlite3.Connection, won: Replay) -> str | None:
     return locked[0]
 
 
+def _poem_lines(replay: Replay) -> Iterator[PoemLine]:
+    """Each value must be checked as it is used."""
+    return (cast(PoemLine, each) for each in replay.log if each["type"] == "poem")
+
+
 def _poems(replay: Replay, seat: int) -> Iterator[tuple[str | int | None, ...]]:
-    try:
-        # Each value is checked as it is used.
-        for line in (cast(PoemLine, each) for each in replay.log if each["type"] == "poem"):
-            took = line["taker"] == seat and line["way"] != "default"
-            place = line["place"]
-            yield (
-                replay.id,
-                whole("a poem", line["poem"], 1, POEM_COUNT),
-                whole("a kimariji's length", line["kimariji"], 1, LONGEST_KIMARIJI),
-                None
-                if place is None
-                else int(turned(whole("a place", place, 0, PLACES - 1), seat)),
-                whole("a delay", delay_ms(line), -60_000, 60_000) if took else None,
-                sum(who == seat for who, _ in line["fouls"]),
-            )
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"the replay's log is damaged: {error}") from error
+    for line in _poem_lines(replay):
+        took, place = line["taker"] == seat and line["way"] != "default", line["place"]
+        if replay.options.get("solo"):  # Against the clock, a guess is no take.
+            took = first_try_ms(line, seat, [each[1] for each in line["touches"]]) is not None
+        yield (
+            replay.id,
+            whole("a poem", line["poem"], 1, POEM_COUNT),
+            whole("a kimariji's length", line["kimariji"], 1, LONGEST_KIMARIJI),
+            None if place is None else int(turned(whole("a place", place, 0, PLACES - 1), seat)),
+            whole("a delay", delay_ms(line), -60_000, 60_000) if took else None,
+            sum(who == seat for who, _ in line["fouls"]),
+        )
+
+
+def _lost_races(replay: Replay, seat: int) -> Iterator[tuple[str, int, int]]:
+    """The poems whose card the seat reached second, each with its own time."""
+    for line in _poem_lines(replay):
+        delay, margin = delay_ms(line), line["margin_ms"]
+        if line["taker"] != seat and delay is not None and margin is not None:
+            yield replay.id, line["poem"], whole("a delay", delay + margin, -60_000, 60_000)

@@ -3,16 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
-from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.profile.store import Profile, Row
 from kyuuri_env.games.karuta.decks import LEARNING_ORDER
 from kyuuri_env.games.karuta.geometry import SIDE
 from kyuuri_env.games.karuta.poems import kimariji
 from kyuuri_env.games.karuta.romaji import romaji
 from kyuuri_env.match.karuta.scoring import PENALTY_MS, is_reaction
-
-Row = dict[str, Any]
 
 _REMEMBERED_TRIES, _TIMES_SHOWN = 4, 10
 # A card lost in the rival's territory says less about the poem than one lost at home.
@@ -21,8 +18,8 @@ _MISSED_MS, _LOST_AT_HOME_MS, _LOST_AWAY_MS = 2 * PENALTY_MS, PENALTY_MS, 4000
 _BY_EAR = ("match", "branching", "layout")
 # A dead poem counts only by a foul.
 _IN_MATCHES = """SELECT played_at, 'match' AS drill, poem, place, fouls, fouls = 0 AS correct,
-    take_ms AS ms FROM poems JOIN matches ON match = id WHERE place IS NOT NULL OR fouls
-    ORDER BY poems.rowid"""
+    coalesce(take_ms, ms) AS ms FROM poems LEFT JOIN lost_races USING (match, poem)
+    JOIN matches ON match = id WHERE place IS NOT NULL OR fouls ORDER BY poems.rowid"""
 _IN_DRILLS = "SELECT *, NULL AS place, 0 AS fouls FROM drills ORDER BY rowid"
 _TO_THE_SECOND = len("2026-01-01T00:00:00")
 

@@ -21,7 +21,7 @@ def salvage(damaged: Path, fresh: sqlite3.Connection) -> None:
     _insert(fresh, "matches", others.values())
     _insert(fresh, "poems", (row for row in sound("poems") if row["match"] in others))
     kept = {row["id"] for row in fresh.execute("SELECT id FROM matches")}
-    for table in ("reviews", "puzzles"):
+    for table in ("reviews", "puzzles", "lost_races"):
         _insert(fresh, table, (row for row in sound(table) if row["match"] in kept))
 
 

@@ -34,6 +34,8 @@ _VERSION_3 = (
         taken_for INTEGER NOT NULL)""",
     """CREATE TABLE runs (drill TEXT NOT NULL, conditions TEXT NOT NULL, played_at TEXT NOT NULL,
         misses INTEGER NOT NULL, ms INTEGER NOT NULL)""",
+    """CREATE TABLE lost_races (match TEXT NOT NULL REFERENCES matches, poem INTEGER NOT NULL,
+        ms INTEGER NOT NULL, PRIMARY KEY (match, poem))""",
 )
 
 
@@ -84,6 +86,7 @@ SCHEMA = Schema(
         "reviews": _is_review,
         "puzzles": _is_puzzle,
         "confusions": lambda row: row["poem"] in POEMS and row["taken_for"] in POEMS,
+        "lost_races": lambda row: row["poem"] in POEMS,
         "runs": lambda row: min(row["misses"], row["ms"]) >= 0,
     },
 )

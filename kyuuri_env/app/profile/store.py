@@ -24,11 +24,12 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.match.replay import Replay, read_replay, write_replay
 
 Result = TypeVar("Result")
+Row = dict[str, Any]
 
 FILE = "profile.sqlite3"
 
 
-class Run(NamedTuple):
+class RunScore(NamedTuple):
     """Of two, the lesser is the better: no speed makes up for a miss."""
 
     misses: int
@@ -146,7 +147,7 @@ class Profile:
         with transaction(self._path, writing=writing) as database:
             return work(database)
 
-    def rows(self, query: str, *values: object) -> list[dict[str, Any]]:
+    def rows(self, query: str, *values: object) -> list[Row]:
         return self.use(lambda db: [dict(row) for row in db.execute(query, values)], writing=False)
 
     def settings(self) -> dict[str, object]:
@@ -191,10 +192,10 @@ class Profile:
         row = (_now(), poem, taken_for)
         self.use(lambda db: db.execute("INSERT INTO confusions VALUES (?, ?, ?)", row))
 
-    def record_run(self, drill: str, conditions: str, run: Run) -> Run | None:
+    def record_run(self, drill: str, conditions: str, run: RunScore) -> RunScore | None:
         """Keeps a run against the clock. Returns the best before it, under the same conditions."""
         query = "SELECT misses, ms FROM runs WHERE drill = ? AND conditions = ?"
-        earlier = [Run(**row) for row in self.rows(query, drill, conditions)]
+        earlier = [RunScore(**row) for row in self.rows(query, drill, conditions)]
         row = (drill, conditions, _now(), *run)
         self.use(lambda db: db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row))
         return min(earlier, default=None)

@@ -9,7 +9,8 @@ from statistics import fmean
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.profile.analysis import Row, analyse
+from kyuuri_env.app.profile.analysis import analyse
+from kyuuri_env.app.profile.store import Row
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.match_scenes import review_of

@@ -6,7 +6,7 @@ from typing import Any
 
 from pygame import FRect
 
-from kyuuri_env.app.profile.analysis import Row
+from kyuuri_env.app.profile.store import Row
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.game_menu import GameMenu
 from kyuuri_env.app.window.match_scene import MatchScene

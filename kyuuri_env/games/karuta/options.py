@@ -14,6 +14,7 @@ from kyuuri_env.games.karuta.geometry import SEATS
 from kyuuri_env.games.karuta.poems import POEM_COUNT
 from kyuuri_env.games.karuta.traits import Traits, checked_body, traits_of
 
+QUICK_GAME = {"cards_per_side": 8, "memorize_seconds": 30}
 USUAL_MORA_MS = 200
 # At the slowest, the last mora of the longest kimariji still begins a second before the cutoff.
 _MORA_MS_RANGE = 100, 800

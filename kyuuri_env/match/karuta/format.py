@@ -14,7 +14,7 @@ from kyuuri_env.core.parts import Body, resolved
 from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import OptionValues, ResetOptions
 from kyuuri_env.games.karuta.home_places import home_places_of
-from kyuuri_env.games.karuta.options import KarutaOptions
+from kyuuri_env.games.karuta.options import QUICK_GAME, KarutaOptions
 from kyuuri_env.match.format import MatchFormat
 from kyuuri_env.match.karuta import playback
 from kyuuri_env.match.karuta.player import BodyPlayer
@@ -22,8 +22,6 @@ from kyuuri_env.match.karuta.reading import CADENCES, VOICES, Reading, Synthetic
 from kyuuri_env.match.karuta.timeline import KarutaMatch
 from kyuuri_env.match.karuta.types import LiveView
 from kyuuri_env.match.types import Unchecked
-
-_QUICK_GAME = {"cards_per_side": 8, "memorize_seconds": 30}
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class KarutaFormat(MatchFormat):
         return replace(self, reading=SyntheticReading(secrets.choice(list(VOICES)), cadence))
 
     def ranked_options(self, game: Game, given: OptionValues) -> OptionValues:
-        given = {**_QUICK_GAME, **given}
+        given = {**QUICK_GAME, **given}
         options = game.options.parse(given).as_dict()
         if options["solo"] or len(set(options["cards_per_side"])) > 1:
             raise InputError("a ranked match has two players with the same number of cards")

@@ -1,7 +1,9 @@
 """Times that show skill. A guess, a foul or a card left lying costs more than any honest take."""
 
+from collections.abc import Sequence
+
 from kyuuri_env.games.karuta.referee import VERSE_MS
-from kyuuri_env.match.karuta.types import LiveVerdict, delay_ms
+from kyuuri_env.match.karuta.types import LiveVerdict, PoemResult, delay_ms
 
 # Nobody reacts to a sound quicker than this, so an earlier hand had already set off.
 LEAST_REACTION_MS = 100
@@ -23,14 +25,20 @@ def fouls_of(verdict: LiveVerdict, seat: int) -> int:
     return sum(who == seat for who, _ in verdict["fouls"])
 
 
+def first_try_ms(result: PoemResult, seat: int, touched_at: Sequence[int]) -> int | None:
+    """The time of the seat's take, if its first touch made it, and was no guess."""
+    tries = [ms for ms in touched_at if ms <= (result["ms"] or 0)]
+    is_earned = len(tries) == 1 and is_reaction(tries[0] - result["decided_ms"])
+    return delay_ms(result) if result["taker"] == seat and is_earned else None
+
+
 def earned_ms(verdict: LiveVerdict, seat: int) -> int | None:
-    """The time of the seat's take, unless that was a guess."""
-    is_earned = verdict["taker"] == seat and not has_guessed(verdict, seat)
-    return delay_ms(verdict) if is_earned else None
+    own = [each["ms"] for each in verdict["touches"] if each["seat"] == seat]
+    return first_try_ms(verdict, seat, own)
 
 
 def clean_ms(verdict: LiveVerdict, seat: int) -> int | None:
-    """As `earned_ms`, but only if its first touch met the read card, and it did not foul."""
+    """As `earned_ms`, but only with a hand on the read card itself, and no foul."""
     hits = [each["hit"] for each in verdict["touches"] if each["seat"] == seat]
     is_clean = hits and verdict["place"] in hits[0] and not fouls_of(verdict, seat)
     return earned_ms(verdict, seat) if is_clean else None

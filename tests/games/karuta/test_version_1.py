@@ -12,11 +12,10 @@ from kyuuri_env.games.karuta import POEMS, kimariji, position
 from kyuuri_env.games.karuta.body import SWEEP, TOUCH, WAIT
 from kyuuri_env.games.karuta.geometry import HOME_X, HOME_Y
 from kyuuri_env.games.karuta.home_places import home_places_of, laid_at_home
+from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_env.games.karuta.poems import split_morae
 from kyuuri_env.match.karuta.adaptive import lead_of, next_opponent_ms
 from kyuuri_env.testing import check_game
-
-QUICK = {"cards_per_side": 8, "memorize_seconds": 30}
 
 
 @pytest.mark.slow
@@ -56,7 +55,9 @@ def test_a_live_match_is_read_at_that_pace_and_replays():
 
 def test_policies_go_forward_but_not_back():
     old, new = (kyuuri_agents.load("champion", game) for game in ("karuta", "karuta-v1"))
-    assert kyuuri_agents.evaluate("karuta-v1", old, "scripted:safe", games=40, **QUICK).low > 0.5
+    assert (
+        kyuuri_agents.evaluate("karuta-v1", old, "scripted:safe", games=40, **QUICK_GAME).low > 0.5
+    )
     with pytest.raises(ValueError, match="plays karuta-v1, not karuta"):
         kyuuri_agents.load(new, "karuta")
 
@@ -64,7 +65,7 @@ def test_policies_go_forward_but_not_back():
 @pytest.mark.parametrize("ms", [200, 450, 1000, 2400, 5000])
 def test_a_timed_body_takes_that_long(ms):
     result = kyuuri_agents.evaluate(
-        "karuta-v1", f"champion@{ms}ms", "champion@5000ms", games=100, **QUICK
+        "karuta-v1", f"champion@{ms}ms", "champion@5000ms", games=100, **QUICK_GAME
     )
     assert result.figures["take_ms"] == pytest.approx(ms, rel=0.15)
 
@@ -102,8 +103,8 @@ def test_the_adaptive_opponent_finds_a_players_speed(own_ms):
     ms, leads, met = 3000, [], []
     for seed in range(10):
         names = [f"champion@{own_ms}ms", f"champion@{ms}ms"]
-        runner = runner_of("karuta-v1", names, seed, **QUICK)
+        runner = runner_of("karuta-v1", names, seed, **QUICK_GAME)
         runner.play_out()
         leads.append(lead_of(runner.match.view(0)))
-        met.append(ms := next_opponent_ms(ms, leads))
+        met.append(ms := next_opponent_ms(ms, leads, 8))
     assert np.median(met[4:]) == pytest.approx(own_ms, rel=0.3)

@@ -3,11 +3,12 @@
 import pygame
 
 from kyuuri_env.app.online.messages import End
-from kyuuri_env.app.profile.store import Run
+from kyuuri_env.app.profile.store import RunScore
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.karuta import commentary
+from kyuuri_env.app.window.karuta.choices import ALL
 from kyuuri_env.app.window.karuta.scene import KarutaScene
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.result import Outcome
@@ -28,7 +29,7 @@ class Single(KarutaScene):
     ) -> None:
         super().__init__(app, game, source, essential=essential)
         self._total_ms = self._takes = self._fouls = 0
-        self._news = ""
+        self._news, self.deck_key = "", ALL
 
     def take_ms(self, verdict: LiveVerdict) -> int | None:
         """None if the card was not taken in a way that counts."""
@@ -40,22 +41,33 @@ class Single(KarutaScene):
         self._total_ms += scoring.charged_ms(verdict["place"] is not None, ms, fouls)
         self._takes, self._fouls = self._takes + (ms is not None), self._fouls + fouls
         if not self._cards_left:
-            self._keep_run(Run(0, self._total_ms))
+            self._keep_run(RunScore(0, self._total_ms))
+
+    def lines(self) -> list[str]:
+        if (
+            self.latest["verdict"]
+            and self.latest["verdict"]["place"] is not None
+            and self.was_paused
+        ):
+            return [self.say("karuta.paused_poem", seconds=scoring.PENALTY_MS // 1000)]
+        return super().lines()
 
     @property
     def _cards_left(self) -> int:
         return sum(map(len, self.latest["territories"]))
 
-    def _keep_run(self, run: Run) -> None:
-        def tell(best: Run | None) -> None:
+    def _keep_run(self, run: RunScore) -> None:
+        def tell(best: RunScore | None) -> None:
             self._news = commentary.beside_the_best(self.say, run, best)
 
         options, cards = self.latest["options"], sum(self.latest["options"]["cards_per_side"])
-        is_from_deck = self.setup and self.setup.fixed
         conditions = [
-            f"deck={self.settings['deck'] if is_from_deck else 'all'}",
+            f"deck={self.deck_key}",
             f"cards={cards}",
             f"dead={cards if options['dead_cards'] is None else options['dead_cards']}",
+            f"memorize={options['memorize_seconds']:g}",
+            f"reader={self.latest['reader']}",
+            *([f"audio_delay_ms={delay}"] if (delay := self.settings["audio_delay_ms"]) else []),
             *([f"mora_ms={options['mora_ms']}"] if "mora_ms" in options else []),
             *(["beginner"] if self.beginner else []),
         ]
@@ -82,7 +94,7 @@ class Single(KarutaScene):
 
 
 class LayoutDrill(Single):
-    """The cards turn face down when the memorizing ends. Only the first touch counts."""
+    """The cards turn face down when the memorizing ends. A sweep from beside one is a miss."""
 
     DRILL = "layout"
 

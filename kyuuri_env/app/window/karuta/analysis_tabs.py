@@ -6,8 +6,8 @@ from datetime import datetime
 
 from pygame import FRect
 
-from kyuuri_env.app.profile.analysis import Row
 from kyuuri_env.app.profile.export import as_csv
+from kyuuri_env.app.profile.store import Row
 from kyuuri_env.app.window.analysis import PAGER, figure
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.paging import Paging

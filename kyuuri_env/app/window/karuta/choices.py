@@ -12,6 +12,7 @@ from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.games.karuta.decks import DECKS, LEARNING_ORDER
+from kyuuri_env.games.karuta.field import MOST_CARDS
 from kyuuri_env.games.karuta.options import USUAL_MORA_MS
 from kyuuri_env.games.karuta.poems import POEM_COUNT
 from kyuuri_env.match.karuta.reading import Reading, synthetic_reading
@@ -28,6 +29,11 @@ def deck_named(name: str, profile: Profile) -> list[int]:
     return DECKS.get(name, LEARNING_ORDER)
 
 
+def deck_key(name: str, deck: Sequence[int]) -> str:
+    """Tells decks apart in personal bests. The weakest poems change, and so are listed."""
+    return ",".join(map(str, sorted(deck))) if name == WEAKEST else name
+
+
 def deck_labels(say: Words, in_letters: bool) -> Labels:
     groups: Labels = {
         sounds: say("deck.group", sounds=spelt(sounds, in_letters), count=len(deck))
@@ -35,6 +41,16 @@ def deck_labels(say: Words, in_letters: bool) -> Labels:
     }
     groups[next(iter(DECKS))] = say("deck.one_mora")
     return {ALL: say("deck.all"), **groups, WEAKEST: say("deck.weakest", count=_WEAKEST_COUNT)}
+
+
+def size_labels(say: Words, deck: str) -> Labels:
+    most = (_WEAKEST_COUNT if deck == WEAKEST else len(DECKS.get(deck, LEARNING_ORDER))) // 2
+    return {
+        count: say(
+            f"cards_per_side.{'limited' if count > most else 'value'}", value=count, most=most
+        )
+        for count in range(1, MOST_CARDS + 1)
+    }
 
 
 def dealt_from(deck: Sequence[int], most_a_side: int) -> list[list[int]]:

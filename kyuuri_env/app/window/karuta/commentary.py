@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from kyuuri_env.app.profile.store import Run
+from kyuuri_env.app.profile.store import RunScore
 from kyuuri_env.app.window.karuta.arranging import holds_cards
 from kyuuri_env.games.karuta.romaji import romaji
 from kyuuri_env.match.karuta.reading import READ_ALOUD, SILENCE_MS, Sound
@@ -63,7 +63,7 @@ def summary(say: Words, seat: int, verdicts: Sequence[LiveVerdict]) -> str:
     return say("karuta.summary", takes=len(delays), ms=mean, fouls=fouls)
 
 
-def beside_the_best(say: Words, run: Run, best: Run | None) -> str:
+def beside_the_best(say: Words, run: RunScore, best: RunScore | None) -> str:
     """`best` is the best before this run."""
     if best is None:
         return say("run.first")

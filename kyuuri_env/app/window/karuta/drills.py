@@ -121,6 +121,12 @@ class BranchingCards(Exercise):
             self._lapse = "drill.paused" if self.was_paused else "drill.early"
         _keep(self.app, self._practice, self.poem, self._ms is not None, self._ms)
 
+    def close(self) -> None:
+        """Leaving in the middle of a verse must not save a streak."""
+        if self.has_begun and self.latest["stage"] == "reading" and self.ms > 0:
+            _keep(self.app, self._practice, self.poem, False, None)
+        super().close()
+
     def lines(self) -> list[str]:
         waiting = self.latest["stage"] in ("layout", "memorize")
         return [_record_text(self.say, self._practice)] if waiting else super().lines()

@@ -59,6 +59,8 @@ class KarutaMenu(GameMenu):
         def begin(deck: list[int], recordings: Recordings | None) -> None:
             whole = self._completed(setup, deck, recordings)
             scene = kind(self.app, self.game, whole, essential=essential).use(recordings)
+            if isinstance(scene, Single) and whole.fixed and not setup.fixed:
+                scene.deck_key = choices.deck_key(self.settings["deck"], deck)
             scene.restart = functools.partial(self._play, kind, replace(setup, seed=None))
             self._open(scene)
 
@@ -106,7 +108,7 @@ class KarutaMenu(GameMenu):
             self.start(Setup(self.game.id, [level]))
 
     def _drill(self, drill: str) -> None:
-        app, rng, conditions = self.app, np.random.default_rng(), f"deck={self.settings['deck']}"
+        app, rng, name = self.app, np.random.default_rng(), self.settings["deck"]
 
         def practise(deck: list[int], scene_for: Callable[[Practice], Scene]) -> None:
             load = functools.partial(Practice, app.profile, drill, rng, deck)
@@ -120,7 +122,9 @@ class KarutaMenu(GameMenu):
         elif drill == "flash":
             self._with_deck(lambda deck: practise(deck, functools.partial(FlashCards, app)))
         elif drill == "run":
-            self._with_deck(lambda deck: self._open(TimedRun(app, deck, conditions)))
+            self._with_deck(
+                lambda deck: self._open(TimedRun(app, deck, f"deck={choices.deck_key(name, deck)}"))
+            )
         elif drill == "branching":
             self._prepare(branch)
         else:
@@ -164,6 +168,7 @@ class KarutaMenu(GameMenu):
         labels = {
             "reader": self._readers.labels,
             "deck": choices.deck_labels(say, self.settings["romaji"]),
+            "cards_per_side": choices.size_labels(say, self.settings["deck"]),
         }
         for row, name in enumerate(_OPTIONS):
             rect = FRect(panel.left + 26, panel.top + 18 + 54 * row, 540, 45)

@@ -57,7 +57,8 @@ class MatchAtOwnLevel(KarutaScene):
         settings = self.settings
         if settings["adaptive"] and self.verdicts:
             settings["leads"] = [*settings["leads"], lead_of(self.latest)][-REMEMBERED_MATCHES:]
-            self._moved_to = next_opponent_ms(settings["opponent_ms"], settings["leads"])
+            cards = min(self.latest["options"]["cards_per_side"])
+            self._moved_to = next_opponent_ms(settings["opponent_ms"], settings["leads"], cards)
             settings["opponent_ms"] = self._moved_to
 
     def outcome(self, replay: ReplayData) -> Outcome:

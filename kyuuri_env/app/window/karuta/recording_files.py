@@ -49,6 +49,7 @@ class ReaderFiles(NamedTuple):
     paths: dict[Verse, Path]
     naming: Naming
     reader: str  # the name with which its files begin, if they do
+    depth: int  # of its files below the folder
 
     @property
     def has_whole_opening(self) -> bool:
@@ -76,7 +77,7 @@ def _entries(folder: Path, depth: int = 0) -> Iterator[Path]:
 
 
 def readers_in(folder: Path) -> list[ReaderFiles]:
-    """The one with the most files first."""
+    """The one with the most files first. Of equals, the one that lies least deep."""
     found: dict[tuple[str, Naming], dict[Verse, Path]] = defaultdict(dict)
     for path in itertools.islice(_entries(folder), _MOST_ENTRIES):
         name = folded(f"/{path.relative_to(folder).as_posix()}")
@@ -86,18 +87,22 @@ def readers_in(folder: Path) -> list[ReaderFiles]:
                 verse = VERSES[naming.marks.index(match["mark"] or naming.marks[0])]
                 found[name[: match.start()], naming].setdefault((poem, verse), path)
     readers = [
-        ReaderFiles(paths, naming, next(iter(paths.values())).stem.rsplit("_", 2)[0])
-        for (_, naming), paths in found.items()
+        ReaderFiles(
+            paths, naming, next(iter(paths.values())).stem.rsplit("_", 2)[0], start.count("/")
+        )
+        for (start, naming), paths in found.items()
     ]
-    return sorted(readers, key=lambda each: -len(each.paths))
+    return sorted(readers, key=lambda each: (-len(each.paths), each.depth))
 
 
 def only_reader_in(folder: Path, say: Words) -> ReaderFiles:
-    """A few stray files are passed over. Raises Translated if there is no reader, or several."""
+    """Stray files and deeper copies are passed over. Raises Translated for none, or several."""
     readers = readers_in(folder)
     if not readers:
         raise Translated(say("recordings.none", folder=folder))
-    if len(readers) > 1 and len(readers[1].paths) > len(READ_ALOUD):
+    whole = [each for each in readers if len(each.paths) > len(READ_ALOUD)]
+    readers = [each for each in whole if each.depth == min(w.depth for w in whole)] or readers[:1]
+    if len(readers) > 1:
         one, other = (min(each.paths.values()).relative_to(folder) for each in readers[:2])
         raise Translated(say("recordings.several", folder=folder, one=one, other=other))
     return readers[0]

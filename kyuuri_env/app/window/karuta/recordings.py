@@ -62,9 +62,10 @@ def recorded_readers(profile_folder: Path, elsewhere: Iterable[str] = ()) -> dic
 
 def load_recordings(folder: Path, say: Words) -> Recordings:
     """Raises Translated that names the files that are missing or cannot be used."""
-    tables = [each for each in sorted(folder.iterdir()) if folded(each.name) == ONSETS]
-    given = read_onsets(tables[0], say) if tables else {}
     files, samples, unreadable = only_reader_in(folder, say), {}, []
+    near = [each for each in min(files.paths.values()).parents if each.is_relative_to(folder)]
+    tables = [path for each in near for path in each.iterdir() if folded(path.name) == ONSETS]
+    given = read_onsets(tables[0], say) if tables else {}
     for (poem, verse), path in sorted(files.paths.items(), key=lambda item: item[0][0]):
         start_ms = given[poem][0] if verse == "upper" and poem in given else None
         try:

@@ -189,6 +189,8 @@ class KarutaScene(MatchScene[LiveView]):
         view, paused = self.latest, self.watch.paused_at is not None
         may_act = not self.watching and self.now > self._judged_at + _HANDS_OFF_MS
         buttons = self.buttons() if may_act else []
+        frame = KarutaFrame(view, self.avatars)
+        may_choose = may_act and view["stage"] != "over"
         overlay = karuta.Overlay(
             ms=self.ms,
             hand=self._rivals_hand,
@@ -196,13 +198,11 @@ class KarutaScene(MatchScene[LiveView]):
             # Or a pause would be time to study the field.
             covered=paused and view["stage"] != "layout",
             style=self.style,
+            controls=lambda: self._offer_cards(frame) if may_choose and not paused else None,
             lines=self.lines(),
             room=WIDTH - 50 - (_BUTTON + 10) * len(buttons),
         )
-        frame = KarutaFrame(view, self.avatars)
         karuta.draw(self.canvas, frame, overlay)
-        if may_act and not paused and view["stage"] != "over":
-            self._offer_cards(frame)
         for index, (text, action) in enumerate(buttons, -len(buttons)):
             rect = FRect(WIDTH - 6 + index * (_BUTTON + 10), karuta.FOOT + 12, _BUTTON, 48)
             style = "primary" if index == -1 else "plain"

@@ -9,7 +9,7 @@ import numpy as np
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.profile.store import Run
+from kyuuri_env.app.profile.store import RunScore
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.karuta import commentary
@@ -45,7 +45,7 @@ class TimedRun(Scene):
         self.left: deque[int] = deque()
         self._choices: list[int] = []
         self._began_at = self._dealt_at = 0.0
-        self._misses = 0
+        self._misses = self._mistaken = 0
         self._missed_at: float | None = None
         self._news = ""
         self.show(functools.partial(self._draw_between, self.say("drill.run"), "run.start"))
@@ -68,21 +68,22 @@ class TimedRun(Scene):
         self.app.speaker.effect("sweep" if chosen == poem else "foul")
         if chosen != poem:
             self._misses, self._missed_at = self._misses + 1, self.app.now
+            self._mistaken = chosen
             self.app.later(lambda: profile.record_confusion(poem, chosen))
             return
         self.left.popleft()
         if self.left:
             self._deal()
         else:
-            self._finish(Run(self._misses, round(self.app.now - self._began_at)))
+            self._finish(RunScore(self._misses, round(self.app.now - self._began_at)))
 
     def update(self, now: float) -> None:
         if self._missed_at is not None and now > self._missed_at + _SHOWN_RIGHT_MS:
             self.left.rotate(-1)
             self._deal()
 
-    def _finish(self, run: Run) -> None:
-        def tell(best: Run | None) -> None:
+    def _finish(self, run: RunScore) -> None:
+        def tell(best: RunScore | None) -> None:
             self._news = commentary.beside_the_best(self.say, run, best)
 
         self.app.later(lambda: self.app.profile.record_run(DRILL, self._conditions, run), tell)
@@ -113,7 +114,9 @@ class TimedRun(Scene):
         for index, (choice, rect) in enumerate(zip(self._choices, places, strict=True)):
             label = f"{index + 1}　{''.join(kimariji_now(choice, (), self.settings['romaji']))}"
             if self._missed_at is not None:
-                self.ui.button_face(rect, label, "primary" if choice == poem else "off")
+                marks = {poem: ("✓ ", "chosen"), self._mistaken: ("× ", "primary")}
+                mark, style = marks.get(choice, ("", "off"))
+                self.ui.button_face(rect, mark + label, style)
                 continue
             answer, keys = functools.partial(self._answer, choice), [pygame.K_1 + index]
             self.ui.button(f"choice {index}", rect, label, answer, keys=keys)
