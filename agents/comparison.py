@@ -63,7 +63,14 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison(Rows):
-    """Its rows are its entries."""
+    """What `compare` gives. It goes straight into a DataFrame, with a row for each entry.
+
+    Attributes:
+        results: An entry for each policy, with its `policy`, `win_share`, `low` and `high`, and its
+            `difference` from the first with `difference_low` and `difference_high`.
+        against: The names of the others at the table.
+        fair_share: What each of equal players would win.
+    """
 
     game: str
     against: str

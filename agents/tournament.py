@@ -54,7 +54,12 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Tournament(Rows):
-    """Its rows are its pairings, each with the lone policy's rating."""
+    """What `tournament` gives. In a DataFrame, a row is a pairing with the lone policy's rating.
+
+    Attributes:
+        ratings: Each `policy` with its `rating`, the best first.
+        results: A `Result` for each pairing, with the lone `policy`.
+    """
 
     game: str
     options: OptionValues

@@ -17,7 +17,7 @@ from kyuuri_scripts.terminal import games_bar
     required=True,
     metavar="FILE.npz",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write, which numpy.load reads.",
+    help="A new file, which numpy.load reads.",
 )
 @click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
 @table_size
@@ -41,6 +41,8 @@ def record(
 
     if out.suffix.lower() != ".npz":
         raise click.UsageError(f"--out must end in .npz, as {out.with_suffix('.npz').name} does")
+    if out.exists():
+        raise click.UsageError(f"{out} exists already; remove it, or give another name")
     game, options = get_game(game_id), parse_options(pairs, players)
     names = lineup_of(game, policy, options)
     loaded = {name: load_policy(name, game.id) for name in dict.fromkeys(names)}

@@ -8,13 +8,17 @@ import textwrap
 
 import click
 
+from kyuuri_env.adapters.aec import TurnEnv
 from kyuuri_scripts.main import main
+from kyuuri_training.exploiter import Exploit
+from kyuuri_training.progress import Progress
 
 MODULES = (
     *("kyuuri_env", "kyuuri_agents", "kyuuri_training", "kyuuri_env.authoring"),
     *("kyuuri_env.testing", "kyuuri_env.openspiel"),
     *("kyuuri_env.games.kyuuri", "kyuuri_env.games.karuta"),
 )
+RETURNED = TurnEnv, Progress, Exploit
 _NOTE = "`make docs` generates this page from the code."
 
 
@@ -24,6 +28,11 @@ def _signature(function):
     for argument in ast.walk(node.args):
         if isinstance(argument, ast.arg):
             argument.annotation = None
+    named = function.__globals__
+    for defaults in (node.args.defaults, node.args.kw_defaults):
+        for index, each in enumerate(defaults):
+            if isinstance(each, ast.Name) and isinstance(named.get(each.id), int | float | str):
+                defaults[index] = ast.Constant(named[each.id])
     return f"{node.name}({re.sub('^(self|cls)(, )?', '', ast.unparse(node.args))})"
 
 
@@ -40,7 +49,8 @@ def _entry(name, item):
         yield f"### `{name}`\n\n```text\n{_signature(function)}\n```\n\n{_described(function)}"
     elif inspect.isclass(item) and item.__module__.startswith("kyuuri"):
         yield f"### `{name}`\n\n{_described(item)}"
-        for method in vars(item).values():
+        bases = [each for each in item.__mro__ if each.__module__.startswith("kyuuri")]
+        for method in {k: v for each in bases[::-1] for k, v in vars(each).items()}.values():
             # The public methods are those that describe their arguments.
             if inspect.isfunction(method) and "Args:" in (method.__doc__ or ""):
                 yield f"**`{name}.{_signature(method)}`**\n\n{_described(method)}"
@@ -54,11 +64,18 @@ def api():
         if others := [f"`{name}`" for name, entry in entries.items() if not entry]:
             parts.append(f"It also has {', '.join(others)}.")
         parts += [part for entry in entries.values() for part in entry]
+    parts.append("## What they return\n\nThese classes are not meant to be imported.")
+    for item in RETURNED:
+        parts += _entry(item.__name__, item)
     return "\n\n".join(part.strip() for part in parts) + "\n"
 
 
 def commands():
     parts = [f"# Commands\n\n`kyuuri COMMAND --help` prints the same. {_NOTE}"]
+    index = (
+        f"- [`{n}`](#kyuuri-{n}): {c.get_short_help_str(90)}" for n, c in main.commands.items()
+    )
+    parts.append("\n".join(index))
     for name, command in main.commands.items():
         context = click.Context(command, info_name=f"kyuuri {name}", terminal_width=100)
         parts.append(f"## `kyuuri {name}`\n\n```text\n{command.get_help(context)}\n```")

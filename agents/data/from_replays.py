@@ -28,7 +28,7 @@ def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:
     """
     files = list(_files(paths))
     if not files:
-        raise InputError("there are no replays to read")
+        raise InputError(f"there are no replays in {shown(paths)}")
     game, parts = get_game(read_replay(files[0]).game_id), []
     for episode, path in enumerate(files):
         replay = read_replay(path)

@@ -11,7 +11,7 @@ from kyuuri_agents.evaluation import MAX_GAMES, seated
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.chance import as_seed, game_seeds
-from kyuuri_env.core.errors import listed, whole
+from kyuuri_env.core.errors import InputError, listed, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.options import Options
@@ -62,6 +62,8 @@ def seating_of(
 ) -> Seating:
     if isinstance(policy, list | tuple):
         first, *others = listed("a lineup", policy, 1, game.options.PLAYERS[-1])
+        if (players := options.get("num_players", len(policy))) != len(policy):
+            raise InputError(f"a table of {players} needs as many policies, not {len(policy)}")
         return Seating(game, *seated(game, first, others, options)[:2])
     only = load(policy, game)  # type: ignore[arg-type]
     return Seating(game, *seated(game, only, only, options)[:2])

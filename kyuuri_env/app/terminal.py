@@ -1,5 +1,6 @@
 """A match in turns, for a person at a terminal. It needs no display."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -89,13 +90,13 @@ class TerminalMatch:
         moves = ", ".join(f"{letters.get(each, '')}{game.actions[each]}" for each in legal)
         self._show(f"\n{prose.position(game, view)}\nYour moves: {moves}")
         while True:
-            answer = self._ask("> ").strip()
+            answer = unicodedata.normalize("NFKC", self._ask("> ")).strip()
             found = meant_by(answer, game, legal)
             if len(found) == 1:
                 return found[0]
             if answer.casefold() == _QUIT:
                 return None
-            if answer.casefold() == _RULES:
+            if answer.casefold() in (_RULES, "help"):
                 self._show(rules_of(game, Words("en")).partition("\nKeys:")[0])
             elif found:
                 self._show(f"That fits {' and '.join(game.actions[each] for each in found)}.")

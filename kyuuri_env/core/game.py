@@ -237,6 +237,10 @@ class Game:
         number = self.action_number(action)
         if number is not None and 0 <= number < len(self.actions):
             fault = f"action {number} ({self.actions[number]}) is illegal now"
+            if mask[number]:
+                fault = f"only numbers are taken here, and {shown(action)} is action {number}"
+        elif isinstance(action, str):
+            fault = f"{shown(action)} is not an action, nor the name of one"
         else:
             fault = (
                 f"{shown(action)} is not an action"

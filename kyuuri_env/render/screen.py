@@ -64,7 +64,7 @@ def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -
         return pygame.display.set_mode([round(each * part) for each in size], pygame.RESIZABLE)
     except pygame.error as error:
         pygame.display.quit()
-        raise InputError(_NO_DISPLAY) from error
+        raise InputError(f"{_NO_DISPLAY}; `kyuuri play GAME --terminal` needs none") from error
 
 
 @functools.cache

@@ -57,10 +57,11 @@ def test_the_command_writes_the_same_arrays(kyuuri, tmp_path):
         assert list(found) == list(wanted)
         for name, array in wanted.items():
             assert_array_equal(found[name], array, strict=True)
-    before = out.read_bytes()
+    before, other = out.read_bytes(), out.with_name("other.npz")
+    assert "exists already" in kyuuri("record", "kyuuri", "owl", "--out", out, status=2).stderr
     assert (
         "games must be"
-        in kyuuri(*["record", "kyuuri", "owl", "--games", "0", "--out"], out, status=2).stderr
+        in kyuuri(*["record", "kyuuri", "owl", "--games", "0", "--out"], other, status=2).stderr
     )
     assert ".npz" in kyuuri("record", "kyuuri", "owl", "--out", tmp_path / "a.txt", status=2).stderr
     assert out.read_bytes() == before and list(out.parent.iterdir()) == [out]
@@ -70,7 +71,9 @@ def test_the_command_writes_the_same_arrays(kyuuri, tmp_path):
 def test_the_commands_memory_does_not_grow(kyuuri, tmp_path):
     def peak(games):
         tracemalloc.start()
-        kyuuri("record", "black_janken", "random", "--games", games, "--out", tmp_path / "a.npz")
+        kyuuri(
+            "record", "black_janken", "random", "--games", games, "--out", tmp_path / f"{games}.npz"
+        )
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
