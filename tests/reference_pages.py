@@ -77,6 +77,8 @@ def commands():
     )
     parts.append("\n".join(index))
     for name, command in main.commands.items():
-        context = click.Context(command, info_name=f"kyuuri {name}", terminal_width=100)
+        context = click.Context(
+            command, info_name=f"kyuuri {name}", terminal_width=100, **main.context_settings
+        )
         parts.append(f"## `kyuuri {name}`\n\n```text\n{command.get_help(context)}\n```")
     return "\n\n".join(parts) + "\n"

@@ -239,12 +239,11 @@ class Game:
             fault = f"action {number} ({self.actions[number]}) is illegal now"
             if mask[number]:
                 fault = f"only numbers are taken here, and {shown(action)} is action {number}"
-        elif isinstance(action, str):
-            fault = f"{shown(action)} is not an action, nor the name of one"
         else:
+            or_name = ", or its name" * isinstance(action, str)
             fault = (
                 f"{shown(action)} is not an action"
-                f" (a whole number from 0 to {len(self.actions) - 1})"
+                f" (a whole number from 0 to {len(self.actions) - 1}{or_name})"
             )
         named = np.count_nonzero(mask) <= _ACTIONS_LISTED
         legal = [

@@ -60,9 +60,10 @@ def _add(game: Game, origin: _Origin) -> Game:
         if _games.get(game.id) is game:
             return game
         if owner != origin.module or (earlier and not origin.supersedes(earlier)):
+            taken = (version for name, version in map(split_id, known_games()) if name == game.name)
             raise InputError(
                 f"{game.id} is already registered, by {earlier.module if earlier else owner};"
-                f" choose another name, or give version={game.version + 1}"
+                f" choose another name, or give version={max(taken) + 1}"
             )
         _games[game.id], _origins[game.id] = game, origin
     for listener in listeners:

@@ -50,7 +50,7 @@ def altered(path, tensors=None, **changes):
         (lambda path: path.mkdir(), "not a run"),
         (lambda path: altered(path, game="karuta"), "plays 'karuta', not kyuuri"),
         (lambda path: altered(path, format_version=99), "upgrade kyuuri"),
-        (lambda path: altered(path, observation_version=7), "version 7 of kyuuri's observation"),
+        (lambda path: altered(path, observation_version=7), "trained on kyuuri-v7"),
         (lambda path: altered(path, architecture={"hidden": [5]}), "do not fit"),
         (lambda path: altered(path, architecture=None), "cannot be used"),
         (lambda path: altered(path, {"layers.1.bias": np.full(13, np.nan)}), "not all finite"),

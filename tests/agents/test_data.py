@@ -41,7 +41,12 @@ def test_a_row_is_what_its_seat_saw_and_did(game):
     assert (np.diff(data["episode"]) >= 0).all()
     shares = np.zeros((300, 3))
     shares[data["episode"], data["seat"]] = data["win_share"]
-    assert shares.sum(axis=1) == pytest.approx(1) and shares[:, 2].mean() < 0.2
+    assert shares.sum(axis=1) == pytest.approx(1)
+
+
+def test_the_win_share_is_the_seats_own():
+    data = kyuuri_agents.record("kyuuri", ["random", "champion", "random"], games=200)
+    assert data["win_share"][data["seat"] == 1].mean() > 0.7
 
 
 def test_karuta_is_recorded_in_each_policys_body():

@@ -99,8 +99,8 @@ def test_a_bare_name_means_version_0(kuhn, second):
 
 
 def test_a_name_that_is_taken_is_refused(kuhn):
-    for name in ("kuhn", "karuta"):
-        with pytest.raises(ValueError, match=f"{name} is already registered.*version=1"):
+    for name, free in (("kuhn", r"[1-9]"), ("karuta", 2)):
+        with pytest.raises(ValueError, match=f"{name} is already registered.*version={free}"):
             kyuuri_env.register(dataclasses.replace(kuhn, name=name))
     assert kyuuri_env.register(kuhn) is kuhn
 

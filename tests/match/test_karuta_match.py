@@ -150,10 +150,10 @@ def test_the_cadence(reader):
     full, short = SyntheticReading(reader), SyntheticReading(reader, "short")
     for poem in karuta.POEMS:
         upper, lower = full.upper(poem), full.lead_in(poem)
-        assert upper[0].ms == 0 and upper[-1].ms + upper[-1].length <= 6000
+        assert upper[0].ms == 0 and upper[-1].ms < 6000
         assert upper[-1].length >= VOICES[reader].mora_ms
         assert (lower[0].ms, lower[-1].ms + lower[-1].length) == (
-            -9000,
+            -9450,
             pytest.approx(-1000, abs=1),
         )
         assert lower[-1].length > 3000

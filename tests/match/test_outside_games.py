@@ -156,10 +156,10 @@ def test_each_game_climbs_its_own_ladder():
     assert profile.open_opponents(ours) == ["frog", "catfish"]
 
 
-def test_a_second_version_of_karuta_plays_in_real_time_as_itself():
-    register(dataclasses.replace(get_game("karuta"), version=1))
-    replay = replay_of("karuta-v1", RANDOM, cards_per_side=1)
-    assert replay.game_version == 1 and replay.views(0)[-1][0]["game"] == "karuta-v1"
+def test_a_further_version_of_karuta_plays_in_real_time_as_itself():
+    register(dataclasses.replace(get_game("karuta"), version=9))
+    replay = replay_of("karuta-v9", RANDOM, cards_per_side=1)
+    assert replay.game_version == 9 and replay.views(0)[-1][0]["game"] == "karuta-v9"
     assert any(line["type"] == "poem" for line in replay.log)
 
 

@@ -204,7 +204,7 @@ def test_the_home_screen_pages_through_the_newest_version_of_each_game():
         tiles += [name for name in window.spots if "." not in name and " " not in name]
         assert not window.layout_faults()
         window.key(pygame.K_PAGEDOWN)
-    assert tiles == [*kyuuri_env.GAMES, "kuhn-v10", *names]
+    assert tiles == ["kyuuri", "black_janken", "karuta-v1", "kuhn-v10", *names]
     window.close()
 
 

@@ -93,7 +93,7 @@ def tour(window):
     window.until(lambda: window.scene.latest["verdict"], 200)
     yield from visit("karuta.pause", "common.resign", "resign", "leave", "analysis")
     yield from visit(
-        "tab history", "tab trend", "tab where", "tab cards", "page +1", "game kyuuri", "tab trend"
+        "tab history", "tab trend", "tab where", "tab cards", "page +1", "game +", "tab trend"
     )
 
 
@@ -213,7 +213,9 @@ def without_a_display(*arguments):
 
 @pytest.mark.slow
 def test_with_no_display_it_says_so_in_one_line():
-    said = "Error: there is no display to open a window on\n"
+    said = (
+        "Error: there is no display to open a window on; `kyuuri play GAME --terminal` needs none\n"
+    )
     assert without_a_display("-m", "kyuuri_scripts", "play") == (2, "", said)
 
 

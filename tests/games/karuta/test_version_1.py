@@ -23,9 +23,11 @@ def test_it_keeps_the_contract():
     check_game("karuta-v1")
 
 
-@pytest.mark.parametrize(("game", "fouls"), [("karuta", [0, 1]), ("karuta-v1", [0])])
-def test_the_slower_hand_fouls_only_in_version_0(game, fouls):
-    env = kyuuri_env.parallel_env(game, bodies=[PERFECT, {**PERFECT, "speed": 1}], auto_layout=True)
+@pytest.mark.parametrize(("name", "fouls"), [("karuta", [0, 1]), ("karuta-v1", [0])])
+def test_the_slower_hand_fouls_only_in_version_0(name, fouls):
+    env = kyuuri_env.parallel_env(
+        name, bodies=[PERFECT, {**PERFECT, "speed": 1, "stop_ms": 2000}], auto_layout=True
+    )
     env.reset(seed=0, options={"territories": [[AKINO, MURASAME], [SUMINOE]], "reading": [AKIKAZE]})
     step(env, touch(env, AKINO) - TOUCH + SWEEP, touch(env, AKINO, 1))
     finish_poem(env)
