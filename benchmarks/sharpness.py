@@ -39,7 +39,7 @@ def luck():
 def coverage():
     truth = kyuuri_agents.evaluate("kyuuri", "owl", "dog", games=200_000, seed=SEED).win_share
     results = [
-        kyuuri_agents.evaluate("kyuuri", "owl", "dog", games=100, seed=seed, luck_adjusted=True)
+        kyuuri_agents.evaluate("kyuuri", "owl", "dog", games=800, seed=seed, luck_adjusted=True)
         for seed in range(200)
     ]
     shares = [each.win_share for each in results]

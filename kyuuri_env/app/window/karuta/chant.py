@@ -15,7 +15,7 @@ from kyuuri_env.match.karuta.reading import VOICES, Sound
 
 # A held vowel is sung in pieces, so that none keeps the window from its input for long.
 _LONGEST_PIECE_MS = 240
-_SUNG_AHEAD_MS = 100
+_SUNG_AHEAD_MS = 250  # A sound device may fetch its samples well before they are heard.
 # A verse that is later than this loses its beginning, or all of it would be late.
 _TOLERATED_MS = 20
 
