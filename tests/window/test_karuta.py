@@ -124,6 +124,21 @@ def test_a_take_is_timed_apart_from_the_frames(window, frame_ms):
     assert verdict(window)["ms"] == 437
 
 
+def test_the_arrows_stay_on_the_cards_during_a_reading(window):
+    sit(window, [MURASAME])
+    window.hear(0)
+    reached = set()
+    for key in (pygame.K_UP, pygame.K_RIGHT, pygame.K_UP, pygame.K_LEFT, pygame.K_DOWN):
+        for _ in range(5):
+            window.key(key)
+            reached.add(window.app.controls.focused.name)
+    assert len(reached) > 2 and reached <= {f"touch {poem}" for side in FIELD for poem in side}
+    for _ in window.spots:
+        window.key(pygame.K_TAB)
+        reached.add(window.app.controls.focused.name)
+    assert "karuta.pause" in reached
+
+
 def test_audio_delay_moves_the_captions_and_the_times(window):
     window.app.settings["audio_delay_ms"] = 200
     scene = sit(window, [MURASAME])

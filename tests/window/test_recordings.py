@@ -120,6 +120,12 @@ def test_a_dropped_folder_is_played_from_each_first_sound(window, tmp_path, monk
     assert np.array(played) == pytest.approx(np.array(wanted), abs=60)
 
 
+def test_loading_reports_its_progress_file_by_file(recordings):
+    parts = []
+    load_recordings(recordings, Words(), parts.append)
+    assert parts == pytest.approx(np.arange(1, 203) / 202)
+
+
 def test_given_onsets_set_the_times(recordings):
     (recordings / "Onsets.csv").write_text("87,300,550,900\n")
     loaded = load_recordings(recordings, Words())

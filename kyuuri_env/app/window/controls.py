@@ -35,7 +35,7 @@ class Spot:
     drop: Callable[[Point], object] | None = None
     # Makes it a text field, and is given the change to apply to its text.
     edit: Callable[[Callable[[str], str]], object] | None = None
-    # False where the scene reads the mouse itself.
+    # False where the scene reads the mouse itself, to time it.
     clickable: bool = True
 
 
@@ -165,7 +165,9 @@ class Controls:
             step = -1 if event.mod & pygame.KMOD_SHIFT else 1
             self._focus = spots[(spots.index(current) + step) % len(spots)].name
         else:
-            self._focus = _nearest(current, spots, _ARROWS[event.key]).name
+            # In a race, one arrow too many must not land on a button. Tab still reaches those.
+            near = [each for each in spots if current.clickable or not each.clickable]
+            self._focus = _nearest(current, near, _ARROWS[event.key]).name
         return True
 
 

@@ -27,6 +27,7 @@ class Readers:
         self._scene, self._settings, self._text = scene, scene.settings, ""
         self._folders = recorded_readers(scene.app.profile.folder, self._settings["reader_folders"])
         self._loaded: Recordings | None = None
+        self._progress = 0.0
 
     @property
     def labels(self) -> Labels:
@@ -59,12 +60,15 @@ class Readers:
             scene.show(None)
             then(recordings)
 
+        self._progress = 0.0
         scene.show(self._draw_loading)
-        load = functools.partial(load_recordings, folder, scene.say)
+        note_progress = functools.partial(setattr, self, "_progress")
+        load = functools.partial(load_recordings, folder, scene.say, note_progress)
         scene.app.later(load, loaded, lambda: scene.show(before))
 
     def _draw_loading(self) -> None:
-        self._scene.ui.dialog((620, 86), self._scene.say("recordings.loading"))
+        title = self._scene.say("recordings.loading", percent=round(100 * self._progress))
+        self._scene.ui.dialog((620, 86), title)
 
     def open_dialog(self) -> None:
         self._scene.show(self._draw_dialog)

@@ -3,7 +3,7 @@
 import io
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -60,7 +60,9 @@ def recorded_readers(profile_folder: Path, elsewhere: Iterable[str] = ()) -> dic
     return {reader_name(each): each for each in folders if os.path.isdir(each)}  # noqa: PTH112
 
 
-def load_recordings(folder: Path, say: Words) -> Recordings:
+def load_recordings(
+    folder: Path, say: Words, on_progress: Callable[[float], object] = lambda part: None
+) -> Recordings:
     """Raises Translated that names the files that are missing or cannot be used."""
     files, samples, unreadable = only_reader_in(folder, say), {}, []
     near = [each for each in min(files.paths.values()).parents if each.is_relative_to(folder)]
@@ -74,6 +76,7 @@ def load_recordings(folder: Path, say: Words) -> Recordings:
         except (av.FFmpegError, OSError, Translated) as error:
             cause = f" ({error})" if isinstance(error, Translated) else ""
             unreadable.append(path.relative_to(folder).as_posix() + cause)
+        on_progress((len(samples) + len(unreadable)) / len(files.paths))
 
     opening = _opening(samples, files.has_whole_opening)
     needed = [(poem, v) for poem in READ_ALOUD for v in VERSES if poem or v in opening]
