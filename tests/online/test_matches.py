@@ -193,7 +193,7 @@ def test_a_person_plays_a_private_game_from_the_window(server, window):
 @pytest.mark.slow
 def test_a_person_wins_a_ranked_match_from_the_window(server, window):
     rival = Guest(server.url, "Robo", program=True)
-    rival.send("ranked")
+    rival.send("ranked", game="karuta-v1")
     sign_in(window, server.url, "Hana")
     for name in ("ranked", "karuta.usual", "karuta.ready"):
         window.until(lambda name=name: name in window.spots)
@@ -208,7 +208,8 @@ def test_a_person_wins_a_ranked_match_from_the_window(server, window):
         window.click(window.until(lambda: [s for s in window.spots if s.startswith("send")])[0])
     window.until(lambda: table.is_over)
     assert "You win!" in window.text and "Earned: 15 points" in window.text
-    assert analyse(Profile())["summary"][2]["takes"] == 1
+    takes = {row["game"]: row["takes"] for row in analyse(Profile())["summary"]}
+    assert (takes["karuta"], takes["karuta-v1"]) == (0, 1)
     window.click("leave")
     window.until(lambda: "Robo" in window.text)
     assert "45 points" in window.text and "program" in window.text and not window.layout_faults()
@@ -254,7 +255,7 @@ def test_the_window_explains_a_server_that_has_gone_and_stays_responsive(window,
     window.click("connect")
     window.until(lambda: "is not a ws:// or wss:// URL" in window.text)
     window.key(pygame.K_ESCAPE)
-    assert "karuta" in window.spots
+    assert "karuta-v1" in window.spots
 
 
 def test_a_guest_is_told_that_the_hosts_options_held(kyuuri, server):

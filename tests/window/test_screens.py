@@ -78,6 +78,7 @@ def tour(window):
     window.app.settings["cards_per_side"] = 1
     yield from visit("layout", "karuta.usual", "karuta.ready", "karuta.start_now", "leave")
     yield from visit("single", "karuta.usual", "karuta.ready", "karuta.start_now", "leave")
+    window.app.settings["cards_per_side"] = 4  # So that the first poem cannot end the match.
     yield from visit("own level", "karuta.usual", "karuta.ready", "karuta.start_now")
     window.until(lambda: window.scene.latest["verdict"], 200)
     yield from visit("karuta.pause", "common.resign", "resign", "leave")
