@@ -64,6 +64,7 @@ def strangers():
             stranger = load(Path(run, "latest.safetensors"))
         for name in ("champion", "champion-0.1"):
             print(game, name, share(game, name, stranger, 60_000), flush=True)
+            print("The other way round:", share(game, stranger, name, 60_000), flush=True)
 
 
 def kyuuri():
