@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from kyuuri_training.config import Config
-from kyuuri_training.model import ILLEGAL_LOGIT, Perceptron, autocast
+from kyuuri_training.model import ILLEGAL_LOGIT, Perceptron, autocast, in_round_numbers
 from kyuuri_training.optimizer import Optimizer
 from kyuuri_training.rollout import Rollout, at
 
@@ -25,16 +25,31 @@ class Critic:
 
     @torch.no_grad()
     def judge(self, t: int) -> None:
-        self.values[t] = self._outputs(self._rollout.critic_inputs[t])
+        rollout = self._rollout
+        if rollout.has_opponents and t < rollout.steps:
+            # Returns pass straight through an opponent's moves, and need no value there.
+            self._judge_rows(t * rollout.games + rollout.own[t].nonzero()[:, 0])
+        else:
+            self.values[t] = self._outputs(rollout.critic_inputs[t])
+
+    def lessons(self) -> Tensor:
+        """1 for each row to learn from. It cannot tell who is to act, so no opponent's is one."""
+        return self._rollout.own[:-1].flatten().float()
 
     def look_back(self) -> None:
         rollout, config = self._rollout, self._config
+        if rollout.has_opponents and config.bootstrap:
+            self._judge_rows((rollout.truncated[1:] & ~rollout.own[:-1]).flatten().nonzero()[:, 0])
         returns = lambda_returns(rollout, rollout.rewards, self.values, config.gamma, config)
         self.returns.copy_(returns)
 
     def loss(self, rows: Tensor) -> Tensor:
         values = self._outputs(at(self._rollout.critic_inputs, rows))
         return 0.5 * torch.nn.functional.mse_loss(values, at(self.returns, rows))
+
+    def _judge_rows(self, rows: Tensor) -> None:
+        inputs = at(self._rollout.critic_inputs, rows)
+        self.values.flatten(0, 1)[rows] = in_round_numbers(self._outputs, inputs)
 
     def _outputs(self, inputs: Tensor) -> Tensor:
         with autocast(inputs.device, self._dtype):
@@ -48,6 +63,9 @@ class WinChances(Critic):
     def judge(self, t: int) -> None:
         rollout = self._rollout
         self.values[t] = self._logits(rollout.critic_inputs[t], rollout.players).softmax(dim=1)
+
+    def lessons(self) -> Tensor:
+        return torch.ones_like(super().lessons())
 
     def look_back(self) -> None:
         rollout = self._rollout

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +17,7 @@ from kyuuri_env.core.game import Game
 
 ILLEGAL_LOGIT = -1e9  # Finite, so that 0 * log(0) in the entropy is 0.
 _VECTOR_WIDTH = 16
+_ROWS = 128
 
 
 class Perceptron(nn.Module):
@@ -90,6 +91,11 @@ def sampled(chances: Tensor, masks: Tensor, points: Tensor) -> Tensor:
     below = chances.cumsum(dim=1)[:, : masks.shape[1]] * masks
     reached = ~(below < (1 - points[:, None]) * below.amax(dim=1, keepdim=True))
     return (reached & masks).max(dim=1).indices
+
+
+def in_round_numbers(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
+    """For a number of rows that varies, since torch builds and keeps a kernel for each shape."""
+    return network(nn.functional.pad(inputs, (0, 0, 0, -len(inputs) % _ROWS)))[: len(inputs)]
 
 
 def autocast(device: torch.device, dtype: torch.dtype) -> torch.autocast:

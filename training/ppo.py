@@ -68,7 +68,7 @@ class SelfPlayPPO(Learner):
         self._habit = habits_of(game).get(config.habit)
 
         self.league = League(config, super().policy(), opponents)
-        self.tables = Tables(config, self.league, rng, device)
+        self.tables = Tables(config, self.league, rng, device, critic_dtype)
         self.rollout = rollout = Rollout(config, self.tables, device, actor_dtype, critic_dtype)
         self._unrolled = (Recurrent if is_recurrent(self.actor) else FeedForward)(
             self.actor, rollout
@@ -105,9 +105,8 @@ class SelfPlayPPO(Learner):
         self.tables.meet_league()
         with self._helper:
             self._collect()
-            every_row = torch.ones_like(self._advantages).flatten()
-            for descent in self._critics_descents:
-                self._helper.start(descent.run, every_row, learning_rate)
+            for critic, descent in zip(self.critics.values(), self._critics_descents, strict=True):
+                self._helper.start(descent.run, critic.lessons(), learning_rate)
             if not self.config.critic_only:
                 priorities = self._unrolled.priorities(self._priorities())
                 self._actors_descent.run(priorities, learning_rate)
@@ -190,8 +189,8 @@ class SelfPlayPPO(Learner):
             figures |= descent.means()
         if not np.isfinite([*figures.values()]).all():
             raise InputError("training diverged: start again with a lower learning rate")
-        returns, values = critic.returns[:, :, 0], critic.values[:-1, :, 0]
-        unexplained = (returns - values).var(correction=0) / (returns.var(correction=0) + 1e-12)
+        returns, values, own = critic.returns[:, :, 0], critic.values[:-1, :, 0], rollout.own[:-1]
+        unexplained = _variance(returns - values, own) / (_variance(returns, own) + 1e-12)
         figures |= {"explained_variance": 1 - float(unexplained), "learning_rate": learning_rate}
         return {f"train/{name}": value for name, value in figures.items()} | {
             "games/ended": float(rollout.done[1:].sum()),
@@ -247,7 +246,13 @@ def _critic_terms(
     return loss, {"value_loss" if name == "critic" else "win_loss": loss}
 
 
+def _mean(values: Tensor, counted: Tensor) -> Tensor:
+    return (values * (counted / counted.sum().clamp(min=1))).sum()
+
+
+def _variance(values: Tensor, counted: Tensor) -> Tensor:
+    return _mean((values - _mean(values, counted)).square(), counted)
+
+
 def _standardized(values: Tensor, counted: Tensor) -> Tensor:
-    weights = counted / counted.sum().clamp(min=1)
-    centered = values - (values * weights).sum()
-    return centered / ((centered.square() * weights).sum().sqrt() + 1e-8)
+    return (values - _mean(values, counted)) / (_variance(values, counted).sqrt() + 1e-8)

@@ -38,6 +38,7 @@ class Rollout:
         self.done, self.truncated = zeros(torch.bool), zeros(torch.bool)
         # Whether the seat to act is the learner's.
         self.own = ~zeros(torch.bool)
+        self.has_opponents = tables.league_games > 0
         self.players = torch.as_tensor(tables.players, device=device)
         self.learners_seats = self.players.clone()
         self.learners_seats[: tables.league_games] = 1

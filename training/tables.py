@@ -21,7 +21,7 @@ from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import Ints
 from kyuuri_training.config import Config
 from kyuuri_training.league import League
-from kyuuri_training.model import actor_of, sampled
+from kyuuri_training.model import actor_of, autocast, in_round_numbers, sampled
 from kyuuri_training.settings import network_to_start_from, variants_of
 
 
@@ -32,9 +32,14 @@ class Tables:
     """
 
     def __init__(
-        self, config: Config, league: League, rng: np.random.Generator, device: torch.device
+        self,
+        config: Config,
+        league: League,
+        rng: np.random.Generator,
+        device: torch.device,
+        dtype: torch.dtype,
     ) -> None:
-        self._league, self._rng = league, rng
+        self._league, self._rng, self._dtype = league, rng, dtype
         self.batch = _new_batch(config, rng, device, not any(map(needs_recall, league.policies)))
         self._variants, self._step = list(self.batch.variants), self.batch.reset()
         self.shown = {name: torch.as_tensor(each) for name, each in vars(self._step).items()}
@@ -43,20 +48,22 @@ class Tables:
         # For each seat of the league's games: its opponent's index, or LEARNER.
         self.who: Ints = np.full((config.num_envs, self.batch.max_players), LEARNER)
         self._lineup = Lineup(self.batch, league.policies)
-        # The opponents that run on the GPU.
+        # Our perceptrons play in torch where that is quicker than NumPy.
+        is_native = device.type == "cpu" and dtype == torch.bfloat16
+        self._plays_in_torch = is_native or isinstance(self.batch, CudaBatch)
         self._actors: dict[Trained, nn.Module] = {}
         self._seat(np.arange(self.league_games))
 
     def meet_league(self) -> None:
         """Takes up the league's policies as they are now."""
-        policies = self._league.policies
-        if isinstance(self.batch, CudaBatch):
+        policies, device = self._league.policies, self.shown["seat"].device
+        if self._plays_in_torch:
             self._actors = {
-                network: self._actors.get(network) or actor_of(network).to(self.batch.device)
+                network: self._actors.get(network) or actor_of(network).to(device)
                 for network in map(network_to_start_from, policies)
                 if isinstance(network, NetworkPolicy)
             }
-        elif self.league_games:
+        if self.league_games and isinstance(self.batch, Batch):
             self.batch.automate(policies, self.who)
 
     def to_act(self) -> Ints:
@@ -87,7 +94,9 @@ class Tables:
             for name in ("seat", "observation", "action_mask")
         )
         if (network := network_to_start_from(policy)) and network in self._actors:
-            logits = self._actors[network](observation).masked_fill(mask == 0, -torch.inf)
+            with autocast(device, self._dtype):
+                logits = in_round_numbers(self._actors[network], observation).float()
+            logits = logits.masked_fill(mask == 0, -torch.inf)
             if network.greedy:
                 return torch.argmax(logits, dim=1)
             points = torch.as_tensor(self._rng.random(len(games), np.float32), device=device)

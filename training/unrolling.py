@@ -1,10 +1,12 @@
 """Runs the actor over a rollout: step by step to play it, and in minibatches to learn from it."""
 
+import functools
+
 import torch
 from torch import Tensor, nn
 
 from kyuuri_agents.user_model import initial_state
-from kyuuri_training.model import Actor, autocast
+from kyuuri_training.model import Actor, autocast, in_round_numbers
 from kyuuri_training.rollout import Rollout, at
 
 
@@ -19,11 +21,14 @@ class FeedForward:
         return of_decisions.flatten()
 
     def play(self, t: int) -> Tensor:
-        seen = self._rollout.observations[t]
-        # A user's model may write to its input.
-        return self._logits(
-            self._network, seen if isinstance(self._network, Actor) else seen.clone()
-        )
+        rollout, logits_of = self._rollout, functools.partial(self._logits, self._network)
+        seen = rollout.observations[t]
+        if not isinstance(self._network, Actor):
+            return logits_of(seen.clone())  # A user's model may write to its input.
+        if not rollout.has_opponents:
+            return logits_of(seen)
+        own, logits = rollout.own[t].nonzero()[:, 0], torch.zeros_like(rollout.masks[t]).float()
+        return logits.index_copy_(0, own, in_round_numbers(logits_of, seen.index_select(0, own)))
 
     def replay(self, network: nn.Module, samples: Tensor) -> tuple[Tensor, Tensor]:
         """The rows of the rollout that these samples hold, and that network's logits."""

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from support import FIXTURES, TINY, flags
 
 import kyuuri_agents
@@ -12,6 +13,7 @@ import kyuuri_training
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.registry import get_game
 from kyuuri_training import run_folder
+from kyuuri_training.critics import lambda_returns
 from kyuuri_training.exploiter import exploit
 from kyuuri_training.ppo import SelfPlayPPO
 from kyuuri_training.run_policies import RunPolicies
@@ -38,6 +40,42 @@ def test_the_league_meets_its_hardest_opponent_most():
     results, (easy, hard) = learner.league.metrics(), learner.league.chances()
     assert results["league/scripted:dog"] < 0 < results["league/random"]
     assert hard > 1.5 * easy
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_a_network_opponent_makes_its_own_moves_in_either_precision(precision):
+    settings = {"opponents": ("champion-0.1",), "league_share": 1.0, "precision": precision}
+    config = make_config("kyuuri", {}, {**TINY, **settings, "num_envs": 500})
+    seated, by_hand = learner_of(config).tables, learner_of(config).tables
+    step, theirs = by_hand.batch.current(), by_hand.to_act() >= 0
+    greedy = kyuuri_agents.load("champion-0.1", "kyuuri")
+    expected = greedy.act(step.observation, step.action_mask, np.random.default_rng(0))
+
+    seated.meet_league()
+    seated.play(torch.tensor(by_hand.batch.sample()))
+    same = seated.batch.current().observation == by_hand.batch.step(expected).observation
+    assert same.all(axis=1)[theirs].mean() > 0.97
+    assert same.all(axis=1)[~theirs].mean() < 0.6
+
+
+@pytest.mark.parametrize(("game", "options"), [("kyuuri", {}), ("black_janken", {"max_turns": 2})])
+def test_leaving_out_the_values_of_opponents_moves_changes_no_return(game, options):
+    league = {"opponents": ("random",), "bootstrap": True, "precision": "float32"}
+    learner = learner_of(make_config(game, options, {**TINY, **league}))
+    learner.improve(1)  # The learning rate is 0 by then.
+    critic, rollout = learner.critics["critic"], learner.rollout
+    assert bool((rollout.truncated[1:] & ~rollout.own[:-1]).any()) == bool(options)
+    values = critic.network(rollout.critic_inputs).detach()
+    expected = lambda_returns(rollout, rollout.rewards, values, 1, learner.config)
+    assert critic.returns.numpy() == pytest.approx(expected.numpy(), abs=1e-5)
+
+
+def test_the_critic_learns_from_no_opponents_move_and_the_win_critic_from_all():
+    settings = {**TINY, "opponents": ("random",), "win_critic": True}
+    learner = learner_of(make_config("kyuuri", {}, settings))
+    decisions, _ = learner.improve(0)
+    assert learner.critics["critic"].lessons().sum() == decisions < 64 * 16
+    assert learner.critics["win_critic"].lessons().sum() == 64 * 16
 
 
 def test_only_the_learners_own_moves_are_learned_from():
