@@ -16,7 +16,12 @@ from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_training import train
 
 SEED = 2026
-CARD_GAMES, STRANGERS_STEPS = ("kyuuri", "black_janken"), 40_000_000
+CARD_GAMES = ("kyuuri", "black_janken")
+DEEP = {"hidden": (288,) * 3, "critic_hidden": (288,) * 3, "learning_rate": 4e-3}
+STRANGERS = [
+    *((game, {"steps": 40_000_000}) for game in CARD_GAMES),
+    ("black_janken", {"steps": 24_000_000, **DEEP}),
+]
 ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")
 KARUTA_SIZES = {"8 cards": QUICK_GAME, "25 cards": {}}
 
@@ -57,13 +62,13 @@ def against_first_release():
 
 
 def strangers():
-    """Networks that the default settings give, and that no champion has met."""
-    for game in CARD_GAMES:
+    """Networks from plain self-play, which no champion has met."""
+    for game, settings in STRANGERS:
         with tempfile.TemporaryDirectory() as run:
-            train(game, run, steps=STRANGERS_STEPS, seed=SEED, threads=1, eval_every=10_000)
+            train(game, run, seed=SEED, threads=1, eval_every=10_000, **settings)
             stranger = load(Path(run, "latest.safetensors"))
         for name in ("champion", "champion-0.1"):
-            print(game, name, share(game, name, stranger, 60_000), flush=True)
+            print(game, settings, name, share(game, name, stranger, 60_000), flush=True)
             print("The other way round:", share(game, stranger, name, 60_000), flush=True)
 
 

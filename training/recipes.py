@@ -75,12 +75,6 @@ def _karuta_stage(heights: tuple[tuple[float, float], ...], **settings: Any) -> 
     return {"also": [*club, *named, *timed], **watched, **settings}
 
 
-def _rival(steps: int, **settings: Any) -> dict[str, Any]:
-    """A short run with the game's defaults, which has ways of its own."""
-    unwatched = {"eval_every": 10_000, "eval_games": 100}
-    return {"options": _EVERY_JANKEN_TABLE, "steps": steps, **unwatched, **settings}
-
-
 def _critic(stage: str, **settings: Any) -> dict[str, Any]:
     """Adds a critic of win chances to the policy of a stage, which stays as it is."""
     return {
@@ -101,6 +95,31 @@ def _critic(stage: str, **settings: Any) -> dict[str, Any]:
 # From scratch, over each game's preset. The baseline is only watched.
 _WATCHED = {"baseline": "champion-0.1", "eval_every": 200, "eval_games": 8000}
 _MOSTLY_FOUR = {"num_players": [4, 3, 4, 5, 4, 6, 4, 7]}
+_UNWATCHED = {"eval_every": 10_000, "eval_games": 100}
+# Short runs of self-play, each with ways of its own.
+_JANKEN_RIVALS: dict[str, dict[str, Any]] = {
+    "_short": {"options": _EVERY_JANKEN_TABLE, "steps": 12_000_000, "seed": 1},
+    "_long": {"steps": 40_000_000, "seed": 4},
+    "_plain": {
+        "options": _EVERY_JANKEN_TABLE,
+        "steps": 16_000_000,
+        "seed": 5,
+        **_PLAIN_PPO,
+        "learning_rate": 4e-3,
+        "entropy": 0.1,
+        "final_entropy": 0.03,
+    },
+    "_untied": {"steps": 24_000_000, "seed": 6, "symmetric": False, "magnet": 0.0},
+    "_deep": {
+        "steps": 24_000_000,
+        "seed": 11,
+        "hidden": (288, 288, 288),
+        "critic_hidden": (288, 288, 288),
+        "num_envs": 1024,
+        "rollout_steps": 64,
+        "learning_rate": 4e-3,
+    },
+}
 _UNEVEN_BODIES = (0.5, 4.6), (3.2, 1), (2.6, 2.6), (4.6, 4.6), (1.8, 4.6)
 _CHAMPIONS: dict[str, dict[str, Any]] = {
     "kyuuri/_penalties": {
@@ -129,37 +148,24 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         options={**_EVERY_KYUURI_TABLE, "reward": "win"},
         also=[{"follow": "previous"}],
     ),
-    "black_janken/_rival_1": _rival(12_000_000, seed=1),
-    "black_janken/_rival_2": _rival(5_000_000, seed=2),
-    "black_janken/_rival_3": _rival(
-        12_000_000, seed=3, opponents=("scripted:counter", "scripted:bluffer"), league_share=0.5
-    ),
-    "black_janken/_wins": {
-        "options": _EVERY_JANKEN_TABLE,
-        "hidden": (192, 192),
-        "steps": 200_000_000,
-        "num_envs": 4096,
-        "learning_rate": 4e-3,
-        "gae_lambda": 0.5,
-        "entropy": 0.04,
-        "final_entropy": 0.005,
-        "averaging": 16,
-        **_WATCHED,
-    },
-    # Self-play alone comes to count on the others to stop the leader, which strangers may not do.
+    **{f"black_janken/{name}": {**_UNWATCHED, **own} for name, own in _JANKEN_RIVALS.items()},
+    # Long self-play comes to count on habits of the others, which strangers do not have.
     "black_janken/_league": {
-        "options": _EVERY_JANKEN_TABLE,
-        "start_from": _last("black_janken/_wins"),
-        "opponents": tuple(_last(f"black_janken/_rival_{number}") for number in (1, 2, 3)),
-        "league_share": 0.75,
+        "options": {"num_players": [4, 3, 4, 5, 4, 4]},
+        "start_from": _last("black_janken/_deep"),
+        "opponents": tuple(_last(f"black_janken/{name}") for name in _JANKEN_RIVALS),
+        "league_share": 0.6,
         "symmetric": True,
-        "steps": 100_000_000,
-        "num_envs": 8192,
-        "learning_rate": 1.2e-3,
+        "critic_hidden": (384, 384, 384, 384),
+        "threads": 2,
+        "steps": 210_000_000,
+        "num_envs": 4096,
+        "rollout_steps": 64,
+        "sample_share": 0.3,
+        "learning_rate": 2e-3,
         "gae_lambda": 0.5,
-        "entropy": 0.03,
-        "final_entropy": 0.01,
-        "magnet": 0.0,
+        "entropy": 0.025,
+        "final_entropy": 0.007,
         "averaging": 16,
         **_WATCHED,
     },
@@ -167,8 +173,9 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         "black_janken/_league",
         options=_EVERY_JANKEN_TABLE,
         symmetric=True,
-        critic_hidden=(256, 192),
-        steps=72_000_000,
+        critic_hidden=(288, 288, 288),
+        gae_lambda=0.5,
+        steps=60_000_000,
     ),
     "karuta-v1/_even": _karuta_stage(
         ((0.5, 0.5), (2, 1.5), (3, 3), (4.2, 4), (2.5, 4)), steps=24_000_000, num_envs=1024
@@ -231,8 +238,8 @@ def main(recipes: list[str]) -> None:
         if (folder / CONFIG).exists():
             done = resume(folder)
         else:
-            # One thread, since the weights depend on how sums are split between threads.
-            done = train(game, folder, threads=1, **RECIPES[recipe])
+            # The weights depend on how sums are split between threads, so their number is fixed.
+            done = train(game, folder, **{"threads": 1, **RECIPES[recipe]})
         print(f"{recipe}: {done.steps:,} decisions in {done.seconds:.0f} s", flush=True)
         if not name.startswith("_"):
             (SHIPPED / game).mkdir(parents=True, exist_ok=True)

@@ -169,6 +169,12 @@ def test_the_command_tries_both_starts_and_reports_its_budget(kyuuri):
     assert "lower bound" in result["note"]
 
 
+def test_the_command_gives_the_response_the_critic_that_was_asked_for(kyuuri, tmp_path):
+    quick = ("--steps", 1, "--games", 8, "--threads", 1, "--out", tmp_path)
+    kyuuri("exploit", "kyuuri", "random", *quick, "--critic-hidden", "8,8,8")
+    assert kyuuri_agents.load(tmp_path).training["config"]["critic_hidden"] == [8, 8, 8]
+
+
 def test_the_learner_and_its_opponent_each_keep_their_body():
     settings = {**TINY, "opponents": ("scripted:safe@expert",), "league_share": 1.0}
     config = make_config("karuta", {"bodies": ("novice", "club")}, settings)
