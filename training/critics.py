@@ -33,7 +33,7 @@ class Critic:
             self.values[t] = self._outputs(rollout.critic_inputs[t])
 
     def lessons(self) -> Tensor:
-        """1 for each row to learn from. It cannot tell who is to act, so no opponent's is one."""
+        """1 for each row to learn from. Only the learner's, since it cannot tell who is playing."""
         return self._rollout.own[:-1].flatten().float()
 
     def look_back(self) -> None:
