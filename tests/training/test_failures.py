@@ -25,6 +25,7 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_scripts.quoting import command_line
 from kyuuri_training import metrics_log, ranks, run_folder
 from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_training.settings import make_config, warn_of_idle
 
 TRAIN = ("train", "kyuuri", *flags(TINY))
 
@@ -262,3 +263,12 @@ def test_what_would_be_ignored_is_told_of(kyuuri, tmp_path):
         said = kyuuri(*TRAIN, *idle.split(), "--steps", 1, "--out", tmp_path).stderr
     for note in ("habit_weight has no effect", "--seed is repeated", "reward is repeated"):
         assert note in said
+
+
+@pytest.mark.parametrize("name", ["habit_weight", "magnet", "league_share"])
+def test_a_setting_that_is_turned_off_is_not_called_idle(name):
+    with warnings.catch_warnings(record=True, action="always") as said:
+        for value in (0, 0.5):
+            given = {name: value}
+            warn_of_idle(make_config("kyuuri", {}, given), given)
+            assert len(said) == (value != 0)
