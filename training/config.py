@@ -48,7 +48,9 @@ class Config:
         False, "Leave the policy of start_from as it is, and train only that critic", kw_only=True
     )
     symmetric: bool = setting(
-        False, "Tie weights by the game's symmetry, in plain self-play from scratch", kw_only=True
+        False,
+        "Tie weights by the game's symmetry; by default, only in self-play from scratch",
+        kw_only=True,
     )
     greedy: bool = setting(False, "The saved policy plays its most likely action")
 
