@@ -13,7 +13,7 @@ from kyuuri_agents import evaluate
 from kyuuri_training import train
 
 SEED = 2026
-# The gains are small, so they need a deep critic, and rollouts that are large enough to show them.
+# A deep critic and large rollouts, since the gains are small beside the luck of the cards.
 COMMON = {
     "steps": 100_000_000,
     "critic_hidden": (288, 288, 288),
