@@ -57,7 +57,7 @@ def champion(game, opponents, games, more=None):
 
 def against_first_release():
     for game in CARD_GAMES:
-        champion(game, ["champion-0.1"], 30_000, more={4: 200_000})
+        champion(game, ["champion-0.1"], 30_000, more={4: 200_000, 6: 120_000, 7: 140_000})
         print("The other way round:", share(game, "champion-0.1", "champion", 30_000))
 
 

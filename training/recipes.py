@@ -80,13 +80,12 @@ def _critic(stage: str, **settings: Any) -> dict[str, Any]:
     return {
         "start_from": _last(stage),
         "critic_only": True,
-        "critic_hidden": (256, 128),
-        "steps": 24_000_000,
+        "critic_hidden": (288, 288, 288),
         "num_envs": 4096,
         "minibatches": 16,
         "sample_share": 1.0,
         "learning_rate": 2e-3,
-        "gae_lambda": 0.6,
+        "gae_lambda": 0.5,
         **_WATCHED,
         **settings,
     }
@@ -143,10 +142,26 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         "averaging": 10,
         **_WATCHED,
     },
+    # What is left to gain is small beside the luck of the cards, which a deep critic takes out.
+    "kyuuri/_deep_critic": {
+        "options": {**_MOSTLY_FOUR, "reward": "win"},
+        "start_from": _last("kyuuri/_wins"),
+        "critic_hidden": (288, 288, 288),
+        "steps": 1_000_000_000,
+        "num_envs": 4096,
+        "rollout_steps": 64,
+        "learning_rate": 1e-3,
+        "gae_lambda": 0.5,
+        "entropy": 0.04,
+        "final_entropy": 0.008,
+        "averaging": 16,
+        **_WATCHED,
+    },
     "kyuuri/champion": _critic(
-        "kyuuri/_wins",
+        "kyuuri/_deep_critic",
         options={**_EVERY_KYUURI_TABLE, "reward": "win"},
         also=[{"follow": "previous"}],
+        steps=40_000_000,
     ),
     **{f"black_janken/{name}": {**_UNWATCHED, **own} for name, own in _JANKEN_RIVALS.items()},
     # Long self-play comes to count on habits of the others, which strangers do not have.
@@ -173,8 +188,6 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         "black_janken/_league",
         options=_EVERY_JANKEN_TABLE,
         symmetric=True,
-        critic_hidden=(288, 288, 288),
-        gae_lambda=0.5,
         steps=60_000_000,
     ),
     "karuta-v1/_even": _karuta_stage(
