@@ -38,6 +38,7 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
 @pytest.mark.parametrize(
     ("game", "policy", "against", "at_least"),
     [
+        ("kyuuri", "champion", "champion-0.1", 0.25),
         ("kyuuri", "champion", "scripted:dog", 0.48),
         *(("kyuuri", one, before, 0.25) for before, one in itertools.pairwise(ANIMALS)),
         *(("kyuuri", name, f"scripted:{name}", 0.25) for name in ANIMALS),
