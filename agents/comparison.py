@@ -7,7 +7,7 @@ import numpy as np
 
 from kyuuri_agents.duplicate_deals import OnProgress, Outcomes, play_duplicate_deals
 from kyuuri_agents.evaluation import deals_for, seated, summarize
-from kyuuri_agents.interval import mean_interval
+from kyuuri_agents.interval import as_share, mean_interval
 from kyuuri_agents.loading import PolicyOrName, load, split_names
 from kyuuri_agents.luck import critic_for
 from kyuuri_agents.parts import checkpoints_of
@@ -168,6 +168,5 @@ def _entry(game: Game, name: str, played: list[Outcomes], reference: Doubles | N
     if reference is not None:
         difference = float(means.mean() - reference.mean()), *mean_interval(means, reference)
     truncated = sum(int(each.truncated.sum()) for each in played)
-    return Entry(
-        name, len(played), first.games, truncated, float(means.mean()), *interval, *difference
-    )
+    share, low, high = map(as_share, (means.mean(), *interval))
+    return Entry(name, len(played), first.games, truncated, share, low, high, *difference)

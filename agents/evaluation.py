@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kyuuri_agents.duplicate_deals import OnProgress, Outcomes, mean_figures, play_duplicate_deals
-from kyuuri_agents.interval import mean_interval, share_interval
+from kyuuri_agents.interval import as_share, mean_interval, share_interval
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.core.game import Game
@@ -132,13 +132,14 @@ def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
     deals, players = outcomes.truncated.shape
     means, is_adjusted = outcomes.deal_means, outcomes.luck is not None
     # Adjusted shares do not lie between 0 and 1, as Wilson's interval needs.
-    interval = mean_interval(means[None]) if is_adjusted else share_interval(means)
+    low, high = mean_interval(means[None]) if is_adjusted else share_interval(means)
     return Result(
         against,
         deals * players,
         int(outcomes.truncated.sum()),
-        float(means.mean()),
-        *interval,
+        as_share(means.mean()),
+        as_share(low),
+        as_share(high),
         fair_share=1 / players,
         figures=mean_figures(game, outcomes.figures[0]),
         forfeits=outcomes.forfeits,

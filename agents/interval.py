@@ -10,6 +10,11 @@ from kyuuri_env.core.types import Doubles
 _IMAGINED_VARIANCE = 0.25
 
 
+def as_share(estimate: float) -> float:
+    """An adjustment for luck, or Student's interval, can reach past what any true share is."""
+    return float(np.clip(estimate, 0, 1))
+
+
 def share_interval(deal_means: ArrayLike) -> tuple[float, float]:
     """Bounds on the true mean of independent values between 0 and 1.
 
@@ -18,7 +23,7 @@ def share_interval(deal_means: ArrayLike) -> tuple[float, float]:
     happen to agree claim no certainty.
     """
     values = np.asarray(deal_means, np.float64)
-    count, mean = len(values), float(np.clip(values.mean(), 0, 1))
+    count, mean = len(values), as_share(values.mean())
     if count < 2:
         return 0.0, 1.0
     coin_variance = mean * (1 - mean)

@@ -78,15 +78,29 @@ def test_adjusting_for_luck_keeps_the_mean_and_cuts_the_variance(game, policy, a
 
 
 class Lowest:
-    """Its moves are not known beforehand, so the luck meter plays a stand-in."""
-
     def act(self, observation, action_mask, rng):
         return action_mask.argmax(axis=1)
 
 
+class Highest:
+    """Its moves are not known beforehand, so the luck meter plays a stand-in."""
+
+    def act(self, observation, action_mask, rng):
+        return action_mask.cumsum(axis=1).argmax(axis=1)
+
+
+def test_shares_and_their_intervals_stay_between_0_and_1():
+    never_wins = kyuuri_agents.evaluate("kyuuri", Lowest(), "frog", games=400, luck_adjusted=True)
+    assert never_wins.low == 0 <= never_wins.win_share < never_wins.high < 0.02
+    _, uneven = kyuuri_agents.compare(
+        "kyuuri", ["dog", ["random", "owl"]], "frog", games=200
+    ).results
+    assert (uneven.low, uneven.high) == (0, 1)
+
+
 def test_a_policy_that_only_acts_can_be_adjusted_too():
     plain, adjusted = (
-        kyuuri_agents.evaluate("kyuuri", Lowest(), "frog", games=400, luck_adjusted=each)
+        kyuuri_agents.evaluate("kyuuri", Highest(), "frog", games=400, luck_adjusted=each)
         for each in (False, True)
     )
     assert adjusted.win_share != plain.win_share and plain.low < adjusted.win_share < plain.high
