@@ -26,7 +26,7 @@ from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.types import Bools, Doubles, Floats, Ints, Seeds
 from kyuuri_env.core.worlds import Worlds
 
-_OTHER_DEALS = 7
+_OTHER_DEALS = 7  # Their mean adds a seventh of the luck's variance back, and each costs a playout.
 # Above a game's own streams, and the one that seeds its next episode. All that is imagined follows
 # from a game's seed, so that duplicate deals share it too.
 _MOVE_STREAM, _LATER_STREAM, _FIRST_OTHER_STREAM = range(2**33, 2**33 + 3)
