@@ -249,12 +249,14 @@ def test_metrics_csv_has_each_update_once_after_a_resume(tmp_path, edited):
 @pytest.mark.slow
 def test_the_magnet_settles_the_cycles_of_plain_self_play(kuhn, tmp_path):
     def last_nash_conv(folder, **settings):
-        settings |= {"steps": 1_500_000, "threads": 1, "eval_games": 2, "eval_every": 1000}
+        settings |= {"steps": 3_000_000, "threads": 1, "eval_games": 2, "eval_every": 1000}
         progress = kyuuri_training.train("kuhn", folder, options={"reward": "dense"}, **settings)
         return progress.history[-1]["nash_conv"]
 
-    assert last_nash_conv(tmp_path / "damped") < 0.05
-    assert last_nash_conv(tmp_path / "plain", magnet=0, barrier=0) > 0.1
+    # A settled run still wanders, and another CPU's rounding sends a seed along another path.
+    damped = [last_nash_conv(tmp_path / f"damped{seed}", seed=seed) for seed in range(5)]
+    assert np.median(damped) < 0.05
+    assert last_nash_conv(tmp_path / "plain", magnet=0, barrier=0) > max(0.1, *damped)
 
 
 def test_only_a_symmetric_policy_can_go_on_symmetrically(tmp_path):
