@@ -176,7 +176,7 @@ def test_the_tutorials_commands_train_a_policy_that_beats_random(tmp_path):
     (tmp_path / "kuhn_poker.py").write_text("\n".join(blocks_of(TUTORIAL, "python")))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     # A budget in steps, so that a busy machine learns as much as an idle one.
-    commands = "".join(blocks_of(TUTORIAL, "sh")).replace("--minutes 0.2", "--steps 1000000")
+    commands = "".join(blocks_of(TUTORIAL, "sh")).replace("--minutes 0.2", "--steps 3000000")
     check, train, evaluate, tournament, _ = commands.splitlines()
     [by_hand] = blocks_of(TUTORIAL, "pycon")
     (tmp_path / "hand.txt").write_text(by_hand)
