@@ -138,6 +138,8 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
             if value != getattr(config, name):
                 other = "other layers" if name == "hidden" else "another model"
                 raise InputError(f"{config.start_from} has {other} than {name} says")
+    if config.algo == "sb3" and config.device.startswith("cuda"):
+        raise InputError("algo sb3 cannot run its games on a GPU: use algo ppo, or device cpu")
     check_memory(config)
     if config.nash_conv:
         check_solvable(config)
