@@ -10,7 +10,7 @@ from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import InputError, shown, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import CHAMPION
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.registry import game_of, get_game
 from kyuuri_env.core.types import View
 from kyuuri_env.match.coach import Analysis
 from kyuuri_env.match.grading import Decision, Review, choices_in
@@ -30,7 +30,7 @@ def analyze(
     """
     if not isinstance(view, Mapping) or not isinstance(view.get("game"), str):
         raise InputError(f"analyze takes a view, as env.view(agent) gives it, not {shown(view)}")
-    return _analyst(policy, get_game(view["game"])).analyze(view, samples, as_seed(seed))
+    return _analyst(policy, game_of(view)).analyze(view, samples, as_seed(seed))
 
 
 def review(

@@ -18,7 +18,8 @@ from kyuuri_agents.tensor_file import (
 )
 from kyuuri_agents.trained import ModelArchitecture, TrainedPolicy, checked_widths
 from kyuuri_env.core.errors import InputError, flag, shown, whole
-from kyuuri_env.core.game import Game, game_id
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import full_id
 from kyuuri_env.core.registry import get_game
 
 FORMAT_VERSION = 2
@@ -90,11 +91,9 @@ def policy_from(
     try:
         version = whole("observation_version", header["observation_version"], 0, 2**31)
         if game and not game.admits_policies_of(game.name, version):
-            trained_on = f"{game.name}-v{version}"
-            raise InputError(
-                f"it was trained on {trained_on}, and not on {game.name}-v{game.version}"
-            )
-        game = game or get_game(game_id(header["game"], version))
+            trained_on = full_id(game.name, version)
+            raise InputError(f"it was trained on {trained_on}, and not on {game.full_id}")
+        game = game or get_game(full_id(header["game"], version))
         kind = ModelArchitecture if "model" in header["architecture"] else Architecture
         critic, weights = _without_critic(game, header, tensors)
         return replace(

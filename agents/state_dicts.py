@@ -84,7 +84,7 @@ def mlp_policy(
 
 def _game_of(features: int, actions: int, wanted: Game | None) -> Game:
     """A user's file names no game, so its sizes must tell."""
-    games = [wanted] if wanted else map(get_game, registered())
+    games = [wanted] if wanted else dict.fromkeys(map(get_game, registered()))
     sizes = f"its {features} inputs and {actions} actions"
     fitting = [
         each for each in games if (features, actions) == (each.observation.size, len(each.actions))

@@ -7,7 +7,8 @@ import gymnasium
 from kyuuri_env.adapters import zoo
 from kyuuri_env.core import registry
 from kyuuri_env.core.declaration import is_game_name
-from kyuuri_env.core.game import Game, game_id, split_id
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import stored_id
 from kyuuri_env.core.plugins import installed_plugins
 from kyuuri_env.core.workers import send_to_workers
 
@@ -25,7 +26,7 @@ def register(game: Game) -> Game:
         ValueError: With the cause, if the game's declaration has a mistake.
     """
     registry.register(game, sys._getframe(1))
-    _add_ids(game.id)
+    _add_ids(game.full_id)
     return game
 
 
@@ -33,7 +34,7 @@ def add_known_ids() -> None:
     """Also for the games that plugins are named after, which are imported when first made."""
     for name in (*registry.known_games(), *(each.name for each in installed_plugins())):
         if is_game_name(name):
-            _add_ids(name)
+            _add_ids(stored_id(name))
 
 
 def share_with_workers() -> None:
@@ -45,9 +46,8 @@ def _inherit(pickles: dict[str, bytes]) -> None:
     add_known_ids()
 
 
-def _add_ids(game: str) -> None:
-    name, version = split_id(game)
-    env_id, given = f"kyuuri/{name}-v{version}", {"game": game_id(name, version)}
+def _add_ids(full_id: str) -> None:
+    env_id, given = f"kyuuri/{full_id}", {"game": full_id}
     if env_id in gymnasium.registry:
         return
     zoo.register("aec", env_id, "kyuuri_env:env", kwargs=given)

@@ -53,7 +53,7 @@ def analyze(
     **typed: str | None,
 ) -> None:
     """Give each move's chance to win: in a hand of Kyuuri, or through a replay."""
-    from kyuuri_env.core.registry import known_games
+    from kyuuri_env.core.registry import registered
 
     given = {name: text for name, text in typed.items() if text is not None}
     options, search = parse_options(pairs, players), {"samples": samples, "seed": seed}
@@ -63,7 +63,7 @@ def analyze(
         if seat is not None:
             raise click.UsageError("--seat is for replays; in a typed position you are seat 0")
         _analyze_hand({**given, **options}, policy, search, as_json)
-    elif subject in known_games():
+    elif subject in registered():
         raise click.UsageError(f"only kyuuri can be typed in; give a replay of {subject} instead")
     elif given or options:
         raise click.UsageError(
@@ -111,10 +111,11 @@ def _review(
     from pathlib import Path
 
     import kyuuri_agents
+    from kyuuri_env.core.ids import short_id
     from kyuuri_env.match.replay import read_replay
 
     replay = read_replay(Path(path).expanduser())
-    game, seat = replay.game_id, (replay.seat or 0) if seat is None else seat
+    game, seat = short_id(replay.game_id), (replay.seat or 0) if seat is None else seat
     with progress_bar("Analyzing") as show:
         review = kyuuri_agents.review(
             path, seat, load_policy(policy, game), on_progress=lambda done: show(done, ""), **search

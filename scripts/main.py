@@ -68,8 +68,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Train, evaluate and play against card players.
 
-    GAME is kyuuri, black_janken, karuta-v1, or one of your own that --import registers. A name
-    without a version, such as karuta, means version 0.
+    GAME is kyuuri, black_janken, karuta, or one of your own that --import registers. It means the
+    game's newest version, unless it ends in a number, as karuta-v0 does.
     """
     # Names and kana may not exist in the encoding of a pipe, as on Windows.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":

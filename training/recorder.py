@@ -1,6 +1,6 @@
 """Evaluates a learner and writes all that its run keeps."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,14 @@ from kyuuri_training.learner import Learner
 from kyuuri_training.metrics_log import MetricsLog
 from kyuuri_training.metrics_table import MetricsTable
 from kyuuri_training.progress import Progress
-from kyuuri_training.run_folder import CURVE, LOGS, METRICS, write_config, write_state
+from kyuuri_training.run_folder import (
+    CURVE,
+    LOGS,
+    METRICS,
+    stored_config,
+    write_config,
+    write_state,
+)
 from kyuuri_training.settings import variants_of
 
 # Not a seed that anyone gives `kyuuri evaluate`, so a checkpoint is never reported on the deals
@@ -45,7 +52,7 @@ class Recorder:
     def save(self, learner: Learner) -> None:
         progress = self._progress
         trained = {
-            "config": asdict(self._config),
+            "config": stored_config(self._config),
             "steps": progress.steps,
             "seconds": progress.seconds,
         }

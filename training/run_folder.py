@@ -21,6 +21,8 @@ from kyuuri_agents.tensor_file import (
 )
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.ids import stored_id
+from kyuuri_env.core.registry import get_game
 from kyuuri_training.config import Config
 from kyuuri_training.migration import upgraded_config
 from kyuuri_training.progress import Progress, stored_progress
@@ -125,8 +127,12 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def stored_config(config: Config) -> dict[str, object]:
+    return {**asdict(config), "game": get_game(config.game).full_id}
+
+
 def write_config(folder: Path, config: Config) -> None:
-    text = json.dumps({"format_version": FORMAT_VERSION, **asdict(config)}, indent=2)
+    text = json.dumps({"format_version": FORMAT_VERSION, **stored_config(config)}, indent=2)
     write_atomically(folder / CONFIG, f"{text}\n".encode())
 
 
@@ -144,7 +150,8 @@ def read_config(folder: Path) -> Config:
         stored = upgraded_config(stored)
     try:
         aliases = {str(name): str(meant) for name, meant in dict(stored.pop("aliases", {})).items()}
-        config = make_config(stored.pop("game", None), stored.pop("options", {}), stored)
+        game = stored_id(str(stored.pop("game", None)))
+        config = make_config(game, stored.pop("options", {}), stored)
         return replace(config, aliases=aliases)
     except (ValueError, TypeError) as error:
         raise InputError(f"{path}: {error}") from error

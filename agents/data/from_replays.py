@@ -37,10 +37,10 @@ def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:
                 f"{path} is a replay of {replay.game_id}, which holds timed touches and no actions;"
                 " record() gives a policy's decisions in that game"
             )
-        if replay.game_id != game.id:
+        if replay.game_id != game.full_id:
             raise InputError(
-                f"{path} is of {replay.game_id} and {files[0]} of {game.id}, whose observations and"
-                " actions cannot share an array; read one game at a time"
+                f"{path} is of {replay.game_id} and {files[0]} of {game.full_id}, whose"
+                " observations and actions cannot share an array; read one game at a time"
             )
         try:
             replay.views(0)  # This checks its log.

@@ -28,7 +28,7 @@ def write_decisions(path: Path, game: Game, parts: Iterable[Decisions]) -> int:
             for name, array in part.items():
                 waiting[name].write(array.tobytes())
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.comment = f"kyuuri decisions {FORMAT_VERSION} {game.id}".encode()
+            archive.comment = f"kyuuri decisions {FORMAT_VERSION} {game.full_id}".encode()
             for name, array in empty.items():
                 header = np.lib.format.header_data_from_array_1_0(array)
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:

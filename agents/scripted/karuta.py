@@ -5,7 +5,7 @@ import numpy as np
 from kyuuri_agents.scripted.policy import ScriptedPolicy
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, Mask
-from kyuuri_env.games.karuta import GAME
+from kyuuri_env.games.karuta import GAME_V0
 from kyuuri_env.games.karuta.body import HOVER, PULL_BACK, SWEEP, TOUCH, WAIT
 from kyuuri_env.games.karuta.field import READING, SEND
 from kyuuri_env.games.karuta.geometry import NOWHERE, PLACES, SIDE
@@ -63,7 +63,8 @@ def player(
     name: str, own: float, far: float, guards: int = NOWHERE, verb: int = SWEEP
 ) -> ScriptedPolicy:
     """Strikes once a card's chance passes its territory's threshold. Until then it may hover."""
-    return ScriptedPolicy(name, GAME, racer, np.array([own, far, guards, verb], np.float32))
+    # Every later version admits the policies of the first.
+    return ScriptedPolicy(name, GAME_V0, racer, np.array([own, far, guards, verb], np.float32))
 
 
 PLAYERS = [

@@ -1,6 +1,5 @@
 """The contract between a game and everything that runs it."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown, whole
 from kyuuri_env.core.events import EventKinds
 from kyuuri_env.core.extensive_form import ExtensiveForm
+from kyuuri_env.core.ids import full_id, newest_versions, short_id, split_id
 from kyuuri_env.core.layout import Layout
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.parts import Bodies, Figure, Habit, Lazy, Places, SearchPlan, Symmetry
@@ -20,18 +20,6 @@ from kyuuri_env.core.rules import Rules
 from kyuuri_env.core.types import Mask, ResetOptions, State, States, View
 
 _ACTIONS_LISTED = 16
-_VERSIONED = re.compile(r"(.+)-v(0|[1-9][0-9]{0,5})")
-
-
-def split_id(text: str) -> tuple[str, int]:
-    """A game's name and version. A bare name means version 0."""
-    found = _VERSIONED.fullmatch(text)
-    return (found[1], int(found[2])) if found else (text, 0)
-
-
-def game_id(name: str, version: int) -> str:
-    """Version 0 stays bare, as released clients and stored files know it."""
-    return f"{name}-v{version}" if version else name
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -139,15 +127,24 @@ class Game:
         object.__setattr__(self, "name", name)
 
     def __repr__(self) -> str:
-        return f"<Game {self.name}-v{self.version}>"
+        return f"<Game {self.full_id}>"
 
     def __deepcopy__(self, memo: object) -> "Game":
         return self  # It never changes, and a copy of its rules would be compiled again.
 
     @property
     def id(self) -> str:
-        """The name by which this version is asked for."""
-        return game_id(self.name, self.version)
+        """What people and views call it. A game that has only version 0 goes by its bare name."""
+        return short_id(self.full_id)
+
+    @property
+    def full_id(self) -> str:
+        """What files call it, since it keeps its meaning when a newer version comes."""
+        return full_id(self.name, self.version)
+
+    @property
+    def is_newest(self) -> bool:
+        return self.version >= newest_versions.get(self.name, 0)
 
     def admits_policies_of(self, name: str, version: int) -> bool:
         return name == self.name and version in (self.version, *self.plays_policies_of)

@@ -31,8 +31,6 @@ class Options:
     Attributes:
         PLAYERS: The numbers of players that the game admits.
         WINDOW_PLAYERS: Those that the window offers, if not all of them.
-        ADDED_LATER: Options that views, rooms and files leave out while they are at their default,
-            since programs from before them would refuse them.
         BY_SEAT: The options that hold a value for each seat.
         ONLINE_LIMITS: The highest value that a server accepts for an option, by its name.
         num_players: How many play. By default, the fewest that the game admits.
@@ -41,7 +39,6 @@ class Options:
 
     PLAYERS: ClassVar[range] = range(2, 3)
     WINDOW_PLAYERS: ClassVar[range | None] = None
-    ADDED_LATER: ClassVar[tuple[str, ...]] = ()
     BY_SEAT: ClassVar[tuple[str, ...]] = ()
     ONLINE_LIMITS: ClassVar[dict[str, int]] = {}
 
@@ -97,7 +94,6 @@ class Options:
         return {
             name: list(value) if isinstance(value, tuple) else value
             for name, value in values.items()
-            if name not in self.ADDED_LATER or value != getattr(type(self), name)
         }
 
     def configure(self, state: State) -> None:

@@ -1,5 +1,6 @@
 """Imports the modules that register other people's games."""
 
+import functools
 import importlib
 import os
 import sys
@@ -8,6 +9,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.ids import split_id
 
 GROUP = "kyuuri.plugins"
 _attempted: set[str] = set()
@@ -27,6 +29,13 @@ def load_plugins() -> None:
         except Exception as error:
             warnings.warn(f"the plugin {plugin.value} cannot be loaded: {error!r}", stacklevel=2)
         _attempted.add(plugin.module)
+
+
+@functools.lru_cache(maxsize=256)
+def load_plugins_of(name: str) -> None:
+    """A plugin that is named after a version of this game may bring its newest."""
+    if any(split_id(plugin.name)[0] == name for plugin in installed_plugins()):
+        load_plugins()
 
 
 def import_module(name: str) -> None:

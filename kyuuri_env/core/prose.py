@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from kyuuri_env.core.errors import InputError, shown
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.registry import GameOrName, game_of, get_game
 from kyuuri_env.core.types import Event, View
 
 
@@ -27,7 +27,7 @@ def text(view: View) -> str:
         raise InputError(f"text takes one view, such as env.view(agent), not {shown(view)}")
     if missing := [key for key in View.__annotations__ if key not in view]:
         raise InputError(f"not a view: {missing[0]!r} is missing")
-    game = get_game(view["game"])
+    game = game_of(view)
     # Rewards are the trainer's business, and no part of the game.
     options = [f"{name}={value}" for name, value in view["options"].items() if name != "reward"]
     parts = [f"You are player_{view['seat']} in {game.id} ({', '.join(options)})."]

@@ -14,8 +14,17 @@ import cloudpickle
 
 from kyuuri_env.core.declaration import check_declaration
 from kyuuri_env.core.errors import InputError, shown
-from kyuuri_env.core.game import Game, game_id, split_id
-from kyuuri_env.core.plugins import load_plugins
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import (
+    asked_id,
+    newest_versions,
+    note_version,
+    short_id,
+    split_id,
+    stored_id,
+)
+from kyuuri_env.core.plugins import load_plugins, load_plugins_of
+from kyuuri_env.core.types import View
 
 GameOrName: TypeAlias = Game | str
 
@@ -32,6 +41,7 @@ class _Origin(NamedTuple):
         return self.file == earlier.file and self.code is not earlier.code
 
 
+# All by the games' full ids.
 _games: dict[str, Game] = {}
 _origins: dict[str, _Origin] = {}
 _modules: dict[str, str] = {}  # of the games that have been declared, and perhaps not imported
@@ -41,9 +51,10 @@ _lock = threading.Lock()
 listeners: list[Callable[[Game], None]] = []
 
 
-def declare(name: str, module: str) -> None:
+def declare(full_id: str, module: str) -> None:
     """Says which module registers a game, so that it need only be imported when it is played."""
-    _modules[name] = module
+    _modules[full_id] = module
+    note_version(full_id)
 
 
 def register(game: Game, caller: FrameType | None = None) -> Game:
@@ -56,16 +67,16 @@ def register(game: Game, caller: FrameType | None = None) -> Game:
 def _add(game: Game, origin: _Origin) -> Game:
     check_declaration(game)
     with _lock:
-        earlier, owner = _origins.get(game.id), _modules.get(game.id, origin.module)
-        if _games.get(game.id) is game:
+        earlier, owner = _origins.get(game.full_id), _modules.get(game.full_id, origin.module)
+        if _games.get(game.full_id) is game:
             return game
         if owner != origin.module or (earlier and not origin.supersedes(earlier)):
-            taken = (version for name, version in map(split_id, known_games()) if name == game.name)
             raise InputError(
                 f"{game.id} is already registered, by {earlier.module if earlier else owner};"
-                f" choose another name, or give version={max(taken) + 1}"
+                f" choose another name, or give version={newest_versions[game.name] + 1}"
             )
-        _games[game.id], _origins[game.id] = game, origin
+        _games[game.full_id], _origins[game.full_id] = game, origin
+        note_version(game.full_id)
     for listener in listeners:
         listener(game)
     return game
@@ -74,29 +85,29 @@ def _add(game: Game, origin: _Origin) -> Game:
 def registered() -> tuple[str, ...]:
     """The name of every game that can be played: ours first, then those of plugins and users.
 
-    A version after 0 is listed as `NAME-vN`.
+    A name means the game's newest version. Where there are others, each follows as `NAME-vN`.
     """
     load_plugins()
-    return known_games()
+    names = (split_id(each)[0] for each in known_games())
+    return tuple(dict.fromkeys([*names, *map(short_id, known_games())]))
 
 
 def known_games() -> tuple[str, ...]:
-    """As `registered`, but it imports nothing."""
+    """The full id of every version of every game. Unlike `registered`, it imports nothing."""
     return tuple({**_modules, **_inherited, **_games})
 
 
 def get_game(game: GameOrName) -> Game:
-    """The game of that name, such as `kyuuri` or `karuta-v0`. A game passes through."""
+    """By its name, such as `kyuuri` or `karuta-v0`, as a user gives it. A game passes through."""
     if isinstance(game, Game):
         return game
-    if isinstance(game, str) and (found := _find(game_id(*split_id(game)))):
+    if isinstance(game, str) and (found := _find(game)):
         return found
-    names = registered()
-    versions = [each for each in names if split_id(each)[0] == split_id(str(game))[0]]
-    if versions:
+    names, name = registered(), split_id(str(game))[0]
+    if versions := [each for each in known_games() if split_id(each)[0] == name]:
         raise InputError(
-            f"game must be one of {', '.join(versions)}, not {shown(game)}: a bare name means"
-            " version 0, and a newer version needs a newer release"
+            f"game must be one of {', '.join(versions)}, not {shown(game)}: another version needs"
+            " a newer release, or the module that registers it"
         )
     raise InputError(
         f"game must be one of {', '.join(names)}, not {shown(game)}. For a game of your own, first"
@@ -104,14 +115,22 @@ def get_game(game: GameOrName) -> Game:
     )
 
 
-def _find(name: str) -> Game | None:
-    if name not in _games and name in _modules:
-        importlib.import_module(_modules[name])
-    if name not in _games and name in _inherited:
-        pickle.loads(_inherited[name])
-    if name not in _games:
+def game_of(view: View) -> Game:
+    """The version that gave this view, even if a newer one has come since."""
+    name = view["game"]
+    return get_game(stored_id(name) if isinstance(name, str) else name)
+
+
+def _find(asked: str) -> Game | None:
+    load_plugins_of(split_id(asked)[0])
+    full_id = asked_id(asked)
+    if full_id not in _games and full_id in _modules:
+        importlib.import_module(_modules[full_id])
+    if full_id not in _games and full_id in _inherited:
+        pickle.loads(_inherited[full_id])
+    if full_id not in _games:
         load_plugins()
-    return _games.get(name)
+    return _games.get(asked_id(asked))
 
 
 # A pickled game is a reference to its module. One from a script or a notebook has no module that
@@ -119,11 +138,12 @@ def _find(name: str) -> Game | None:
 
 
 def _reduce(game: Game) -> tuple[object, ...]:
-    origin = _origins[game.id] if _games.get(game.id) is game else None
+    origin = _origins[game.full_id] if _games.get(game.full_id) is game else None
     module = sys.modules.get(origin.module) if origin else None
     if origin and origin.module != "__main__" and getattr(module, "__spec__", None):
-        return _imported, (game.id, origin.module)
-    return _rebuilt, (game.id, cloudpickle.dumps(vars(game)), origin and origin.file, bool(origin))
+        return _imported, (game.full_id, origin.module)
+    fields = cloudpickle.dumps(vars(game))
+    return _rebuilt, (game.full_id, fields, origin and origin.file, bool(origin))
 
 
 def _imported(name: str, module: str) -> Game:
@@ -154,3 +174,5 @@ def pickled_games() -> dict[str, bytes]:
 def inherit(pickles: dict[str, bytes]) -> None:
     """Each is opened when its game is first asked for."""
     _inherited.update(pickles)
+    for each in pickles:
+        note_version(each)

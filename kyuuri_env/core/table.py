@@ -64,6 +64,7 @@ class Table(OwnsItsArrays):
         table._determinize(seat, seed)
         table._keep(archived(b"", table._states))
         rebuilt = table.view(seat)
+        rebuilt["options"] = view["options"]  # They may leave out what is at its default.
         if differing := [key for key, value in rebuilt.items() if view.get(key, value) != value]:
             raise InputError(f"the view's {', '.join(differing)} cannot go with the rest of it")
         return table

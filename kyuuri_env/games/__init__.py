@@ -4,6 +4,7 @@ from kyuuri_env.core.registry import declare
 
 GAMES = ("kyuuri", "black_janken", "karuta")
 
-for _name in GAMES:
-    declare(_name, f"{__name__}.{_name}")
+declare("kyuuri-v0", f"{__name__}.kyuuri")
+declare("black_janken-v0", f"{__name__}.black_janken")
+declare("karuta-v0", f"{__name__}.karuta")
 declare("karuta-v1", f"{__name__}.karuta")

@@ -11,8 +11,9 @@ from typing import Literal, Self, TypedDict, cast
 
 from kyuuri_env.core.errors import BadFile, FileFault, InputError, listed, one_of, shown, whole
 from kyuuri_env.core.files import write_atomically
-from kyuuri_env.core.game import Game, game_id, split_id
-from kyuuri_env.core.registry import get_game, registered
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import full_id, split_id
+from kyuuri_env.core.registry import get_game, known_games
 from kyuuri_env.core.types import OptionValues, View
 from kyuuri_env.match.base import Match
 from kyuuri_env.match.format import format_of
@@ -121,14 +122,14 @@ class Replay:
         try:
             return get_game(self.game_id)
         except InputError as error:
-            if self.game not in (split_id(each)[0] for each in registered()):
+            if self.game not in (split_id(each)[0] for each in known_games()):
                 raise _UnknownGame(str(error)) from error
             advice = "upgrade kyuuri, or import the module that registers that version"
-            raise _Newer(f"it is of {self.game}-v{self.game_version}; {advice}") from error
+            raise _Newer(f"it is of {self.game_id}; {advice}") from error
 
     @property
     def game_id(self) -> str:
-        return game_id(self.game, self.game_version)
+        return full_id(self.game, self.game_version)
 
     @property
     def time(self) -> datetime:

@@ -3,7 +3,8 @@
 import inspect
 import re
 
-from kyuuri_env.core.game import Game, split_id
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import short_id, split_id, stored_id
 from kyuuri_env.core.registry import get_game, known_games
 from kyuuri_env.render.words import Words
 
@@ -17,8 +18,9 @@ def title_of(game: Game, say: Words) -> str:
 def versioned_title(game_id: str, say: Words) -> str:
     """Tells a game's versions apart. The game need not be registered."""
     name, version = split_id(game_id)
-    title = title_of(get_game(game_id), say) if game_id in known_games() else _spelled_out(name)
-    return f"{title} v{version}" if version else title
+    full_id = stored_id(game_id)
+    title = title_of(get_game(full_id), say) if full_id in known_games() else _spelled_out(name)
+    return title if short_id(full_id) == name else f"{title} v{version}"
 
 
 def rules_of(game: Game, say: Words) -> str:

@@ -5,7 +5,7 @@ import difflib
 import pygame
 from pygame import FRect
 
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.registry import game_of
 from kyuuri_env.core.types import Event, View
 from kyuuri_env.render import decor, fonts
 from kyuuri_env.render.canvas import Canvas, rect_at
@@ -39,7 +39,7 @@ PlainFrame = Frame[View, Moved]
 
 def _text(view: View) -> str:
     """With the last events, if the game has any."""
-    text, events = get_game(view["game"]).text_of(view), view["events"][-_EVENTS_SHOWN:]
+    text, events = game_of(view).text_of(view), view["events"][-_EVENTS_SHOWN:]
     return "\n".join([text, "", *map(_event_line, events)]) if events else text
 
 
@@ -70,7 +70,7 @@ def _text_pages(frame: PlainFrame) -> tuple[Pages, Pager]:
 
 def _move_pages(frame: PlainFrame) -> tuple[int, Pager]:
     """The number of columns: no more than the moves need, or than their names allow."""
-    legal, names = frame.view["legal_actions"], get_game(frame.view["game"]).actions
+    legal, names = frame.view["legal_actions"], game_of(frame.view).actions
     longest = max((names[action] for action in legal), key=len, default="")
     width = fonts.font(_LABEL_SIZE).size(fonts.printable(longest))[0] + _ROOM_FOR_ADVICE
     rows = int(_MOVES.height // _ROW)
@@ -83,7 +83,7 @@ def _move_pages(frame: PlainFrame) -> tuple[int, Pager]:
 
 
 def choices(frame: PlainFrame, say: Words) -> list[Choice]:
-    (columns, pager), names = _move_pages(frame), get_game(frame.view["game"]).actions
+    (columns, pager), names = _move_pages(frame), game_of(frame.view).actions
     count, width = int(_MOVES.height // _ROW) * columns, (_MOVES.width + _GAP) / columns
     found = []
     for index, action in enumerate(frame.view["legal_actions"][pager.page * count :][:count]):
@@ -105,7 +105,7 @@ def _room(canvas: Canvas) -> None:
 
 def draw(canvas: Canvas, frame: PlainFrame) -> None:
     canvas.background(_room)
-    top_bar(canvas, title_of(get_game(frame.view["game"]), canvas.say))
+    top_bar(canvas, title_of(game_of(frame.view), canvas.say))
     _draw_players(canvas, frame)
     _draw_text(canvas, frame)
     at, heading = (_MOVES.centerx, 200), _heading(frame, canvas.say)

@@ -92,7 +92,6 @@ RECORD = record_dtype(
 class JankenOptions(Options):
     PLAYERS = range(2, SEATS + 1)
     WINDOW_PLAYERS = range(3, SEATS + 1)
-    ADDED_LATER = ("yellows", "whites", "blacks", "hand_size")
     # So that a replay stays within its limit of lines.
     ONLINE_LIMITS: ClassVar[dict[str, int]] = {"max_turns": 2000}
 

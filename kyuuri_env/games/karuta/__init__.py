@@ -33,7 +33,7 @@ __all__ = [
     "position",
 ]
 
-GAME = Game(
+GAME_V0 = Game(
     name="karuta",
     version=0,
     options=options.KarutaOptions,
@@ -78,12 +78,12 @@ GAME = Game(
     drawing="kyuuri_env.render.karuta:DRAWING",
 )
 # The same rules serve both versions. They read from the record which one they are playing.
-GAME_V1 = replace(
-    GAME,
+GAME = GAME_V1 = replace(
+    GAME_V0,
     version=1,
     options=options.KarutaOptionsV1,
     plays_policies_of=(0,),
     checkpoints="kyuuri_agents.shipped:KARUTA_V1",
 )
+register(GAME_V0)
 register(GAME)
-register(GAME_V1)

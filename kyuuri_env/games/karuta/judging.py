@@ -62,11 +62,12 @@ def _bits(territories: object) -> int:
 
 
 def judge(
-    places: Iterable[int], read_at: int | None, touches: Sequence[Touch], version: int = 0
+    places: Iterable[int], read_at: int | None, touches: Sequence[Touch], version: int = 1
 ) -> Verdict:
     """Judges one poem. `places` hold cards, and `read_at` the read one, unless it is dead.
 
-    With `version=1`, a hand that lands where swept cards used to lie touches nothing.
+    A hand that lands where swept cards used to lie touches nothing. With `version=0`, every touch
+    is judged on the cards as they lay when the poem began.
     """
     cards, lies_until = np.zeros(PLACES, np.int8), np.empty(PLACES, np.int16)
     cards[[whole("a place", place, 0, PLACES - 1) for place in places]] = 1

@@ -99,7 +99,6 @@ class KarutaOptions(Options):
 @dataclass(frozen=True)
 class KarutaOptionsV1(KarutaOptions):
     VERSION = 1
-    ADDED_LATER = ("mora_ms",)
 
     mora_ms: int = option(USUAL_MORA_MS, "The reading's pace: 100 to 800 ms from mora to mora")
 

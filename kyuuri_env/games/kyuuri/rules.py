@@ -66,7 +66,6 @@ RECORD = record_dtype(
 class KyuuriOptions(Options):
     PLAYERS = range(2, SEATS + 1)
     WINDOW_PLAYERS = range(3, SEATS + 1)
-    ADDED_LATER = ("hand_size", "ranks", "suits", "deals")
 
     num_players: int = option(4, "Seats at the table")
     follow: str = option("highest", "The card to match: the trick's `highest`, or the `previous`")
