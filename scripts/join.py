@@ -17,7 +17,12 @@ from kyuuri_scripts.terminal import open_profile
 
 if TYPE_CHECKING:
     from kyuuri_env.app.online.bot_client import Filling, MatchResult
-    from kyuuri_env.app.online.messages import Reconnecting, SeatRequest, ServerMessage
+    from kyuuri_env.app.online.messages import (
+        PrivateRequest,
+        RankedRequest,
+        Reconnecting,
+        ServerMessage,
+    )
     from kyuuri_env.core.game import Game
 
 
@@ -66,9 +71,9 @@ def join(
     from kyuuri_env.app.online.account_transfer import move_account
     from kyuuri_env.app.online.bot_client import Filling
     from kyuuri_env.app.online.client import server_key
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_env.match.factory import offered_game
 
-    game, options = get_game(game_id), parse_options(pairs, players)
+    game, options = offered_game(game_id), parse_options(pairs, players)
     game.options.parse(options)
     server_key(url)
     if name is not None:
@@ -79,16 +84,25 @@ def join(
         )
     if ranked and set(options) - {"num_players"}:
         raise click.UsageError("the server sets a ranked match's options; POLICY@club names a body")
+    if password is None and set(options) - {"num_players"}:
+        raise click.UsageError("--option needs --password")
     if policy is None and (as_json or fill):
         raise click.UsageError("--json and --fill need --as")
     if wait and not fill:
         raise click.UsageError("--wait needs --fill")
     if policy is not None and password is None and not ranked:
         raise click.UsageError("--as needs --password or --ranked")
-    request: SeatRequest | None = {"type": "ranked", "game": game.id} if ranked else None
-    if password is not None:
+    request: PrivateRequest | RankedRequest | None = None
+    if ranked:
+        request = {"type": "ranked", "game": game.full_id}
+    elif password is not None:
         protocol.password_key(password)
-        request = {"type": "private", "game": game.id, "password": password, "options": options}
+        request = {
+            "type": "private",
+            "game": game.full_id,
+            "password": password,
+            "options": options,
+        }
     if moved_from is not None:
         if name is None:
             raise click.UsageError("--moved-from needs --name")
@@ -96,7 +110,7 @@ def join(
     if policy is None or request is None:
         from kyuuri_env.app.window import launch
 
-        launch.join(load_policy, url, name or "", request)
+        launch.join(load_policy, url, name or "", request, game, options.get("num_players"))
         return
     outcome = _play_as(
         policy, game, url, name, request, Filling(split(fill), wait) if fill else None
@@ -109,7 +123,7 @@ def _play_as(
     game: "Game",
     url: str,
     name: str | None,
-    request: "SeatRequest",
+    request: "PrivateRequest | RankedRequest",
     filling: "Filling | None",
 ) -> "MatchResult":
     import asyncio
@@ -123,7 +137,7 @@ def _play_as(
     from kyuuri_env.match import factory
     from kyuuri_env.match.format import format_of
 
-    policy, profile = load_policy(name_of_policy, game.id), open_profile()
+    policy, profile = load_policy(name_of_policy, game.full_id), open_profile()
     given = request["options"] if request["type"] == "private" else {}
     name = name or f"{PurePath(name_of_policy).name[-24:]}-{secrets.token_hex(3)}"
     login = login_for(profile, url, name, program=True)
@@ -139,11 +153,9 @@ def _play_as(
         _report,
     )
     outcome = asyncio.run(bot.play())
-    asked, played = (vars(game.options.parse(each)) for each in (given, outcome.view["options"]))
+    asked, played = game.options.parse(given).as_dict(), outcome.view["options"]
     if overruled := [key for key in given if asked[key] != played[key]]:
-        held = ", ".join(
-            f"{key}={outcome.view['options'].get(key, played[key])}" for key in overruled
-        )
+        held = ", ".join(f"{key}={played[key]}" for key in overruled)
         click.echo(f"The host's options held: {held}", err=True)
     return outcome
 
@@ -152,7 +164,9 @@ def _report(message: "ServerMessage | Reconnecting") -> None:
     from kyuuri_env.render.policy_kinds import kinds_note
     from kyuuri_env.render.words import Words
 
-    if message["type"] == "room":
+    if message["type"] == "room" and "rematch" in message:
+        click.echo(f"In a rematch, waiting for {_names(message['rematch']['awaited'])}", err=True)
+    elif message["type"] == "room":
         seats = f"{len(message['players'])} of {message['options']['num_players']}"
         click.echo(f"Waiting in the room for {message['game']}: {seats} seats are taken", err=True)
     elif message["type"] == "match":

@@ -34,7 +34,7 @@ def play(
     Each P is a policy, as for `kyuuri evaluate`. A single one fills all the other seats.
     """
     from kyuuri_env.core.chance import as_seed
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_env.match.factory import offered_game
 
     if game_id is None and (
         against is not None or watch is not None or pairs or players or terminal
@@ -47,7 +47,7 @@ def play(
     if seed is not None and against is None and watch is None and not terminal:
         raise click.UsageError("--seed needs --against, --watch or --terminal")
     options, names, person = parse_options(pairs, players), watch or against, watch is None
-    game = None if game_id is None else get_game(game_id)
+    game = None if game_id is None else offered_game(game_id)
     if game and terminal:
         _play_in_terminal(game, names, options, as_seed(seed))
         return
@@ -60,7 +60,7 @@ def play(
     setup = None
     if game and names is not None:
         lineup = lineup_of(game, names, checked, people=person)
-        setup = Setup(game.id, lineup, options, not person, as_seed(seed))
+        setup = Setup(game.full_id, lineup, options, not person, as_seed(seed))
     elif game:
         game.options.parse(checked)
     launch.play(load_policy, game, options, setup)
@@ -81,7 +81,9 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
     terminal.check_playable(game)
     if names is None:
         names = CHAMPION if CHAMPION in checkpoints_of(game) else baselines(game)[-1]
-    opponents = [load_policy(name, game.id) for name in lineup_of(game, names, given, people=1)]
+    opponents = [
+        load_policy(name, game.full_id) for name in lineup_of(game, names, given, people=1)
+    ]
     options = game.options.for_lineup(
         {**given, "num_players": len(opponents) + 1}, [None, *opponents]
     )

@@ -11,7 +11,11 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", help="0.0.0.0 admits other machines. [127.0.0.1]")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    help="0.0.0.0 admits other machines, with --cert or --no-tls. [127.0.0.1]",
+)
 @click.option("--port", type=click.IntRange(0, 65535), help="0 takes any free one. [8765]")
 @click.option(
     "--db",
@@ -20,6 +24,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--cert", type=_FILE, help="A PEM certificate chain, to serve wss://.")
 @click.option("--key", type=_FILE, help="Its private key, if that is a file of its own.")
+@click.option(
+    "--no-tls", is_flag=True, help="Serve plain ws:// beyond loopback, on a trusted network."
+)
 @click.option("--starting-points", type=int, help="Of a new account. [30]")
 @click.option("--match-cost", type=int, help="Of each ranked match after the day's first. [10]")
 @click.option("--win-points", type=int, help="For a ranked win. [15]")
@@ -45,6 +52,7 @@ def serve(
     db: Path | None,
     cert: Path | None,
     key: Path | None,
+    no_tls: bool,
     pairs: tuple[str, ...],
     **settings: Any,
 ) -> None:
@@ -63,6 +71,8 @@ def serve(
 
     if key and not cert:
         raise click.UsageError("--key needs --cert")
+    if cert and no_tls:
+        raise click.UsageError("give --cert or --no-tls, not both")
     given = {name: value for name, value in settings.items() if value is not None}
     config = ServerConfig(ranked=parse_options(pairs), **given)
     tls = server.tls_context(cert, key) if cert else None
@@ -84,7 +94,9 @@ def serve(
         with contextlib.suppress(NotImplementedError):
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        async with server.serving(host, port, database, config, policies, tls) as url:
+        async with server.serving(
+            host, port, database, config, policies, tls, no_tls=no_tls
+        ) as url:
             click.echo(f"Serving {url} from {database}")
             gc.freeze()  # Or a full collection would walk all of Numba, and delay every match.
             await stop.wait()

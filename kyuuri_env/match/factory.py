@@ -1,16 +1,34 @@
-"""Makes matches and players in a game's usual format."""
+"""Says which games people are offered, and makes matches and players in a game's usual format."""
 
 import numpy as np
 
+from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.parts import Body
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.random_policy import RandomPolicy
+from kyuuri_env.core.registry import get_game, registered
 from kyuuri_env.core.types import ResetOptions
 from kyuuri_env.match.base import Match, Player
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.runner import MatchRunner
+
+
+def offered_games() -> list[Game]:
+    """Those that can be played in the window, in a terminal and online: the newest versions."""
+    return [game for game in dict.fromkeys(map(get_game, registered())) if game.is_newest]
+
+
+def offered_game(name: str) -> Game:
+    """As `get_game`, for one of the `offered_games`."""
+    if not (game := get_game(name)).is_newest:
+        raise InputError(
+            f"{game.full_id} can no longer be played, since {get_game(game.name).full_id} has"
+            f" superseded it; name the game as {game.name}. Replays of {game.full_id} still open,"
+            " and research commands still take it"
+        )
+    return game
 
 
 def new_match(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.registry import game_of
 from kyuuri_env.core.types import Event, View
 from kyuuri_env.match.types import Changes
 
@@ -41,7 +41,7 @@ def merged(before: _View | None, changed: Changes) -> _View:
     view: dict[str, Any] = dict(before or {}) | changed
     view["events"] = view.pop("events", [])  # Last, as in the view itself.
     if before and "events" in changed:
-        kept = get_game(view["game"]).record["events"].shape[0]
+        kept = game_of(before).record["events"].shape[0]
         view["events"] = [*before["events"], *view["events"]][-kept:]
     for key in view.pop(_DROPPED, ()):
         view.pop(key, None)

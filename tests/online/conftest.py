@@ -1,11 +1,21 @@
 import pytest
 from match_support import forget_other_games
 from online_support import ServerProcess
+from window_support import Window
+
+from kyuuri_env.app.online.protocol import now_ms
 
 
 @pytest.fixture(autouse=True)
 def only_our_games(monkeypatch):
     forget_other_games(monkeypatch)
+
+
+@pytest.fixture
+def window():
+    opened = Window(clock=now_ms)
+    yield opened
+    opened.close()
 
 
 @pytest.fixture(scope="module")

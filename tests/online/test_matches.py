@@ -8,9 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pygame
 import pytest
 from online_support import KYUURI, PATIENCE, Guest, ServerProcess, begin_reading, card_read, meet
-from window_support import Window
 
-from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.online import Online
@@ -152,13 +150,6 @@ def test_only_the_host_fills_a_room_and_only_with_the_servers_policies(server):
     assert (match["players"][1:], match["programs"]) == (["owl", "frog"] * 2, [1, 2, 3, 4])
 
 
-@pytest.fixture
-def window():
-    opened = Window(clock=now_ms)
-    yield opened
-    opened.close()
-
-
 def sign_in(window, url, name):
     window.click("online.title")
     window.type("url", url)
@@ -209,7 +200,7 @@ def test_a_person_wins_a_ranked_match_from_the_window(server, window):
     window.until(lambda: table.is_over)
     assert "You win!" in window.text and "Earned: 15 points" in window.text
     takes = {row["game"]: row["takes"] for row in analyse(Profile())["summary"]}
-    assert (takes["karuta"], takes["karuta-v1"]) == (0, 1)
+    assert {game: count for game, count in takes.items() if count} == {"karuta-v1": 1}
     window.click("leave")
     window.until(lambda: "Robo" in window.text)
     assert "45 points" in window.text and "program" in window.text and not window.layout_faults()

@@ -8,9 +8,7 @@ import pytest
 from match_support import register_kuhn
 from online_support import Guest, ServerProcess, meet
 from support import KUHN_FILE
-from window_support import Window
 
-from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.app.window.online import Online
 from kyuuri_env.match.replay import Replay
 
@@ -32,15 +30,8 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture
-def window():
-    opened = Window(clock=now_ms)
-    yield opened
-    opened.close()
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize(("asked", "played"), [("kuhn-v0", "kuhn"), ("kuhn-v1", "kuhn-v1")])
+@pytest.mark.parametrize(("asked", "played"), [("kuhn", "kuhn-v1"), ("kuhn-v1", "kuhn-v1")])
 def test_a_policy_joins_and_fills_the_room(server, kyuuri, asked, played):
     register_kuhn(), register_kuhn(version=1)
     flags = ["--password", "x", "--as", "random", "--fill", "random", "--json"]
@@ -48,16 +39,15 @@ def test_a_policy_joins_and_fills_the_room(server, kyuuri, asked, played):
     assert view["game"] == played and len(view["winners"]) == 1
 
 
-def test_a_client_that_names_no_version_meets_only_version_0(server):
-    register_kuhn()
-    newer, bare, spelled_out = (Guest(server.url) for _ in range(3))
-    for guest, name in ((newer, "kuhn-v1"), (bare, "kuhn")):
-        guest.send("private", game=name, password="same")
-        room = guest.expect("room")
-        assert (room["game"], room["players"]) == (name, [guest.name])
-    spelled_out.send("private", game="kuhn-v0", password="same")
+def test_a_client_that_names_no_version_meets_the_newest(server):
+    register_kuhn(), register_kuhn(version=1)
+    bare, spelled_out = Guest(server.url), Guest(server.url)
+    bare.send("private", game="kuhn", password="same")
+    room = bare.expect("room")
+    assert (room["game"], room["players"]) == ("kuhn-v1", [bare.name])
+    spelled_out.send("private", game="kuhn-v1", password="same")
     about = bare.expect("match")
-    assert (about["game"], about["players"]) == ("kuhn", [bare.name, spelled_out.name])
+    assert (about["game"], about["players"]) == ("kuhn-v1", [bare.name, spelled_out.name])
 
     for guest in (bare, spelled_out):
         guest.until(lambda view: view["legal_actions"])
@@ -70,7 +60,8 @@ def test_a_client_that_names_no_version_meets_only_version_0(server):
 @pytest.mark.parametrize(
     ("asked", "cause"),
     [
-        ({"game": "kuhn-v2"}, "one of kuhn, kuhn-v1"),
+        ({"game": "kuhn-v2"}, "one of kuhn-v0, kuhn-v1"),
+        ({"game": "kuhn-v0"}, "kuhn-v0 can no longer be played, since kuhn-v1"),
         ({"game": ["kuhn"]}, "game must be a name"),
         ({"game": "black_janken", "options": {"max_turns": 2001}}, "max_turns is at most 2000"),
     ],

@@ -15,8 +15,7 @@ from support import ROOT
 from kyuuri_env.app.online import rating
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
-from kyuuri_env.app.online.lobby import Lobby
-from kyuuri_env.games.karuta import GAME
+from kyuuri_env.app.online.ranked_queue import RankedQueue
 from kyuuri_env.match.replay import read_replay
 
 MATCH = read_replay(ROOT / "tests/fixtures/replays_v1/karuta.json")
@@ -120,12 +119,12 @@ def test_a_result_its_ratings_and_its_points_are_one_transaction(accounts, tmp_p
 
 
 def test_the_queue_pairs_the_nearest_and_widens_with_time():
-    lobby = Lobby()
+    queue = RankedQueue()
     for name, points in {"a": 1500, "b": 1600, "c": 1620, "d": 2100}.items():
-        lobby.queue(name, GAME, points, 0)
-    assert lobby.pairs(GAME, 0) == [["b", "c"]]
-    assert lobby.pairs(GAME, 8_000) == []
-    assert lobby.pairs(GAME, 9_000) == [["a", "d"]]
+        queue.enter(name, points, 0)
+    assert queue.pairs(0) == [["b", "c"]]
+    assert queue.pairs(8_000) == []
+    assert queue.pairs(9_000) == [["a", "d"]]
 
 
 def test_an_upset_moves_ratings_further():
@@ -153,14 +152,12 @@ def test_version_1_opens_whole(tmp_path):
 
 
 @pytest.mark.slow
-def test_each_version_has_its_own_queue(tmp_path):
-    with ServerProcess(tmp_path / "server.db") as server:
-        old, older, new, newer = (Guest(server.url) for _ in range(4))
-        old.send("ranked", game="kyuuri")
-        assert "ranked matches are of karuta" in old.expect("error")["message"]
-        old.send("ranked")
-        old.expect("queued")
-        ranked(new, newer, game="karuta-v1")
-        ranked(older)
-        assert (new.view["game"], older.view["game"]) == ("karuta-v1", "karuta")
-        assert old.name in old.expect("match")["players"]
+def test_there_is_one_queue_and_it_is_for_the_newest_karuta(server):
+    for asked in ({}, {"game": "karuta"}):
+        one, other = Guest(server.url), Guest(server.url)
+        one.send("ranked", **asked)
+        ranked(other, game="karuta-v1")
+        assert one.expect("match")["game"] == other.view["game"] == "karuta-v1"
+    guest = Guest(server.url)
+    guest.send("ranked", game="kyuuri")
+    assert "ranked matches are of karuta" in guest.expect("error")["message"]

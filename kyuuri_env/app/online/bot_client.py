@@ -7,9 +7,16 @@ from typing import NamedTuple
 
 from kyuuri_env.app.online.alarm import Alarm
 from kyuuri_env.app.online.client import Client, Login
-from kyuuri_env.app.online.messages import End, Reconnecting, SeatRequest, ServerMessage
+from kyuuri_env.app.online.messages import (
+    End,
+    PrivateRequest,
+    RankedRequest,
+    Reconnecting,
+    ServerMessage,
+)
 from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, now_ms
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.ids import asked_id, stored_id
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.base import NEVER, Player
@@ -36,13 +43,13 @@ class BotClient:
     def __init__(
         self,
         login: Login,
-        request: SeatRequest,
+        request: PrivateRequest | RankedRequest,
         new_player: Callable[[], Player],
         keep: Callable[[Replay], object],
         filling: Filling | None = None,
         on_message: Callable[[ServerMessage | Reconnecting], object] = lambda message: None,
     ) -> None:
-        """`request` is a `private` or a `ranked` message, and `keep` is given every replay."""
+        """`keep` is given every replay."""
         self._client, self._request, self._filling = Client(login), request, filling
         self._new_player, self._keep, self._on_message = new_player, keep, on_message
         self._player: Player | None = None
@@ -86,10 +93,10 @@ class BotClient:
         elif message["type"] == "preparing":
             self._match = message["id"]
         elif message["type"] == "room" and message["host"] and self._filling:
+            # It may be the host more than once, if a rematch that it was drawn into is off.
             self._background.append(self._tasks.create_task(self._fill(self._filling)))
-            self._filling = None
         elif message["type"] == "match":
-            if message["game"] != self._request.get("game", RANKED_GAME):
+            if stored_id(message["game"]) != asked_id(self._request.get("game", RANKED_GAME)):
                 raise Refusal("busy", f"this account is still in a match of {message['game']}")
             if self._player and message["id"] == self._match:
                 self._player.rejoin()  # A policy with memory keeps it.

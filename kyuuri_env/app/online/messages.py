@@ -32,6 +32,16 @@ class RankedRequest(TypedDict):
     game: NotRequired[str]
 
 
+class RematchRequest(TypedDict):
+    type: Literal["rematch"]
+    id: str
+
+
+class Decline(TypedDict):
+    type: Literal["decline"]
+    id: str
+
+
 class Fill(TypedDict):
     type: Literal["fill"]
     policies: list[str]
@@ -55,9 +65,9 @@ class Received(TypedDict):
     id: str
 
 
-SeatRequest: TypeAlias = PrivateRequest | RankedRequest
+SeatRequest: TypeAlias = PrivateRequest | RankedRequest | RematchRequest
 ClientMessage: TypeAlias = (
-    Hello | SeatRequest | Fill | Leave | LeaderboardRequest | MoveMessage | Received
+    Hello | SeatRequest | Decline | Fill | Leave | LeaderboardRequest | MoveMessage | Received
 )
 
 # From the server.
@@ -83,6 +93,13 @@ class Welcome(TypedDict):
     match: str | None
 
 
+class RematchSeats(TypedDict):
+    id: str
+    awaited: list[str]
+    offline: list[str]
+    policies: list[str]
+
+
 class RoomMessage(TypedDict):
     type: Literal["room"]
     game: str
@@ -90,6 +107,7 @@ class RoomMessage(TypedDict):
     players: list[str]
     policies: list[str]
     host: bool
+    rematch: NotRequired[RematchSeats]
 
 
 class Queued(TypedDict):

@@ -11,7 +11,7 @@ from kyuuri_env.match.types import Unchecked
 
 VERSION = 1
 PORT = 8765
-RANKED_GAME = "karuta"  # Each of its versions has a queue of its own.
+RANKED_GAME = "karuta"
 MAX_MESSAGE_BYTES = 8192  # from a client
 MAX_NAME, MAX_PASSWORD = 32, 128
 # A touch may be this much older than its arrival, for the round trip and audio delay together.

@@ -5,8 +5,9 @@ import contextlib
 import ipaddress
 import re
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
+from socket import AI_PASSIVE, SOCK_STREAM
 
 import filelock
 from websockets.asyncio.server import ServerConnection, serve
@@ -153,6 +154,27 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
     return context
 
 
+@contextlib.contextmanager
+def _listening_on(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot listen on {host} port {port}: {error}") from error
+
+
+async def _check_loopback(host: str, port: int) -> None:
+    """By the addresses that the host resolves to, since each has many spellings and names."""
+    resolve = asyncio.get_running_loop().getaddrinfo
+    with _listening_on(host, port):
+        found = await resolve(host or None, port, type=SOCK_STREAM, flags=AI_PASSIVE)
+    if not all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found):
+        raise InputError(
+            f"other machines can reach the host {shown(host)}, and plain ws:// would show tokens"
+            " and passwords to the network; give --cert to serve wss://, or --no-tls if you trust"
+            " the network"
+        )
+
+
 @contextlib.asynccontextmanager
 async def serving(
     host: str,
@@ -161,8 +183,15 @@ async def serving(
     config: ServerConfig,
     policies: Policies,
     tls: ssl.SSLContext | None = None,
+    *,
+    no_tls: bool = False,
 ) -> AsyncIterator[str]:
-    """Yields the server's URL. Port 0 takes any free one."""
+    """Yields the server's URL. Port 0 takes any free one.
+
+    A host beyond loopback needs either `tls` or `no_tls`.
+    """
+    if tls is None and not no_tls:
+        await _check_loopback(host, port)
     async with contextlib.AsyncExitStack() as stack:
         database.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -184,10 +213,8 @@ async def serving(
             backlog=1024,
         )
         try:
-            try:
+            with _listening_on(host, port):
                 server = await stack.enter_async_context(listener)
-            except (OSError, UnicodeError) as error:
-                raise InputError(f"cannot listen on {host} port {port}: {error}") from error
             bound = next(iter(server.sockets)).getsockname()[1]
             yield f"{'wss' if tls else 'ws'}://{f'[{host}]' if ':' in host else host}:{bound}"
         finally:

@@ -12,18 +12,17 @@ import numpy as np
 
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
-from kyuuri_env.app.online.lobby import Lobby, Room
 from kyuuri_env.app.online.match_session import MatchSession
-from kyuuri_env.app.online.messages import RoomMessage, ServerMessage
+from kyuuri_env.app.online.messages import ServerMessage
 from kyuuri_env.app.online.peer import Peer
 from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, error_message, now_ms, password_key
+from kyuuri_env.app.online.ranked_queue import RankedQueue
+from kyuuri_env.app.online.rooms import Rooms, Terms
 from kyuuri_env.app.sqlite import Unusable
-from kyuuri_env.core.errors import BadFile, InputError, listed, one_of, shown
+from kyuuri_env.core.errors import BadFile, InputError, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.random_policy import RandomPolicy
-from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.types import OptionValues
 from kyuuri_env.match import factory
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
@@ -32,7 +31,7 @@ from kyuuri_env.match.types import Unchecked
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
-_PAIRING_SECONDS, _SAVING_TRIES, _MOST_NAMED = 0.5, 4, 6
+_PAIRING_SECONDS, _SAVING_TRIES = 0.5, 4
 _VOID = error_message(
     "failed", "the match failed on the server; it does not count, and nobody has paid"
 )
@@ -50,7 +49,7 @@ def log_failure(what: str, error: Exception) -> None:
 def _game_named(game_id: object) -> Game:
     if not isinstance(game_id, str):
         raise InputError(f"game must be a name, not {shown(game_id)}")
-    return get_game(game_id)
+    return factory.offered_game(game_id)
 
 
 class Policies(NamedTuple):
@@ -63,10 +62,10 @@ class Policies(NamedTuple):
 class Service:
     def __init__(self, database: ServerDatabase, config: ServerConfig, policies: Policies) -> None:
         self.database, self._config, self._policies = database, config, policies
-        self._lobby = Lobby()
         self._peers: dict[str, Peer] = {}
+        self._rooms, self._queue = Rooms(self._peers, policies.names, self._start), RankedQueue()
         self._sessions: dict[str, MatchSession] = {}  # by account
-        self._prepared: dict[tuple[str, str], Policy] = {}
+        self._prepared: dict[tuple[Game, str], Policy] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._disk, self._compiler = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._spawn(self._pair_now_and_then())
@@ -97,6 +96,7 @@ class Service:
         )
         if session and self._is_current(peer):
             session.rejoin(peer)
+        self._rooms.note_presence(peer)
 
     def keeps_a_place_for(self, key: str) -> bool:
         return key in self._sessions or key in self._peers
@@ -105,6 +105,7 @@ class Service:
         self._leave(peer)
         if self._is_current(peer):
             del self._peers[peer.key]
+            self._rooms.note_presence(peer)
         if session := self._sessions.get(peer.key):
             session.drop(peer)
 
@@ -119,9 +120,14 @@ class Service:
         elif kind == "private":
             self._enter_room(peer, message)
         elif kind == "fill":
-            self._fill(peer, message.get("policies"))
+            self._rooms.fill(peer, message.get("policies"))
+        elif kind == "rematch":
+            self._free(peer)
+            self._rooms.accept(peer, message.get("id"))
+        elif kind == "decline":
+            self._rooms.decline(peer, message.get("id"))
         elif kind == "ranked":
-            await self._queue(peer, _game_named(message.get("game", RANKED_GAME)))
+            await self._enter_queue(peer, _game_named(message.get("game", RANKED_GAME)))
         elif kind == "leave":
             self._leave(peer)
         elif kind == "leaderboard":
@@ -137,8 +143,8 @@ class Service:
         return self._peers.get(peer.key) is peer
 
     def _leave(self, peer: Peer) -> None:
-        if room := self._lobby.leave(peer):
-            self._describe(room)
+        self._queue.leave(peer)
+        self._rooms.leave(peer)
 
     def _free(self, peer: Peer) -> None:
         if peer.key in self._sessions:
@@ -156,38 +162,9 @@ class Service:
             if (value := getattr(options, name)) is None or value > most:
                 raise InputError(f"in an online match, {name} is at most {most}")
         self._free(peer)
-        room = self._lobby.enter(peer, Room(game, password, given))
-        if room.empty_seats:
-            self._describe(room)
-        else:
-            self._start_room(room, [])
+        self._rooms.enter(peer, Terms(game, given, password))
 
-    def _describe(self, room: Room) -> None:
-        about: RoomMessage = {
-            "type": "room",
-            "game": room.game.id,
-            "options": room.options.as_dict(),
-            "players": [peer.name for peer in room.peers],
-            "policies": list(self._policies.names(room.game.id)),
-            "host": False,
-        }
-        for peer in room.peers:
-            peer.send({**about, "host": peer is room.peers[0]})
-
-    def _fill(self, peer: Peer, given: object) -> None:
-        room = self._lobby.room_of(peer)
-        if room is None or peer is not room.peers[0]:
-            raise Refusal("not_host", "only the host of a room that is waiting may fill it")
-        offered = self._policies.names(room.game.id)
-        asked = listed("policies", given, 1, max(_MOST_NAMED, room.empty_seats))
-        names = [one_of("a policy", each, offered) for each in asked]
-        self._start_room(room, (names * room.empty_seats)[: room.empty_seats])
-
-    def _start_room(self, room: Room, fill: Sequence[str]) -> None:
-        self._lobby.close(room)
-        self._start(room.peers, fill, "private", room.game, room.given)
-
-    async def _queue(self, peer: Peer, game: Game) -> None:
+    async def _enter_queue(self, peer: Peer, game: Game) -> None:
         if game.name != RANKED_GAME:
             raise InputError(f"ranked matches are of {RANKED_GAME}, not of {game.id}")
         self._free(peer)
@@ -200,36 +177,35 @@ class Service:
                 " tomorrow's first is free",
             )
         if self._is_current(peer):
-            self._lobby.queue(peer, game, standing["rating"], now_ms())
+            self._queue.enter(peer, standing["rating"], now_ms())
             peer.send({"type": "queued", "account": standing})
 
     async def _pair_now_and_then(self) -> None:
+        game = factory.offered_game(RANKED_GAME)
+        terms = Terms(game, format_of(game).ranked_options(game, self._config.ranked))
         while True:
             await asyncio.sleep(_PAIRING_SECONDS)
-            for game in self._lobby.queued_games:
-                given = format_of(game).ranked_options(game, self._config.ranked)
-                for pair in self._lobby.pairs(game, now_ms()):
-                    secrets.SystemRandom().shuffle(pair)
-                    self._start(pair, [], "ranked", game, given)
+            for pair in self._queue.pairs(now_ms()):
+                secrets.SystemRandom().shuffle(pair)
+                self._start(pair, [], terms, "ranked")
 
     def _start(
-        self, peers: Sequence[Peer], fill: Sequence[str], mode: str, game: Game, given: OptionValues
+        self, peers: Sequence[Peer], fill: Sequence[str], terms: Terms, mode: str = "private"
     ) -> None:
         session = MatchSession(peers, fill, mode)
         for peer in peers:
             self._sessions[peer.key] = session
             peer.send({"type": "preparing", "id": session.id})
-        self._spawn(self._run(session, fill, game, given))
+        self._rooms.note_match(session.id, peers, fill, terms)
+        self._spawn(self._run(session, fill, terms))
 
-    async def _run(
-        self, session: MatchSession, fill: Sequence[str], game: Game, given: OptionValues
-    ) -> None:
+    async def _run(self, session: MatchSession, fill: Sequence[str], terms: Terms) -> None:
         began, keys = self._config.today(), session.keys.values()
         fault = _VOID
         try:
-            await self._save(await self._play(session, fill, game, given), session, began)
+            await self._save(await self._play(session, fill, terms), session, began)
             fault = _COUNTED
-            _log.info("%s %s match %s is over", session.mode, game.id, session.id)
+            _log.info("%s %s match %s is over", session.mode, terms.game.id, session.id)
             told = {key: await self.on_disk(self._ending, key, session.id) for key in keys}
             session.reveal_result()
         except Exception as error:
@@ -240,12 +216,11 @@ class Service:
             for message in messages if key in self._peers else ():
                 self._peers[key].send(message)
 
-    async def _play(
-        self, session: MatchSession, fill: Sequence[str], game: Game, given: OptionValues
-    ) -> Replay:
+    async def _play(self, session: MatchSession, fill: Sequence[str], terms: Terms) -> Replay:
+        game = terms.game
         await self._prepare(game, RandomPolicy.name)
         policies = [await self._prepare(game, name) for name in fill]
-        options = game.options.for_lineup(given, [None] * len(session.keys) + policies)
+        options = game.options.for_lineup(terms.given, [None] * len(session.keys) + policies)
         players = {
             seat: factory.new_player(game, policy, np.random.default_rng())
             for seat, policy in enumerate(policies, len(session.keys))
@@ -271,14 +246,14 @@ class Service:
         """Loads and compiles on a thread, once, while other matches go on."""
 
         def prepare() -> None:
-            if (game.id, name) not in self._prepared:
-                policy = self._policies.load(name, game.id)
+            if (game, name) not in self._prepared:
+                policy = self._policies.load(name, game.full_id)
                 factory.warm_up(game, policy)
-                self._prepared[game.id, name] = policy
+                self._prepared[game, name] = policy
 
-        if (game.id, name) not in self._prepared:
+        if (game, name) not in self._prepared:
             await asyncio.get_running_loop().run_in_executor(self._compiler, prepare)
-        return self._prepared[game.id, name]
+        return self._prepared[game, name]
 
     def _spawn(self, work: Coroutine[object, None, None]) -> None:
         task = asyncio.create_task(work)

@@ -15,10 +15,12 @@ from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.match_scenes import review_of
 from kyuuri_env.app.window.paging import Paging
-from kyuuri_env.app.window.presentation import Presentation, newest_games, presentation_of
+from kyuuri_env.app.window.presentation import Presentation, presentation_of
 from kyuuri_env.app.window.widgets import row_of
-from kyuuri_env.core.game import Game, split_id
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import split_id, stored_id
 from kyuuri_env.core.registry import get_game, known_games
+from kyuuri_env.match.factory import offered_games
 from kyuuri_env.render import charts
 from kyuuri_env.render.avatars import name_with_kind
 from kyuuri_env.render.canvas import rect_at
@@ -56,7 +58,7 @@ class Analysis(Scene):
         self._game_id, self._tab = game.id if game else "", tab
         self._paging = Paging(self.ui)
         self._tables: dict[str, list[Row]] = {}
-        self._game_ids = [each.id for each in newest_games()]
+        self._game_ids = [each.id for each in offered_games()]
         self._left_out = list(app.profile.left_out)
         self.read_reviews()
 
@@ -65,9 +67,8 @@ class Analysis(Scene):
 
     def _take(self, tables: dict[str, list[Row]]) -> None:
         played = [each["game"] for each in tables["matches"]]
-        if (
-            not self._tables and self._game_id not in played
-        ):  # Its history may be of another version.
+        # Its history may be of another version.
+        if not self._tables and self._game_id not in played:
             versions = [each for each in played if split_id(each)[0] == split_id(self._game_id)[0]]
             self._game_id = versions[-1] if versions else self._game_id
         self._tables = tables
@@ -81,8 +82,8 @@ class Analysis(Scene):
     @property
     def _presentation(self) -> Presentation:
         """The history may hold a game that is not registered now."""
-        is_known = self._game_id in known_games()
-        return presentation_of(get_game(self._game_id)) if is_known else Presentation()
+        full_id = stored_id(self._game_id)
+        return presentation_of(get_game(full_id)) if full_id in known_games() else Presentation()
 
     def draw(self) -> None:
         say, own_tabs = self.say, self._presentation.analysis_tabs

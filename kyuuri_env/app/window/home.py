@@ -13,12 +13,13 @@ from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.game_menu import GameMenu
 from kyuuri_env.app.window.online import Online
 from kyuuri_env.app.window.paging import Paging
-from kyuuri_env.app.window.presentation import newest_games, presentation_of
+from kyuuri_env.app.window.presentation import presentation_of
 from kyuuri_env.app.window.review.puzzles import Puzzles
 from kyuuri_env.app.window.seating import Seating
 from kyuuri_env.app.window.widgets import row_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
+from kyuuri_env.match.factory import offered_games
 from kyuuri_env.render import decor, faces
 from kyuuri_env.render.avatars import avatar_of
 from kyuuri_env.render.canvas import rect_at
@@ -38,7 +39,7 @@ def menu_of(app: App, game: Game, options: OptionValues | None = None) -> GameMe
 class Home(Scene):
     def __init__(self, app: App) -> None:
         super().__init__(app)
-        self._games, self._paging = newest_games(), Paging(self.ui)
+        self._games, self._paging = offered_games(), Paging(self.ui)
         # The first ladder's opponents stand beside the title, as shadows until they are met.
         self._with_ladder = next((game for game in self._games if game.ladder), None)
         self._met: Sequence[str] = ()

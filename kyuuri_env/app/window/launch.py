@@ -45,7 +45,9 @@ def review(load: Loader, path: Path) -> None:
         app.push(review_of(app, path, essential=True))
 
 
-def join(load: Loader, url: str, name: str, request: SeatRequest | None) -> None:
+def join(
+    load: Loader, url: str, name: str, request: SeatRequest | None, game: Game, players: int | None
+) -> None:
     with _window(load) as app:
         app.push(Home(app))
-        app.push(Online(app, url, name, request))
+        app.push(Online(app, url, name, request, game.name, players))

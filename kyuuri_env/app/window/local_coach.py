@@ -7,7 +7,7 @@ from kyuuri_env.app.window.local_messages import Graded, Reviewed, Steps
 from kyuuri_env.app.window.own_policies import stand_ins
 from kyuuri_env.core.errors import BadFile, InputError
 from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.registry import game_of, get_game
 from kyuuri_env.core.types import View
 from kyuuri_env.match import grading, stream
 from kyuuri_env.match.coach import COACH, Analysis, Coach, has_coach
@@ -38,7 +38,7 @@ class LocalCoach:
         self._coaches: dict[str, Coach] = {}
 
     def analyze(self, view: View) -> Analysis:
-        game_id = get_game(view["game"]).id
+        game_id = game_of(view).full_id
         if game_id not in self._coaches:
             coach = self._load(COACH, game_id)
             assert isinstance(coach, Coach)

@@ -18,7 +18,6 @@ from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.problems import Problem, problem_of
 from kyuuri_env.core.errors import IllegalAction, InputError
 from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.registry import get_game
 from kyuuri_env.match import coach, factory
 from kyuuri_env.match.base import NEVER, Match
 from kyuuri_env.match.format import format_of
@@ -145,13 +144,13 @@ class LocalService:
             raise _PolicyFailed(name) from error
 
     def _start(self, ticket: int, setup: Setup) -> None:
-        game, first = get_game(setup.game_id), int(not setup.watching)
-        policies = [self._policy(name, game.id) for name in setup.policies]
+        game, first = factory.offered_game(setup.game_id), int(not setup.watching)
+        policies = [self._policy(name, game.full_id) for name in setup.policies]
         lineup = [None] * first + policies
         options = game.options.for_lineup({"num_players": setup.seats, **setup.options}, lineup)
-        if game.id not in self._warm:
+        if game.full_id not in self._warm:
             factory.warm_up(game)
-            self._warm.add(game.id)
+            self._warm.add(game.full_id)
         rng = np.random.default_rng(setup.seed)
         match_format = setup.match_format or format_of(game)
         programs = [match_format.new_player(game, policy, rng) for policy in policies]

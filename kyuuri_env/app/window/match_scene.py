@@ -1,5 +1,6 @@
 """What every match in the window has: its channel, its clock, and the saving of its replay."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Generic
@@ -52,8 +53,8 @@ class MatchScene(Scene, Generic[GameView]):
         self.watch = Stopwatch()
         self._latest: GameView | None = None
         self.on_account: Callable[[Account], object] = lambda account: None
-        # Of an online match: asks for another with the same people.
-        self.on_rematch: Callable[[ReplayData], object] | None = None
+        # Of an online match: asks for another with the same players.
+        self.on_rematch: Action = lambda: None
         self._grading: Grading | None = None
         self.is_over = False  # once the result is shown
         self._about: MatchMessage | None = None
@@ -252,7 +253,7 @@ class MatchScene(Scene, Generic[GameView]):
         self.is_over, replay = True, saver.ending["replay"]
         is_glad = self.watching or self.about["seat"] in replay["winners"]
         self.app.speaker.effect("win" if is_glad else "lose")
-        again = (lambda: self.play_again(replay)) if self.setup or self.on_rematch else None
+        again = functools.partial(self.play_again, replay)
         self.show(lambda: draw_result(self, self.outcome(replay), saver, again, self._review))
 
     def _review(self) -> None:
@@ -262,9 +263,9 @@ class MatchScene(Scene, Generic[GameView]):
     def play_again(self, replay: ReplayData) -> None:
         if self.setup:
             self.app.replace(self.rematch(replace(self.setup, seed=None)))
-        elif self.on_rematch:
+        else:
+            self.on_rematch()
             self.app.pop()
-            self.on_rematch(replay)
 
     def rematch(self, setup: Setup) -> Scene:
         return type(self)(self.app, self.game, setup)

@@ -8,11 +8,13 @@ from pygame import FRect
 
 from kyuuri_env.app.online.messages import (
     Account,
+    Decline,
     Fill,
     Leave,
     PrivateRequest,
     PublicAccount,
     RankedRequest,
+    RematchSeats,
     RoomMessage,
     SeatRequest,
 )
@@ -20,11 +22,12 @@ from kyuuri_env.app.online.protocol import MAX_NAME, MAX_PASSWORD, RANKED_GAME
 from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.controls import Action
-from kyuuri_env.app.window.presentation import newest_games, presentation_of
+from kyuuri_env.app.window.presentation import presentation_of
 from kyuuri_env.app.window.server_session import ServerSession
 from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
+from kyuuri_env.match.factory import offered_games
 from kyuuri_env.render import decor
 from kyuuri_env.render.avatars import name_with_kind
 from kyuuri_env.render.canvas import rect_at
@@ -32,19 +35,30 @@ from kyuuri_env.render.game_words import title_of, versioned_title
 from kyuuri_env.render.labels import tag
 from kyuuri_env.render.theme import INDIGO, INK, MIDDLE, MIST, RED, SHADED_PAPER, SOFT_INK, Colour
 
-_LEADERS_SHOWN = 13
+_LEADERS_SHOWN, _USUAL_PLAYERS = 13, 4
 _LONGEST = {"url": 300, "name": MAX_NAME, "password": MAX_PASSWORD}
 
 
 class Online(Scene):
     def __init__(
-        self, app: App, url: str = "", name: str = "", request: SeatRequest | None = None
+        self,
+        app: App,
+        url: str = "",
+        name: str = "",
+        request: SeatRequest | None = None,
+        game_name: str = RANKED_GAME,
+        players: int | None = None,
     ) -> None:
-        """With a `url` and a name it signs in at once, and then makes the `request`."""
+        """With a `url` and a name it signs in at once, and then makes the `request`.
+
+        `game_name` and `players` are what a private room is offered for at first.
+        """
         super().__init__(app)
         self.url, self.name = url or self.settings["server"], name or self.settings["name"]
-        self._games = {game.name: game for game in newest_games()}
-        self.password, self._game_name, self._players, self._fill = "", RANKED_GAME, 4, "champion"
+        self._games = {game.name: game for game in offered_games()}
+        self._game_name, self._players = game_name, players or _USUAL_PLAYERS
+        self.password = request["password"] if request and request["type"] == "private" else ""
+        self._fill = "champion"
         self._request = request
         self._session: ServerSession | None = None
         if url and self.name:
@@ -55,7 +69,7 @@ class Online(Scene):
 
     def enter(self) -> None:
         if self._session:
-            self._session.refresh()
+            self._session.resume()
 
     def close(self) -> None:
         if self._session:
@@ -64,7 +78,7 @@ class Online(Scene):
     def update(self, now: float) -> None:
         if self._session:
             self._session.update()
-            self._request = None if self._session.account else self._request
+            self._request = self._session.request
 
     def draw(self) -> None:
         session = self._session
@@ -78,10 +92,14 @@ class Online(Scene):
         self._draw_private(session)
         self._draw_leaders(session.leaders)
         self._draw_problem(FRect(40, 730, 1200, 60), INK)
-        if session.waiting and session.waiting["type"] == "room":
-            self._draw_room(session, session.waiting)
-        elif session.waiting:
-            self._draw_waiting(session, session.waiting["type"])
+        if (waiting := session.waiting) is None:
+            return
+        if waiting["type"] != "room":
+            self._draw_waiting(session, waiting["type"])
+        elif "rematch" in waiting:
+            self._draw_rematch(session, waiting, waiting["rematch"])
+        else:
+            self._draw_room(session, waiting)
 
     def _draw_problem(self, rect: FRect, colour: Colour) -> bool:
         if problem := self._session and self._session.problem:
@@ -119,7 +137,7 @@ class Online(Scene):
         canvas.text(account["name"], (panel.centerx, 164), 24, width=540)
         canvas.text(standing, (panel.centerx, 200), 20, INDIGO, width=540)
         canvas.text(cost, (panel.centerx, 234), 19, SOFT_INK, width=540)
-        request = RankedRequest(type="ranked", game=self._games[RANKED_GAME].id)
+        request = RankedRequest(type="ranked", game=self._games[RANKED_GAME].full_id)
         ranked = functools.partial(session.send, request)
         self.ui.button("ranked", foot_of(panel, 1)[0], say("online.find"), ranked, style="primary")
 
@@ -132,7 +150,9 @@ class Online(Scene):
         game, row = self._games[self._game_name], FRect(54, 500, 542, 42)
         own = presentation_of(game).room_options
         options = own(self, row) if own else self._choose_players(game, row.inflate(-262, 0))
-        room = PrivateRequest(type="private", game=game.id, password=self.password, options=options)
+        room = PrivateRequest(
+            type="private", game=game.full_id, password=self.password, options=options
+        )
         ask = functools.partial(session.send, room)
         enter = ask if self.password.strip() else None
         self._text_field("password", FRect(54, 578, 542, 48), enter)
@@ -161,8 +181,8 @@ class Online(Scene):
             canvas.text(self._rank(leader), (1100, y), 19, INDIGO, width=90)
             canvas.text(f"{leader['rating']}", (1218, y), 20, align="right")
 
-    def _cancel_button(self, session: ServerSession, rect: FRect) -> None:
-        leave = functools.partial(session.send, Leave(type="leave"))
+    def _cancel_button(self, session: ServerSession, rect: FRect, message: Leave | Decline) -> None:
+        leave = functools.partial(session.send, message)
         self.ui.button("cancel", rect, self.say("common.cancel"), leave, keys=[pygame.K_ESCAPE])
 
     def _draw_waiting(self, session: ServerSession, state: str) -> None:
@@ -171,21 +191,36 @@ class Online(Scene):
         self.canvas.text(note, (MIDDLE, panel.top + 92), 18, SOFT_INK, width=600)
         self.canvas.picture(decor.CUCUMBER, (MIDDLE, panel.top + 138), 64, angle=-self.app.now / 5)
         if state == "queued":
-            self._cancel_button(session, foot_of(panel, 1)[0])
+            self._cancel_button(session, foot_of(panel, 1)[0], Leave(type="leave"))
+
+    def _draw_seats(self, title: str, room: RoomMessage, others: Sequence[str]) -> FRect:
+        """The room's dialog, with those who are in it, and then what is said of the other seats."""
+        names = [*room["players"], *others]
+        pitch, game = min(40, 480 / len(names)), versioned_title(room["game"], self.say)
+        panel = self.ui.dialog((720, 290 + pitch * len(names)), self.say(title, game=game))
+        for row, name in enumerate(names):
+            colour = INK if row < len(room["players"]) else SOFT_INK
+            at = (MIDDLE, panel.top + 106 + pitch * row)
+            self.canvas.text(name, at, min(22, 0.8 * pitch), colour, width=620)
+        return panel
+
+    def _draw_rematch(self, session: ServerSession, room: RoomMessage, seats: RematchSeats) -> None:
+        say = self.say
+        awaited = [
+            say("online.offline" if name in seats["offline"] else "online.awaited", name=name)
+            for name in seats["awaited"]
+        ]
+        policies = [name_with_kind(name, say) for name in seats["policies"]]
+        panel = self._draw_seats("online.rematch_room", room, [*awaited, *policies])
+        note = say("online.rematch_note")
+        self.canvas.text(note, (MIDDLE, panel.bottom - 134), 19, SOFT_INK, width=640)
+        self._cancel_button(session, foot_of(panel, 1)[0], Decline(type="decline", id=seats["id"]))
 
     def _draw_room(self, session: ServerSession, room: RoomMessage) -> None:
-        say, seats, names = self.say, room["options"]["num_players"], room["players"]
-        title = say("online.room", game=versioned_title(room["game"], say))
-        pitch = min(40, 480 / seats)
-        panel = self.ui.dialog((720, 290 + pitch * seats), title)
-        awaited = session.rematch.awaited(room) if session.rematch else []
-        empty = [say("online.awaited", name=each) for each in awaited]
-        for seat, name in enumerate([*names, *empty, *[say("online.empty_seat")] * seats][:seats]):
-            colour = INK if seat < len(names) else SOFT_INK
-            at = (MIDDLE, panel.top + 106 + pitch * seat)
-            self.canvas.text(name, at, min(22, 0.8 * pitch), colour, width=620)
+        say, empty = self.say, room["options"]["num_players"] - len(room["players"])
+        panel = self._draw_seats("online.room", room, [say("online.empty_seat")] * empty)
         cancel, fill = foot_of(panel, 2)
-        self._cancel_button(session, cancel)
+        self._cancel_button(session, cancel, Leave(type="leave"))
         below = rect_at((MIDDLE, panel.bottom - 134), (420, 46))
         if not room["host"]:
             self.canvas.text(say("online.guest"), below.center, 19, SOFT_INK, width=640)

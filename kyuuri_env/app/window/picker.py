@@ -15,7 +15,8 @@ from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.local_messages import Check
 from kyuuri_env.app.window.problems import Problem
 from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.game import Game, split_id
+from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import split_id
 from kyuuri_env.render.theme import RED, SOFT_INK
 
 _OFFERED, _MOST_LOOKED_AT, _LONGEST_PATH = 6, 500, 1024
@@ -65,7 +66,7 @@ class Picker:
 
     def _try(self, name: str) -> None:
         self._text, self._problem = name.strip().strip("\"'"), None
-        request = Check(type="check", policy=self._text, game=self._game.id)
+        request = Check(type="check", policy=self._text, game=self._game.full_id)
         self._check = self._scene.app.local_process.ask(request) if self._text else None
 
     def update(self) -> None:

@@ -13,9 +13,8 @@ from kyuuri_env.app.window.match_scene import MatchScene
 from kyuuri_env.app.window.paging import Paging
 from kyuuri_env.app.window.turn_scene import TurnScene
 from kyuuri_env.core.errors import InputError, shown
-from kyuuri_env.core.game import Game, split_id
+from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import resolved
-from kyuuri_env.core.registry import get_game, registered
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render import covers
 from kyuuri_env.render.canvas import Canvas
@@ -57,11 +56,3 @@ def presentation_of(game: Game) -> Presentation:
     if not isinstance(found, Presentation):
         raise InputError(f"the window of {game.id} must be a Presentation, not {shown(found)}")
     return found
-
-
-def newest_games() -> list[Game]:
-    """The games that the window offers: the newest version of each."""
-    versions: dict[str, list[str]] = {}
-    for game_id in registered():
-        versions.setdefault(split_id(game_id)[0], []).append(game_id)
-    return [get_game(max(ids, key=split_id)) for ids in versions.values()]

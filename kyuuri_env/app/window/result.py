@@ -79,7 +79,7 @@ def grading_line(say: Words, grading: Grading | None) -> str:
 
 
 def draw_result(
-    scene: Scene, outcome: Outcome, saver: ReplaySaver, again: Action | None, review: Action
+    scene: Scene, outcome: Outcome, saver: ReplaySaver, again: Action, review: Action
 ) -> None:
     say, ui = scene.say, scene.ui
     panel = ui.dialog((1000, 480), outcome.headline)

@@ -49,7 +49,7 @@ class Seating(GameMenu):
         self._paging.handle(event)
 
     def start(self, setup: Setup, *, essential: bool = False) -> None:
-        self.app.push(match_scene_for(self.app, self.game.id, setup, essential=essential))
+        self.app.push(match_scene_for(self.app, self.game.full_id, setup, essential=essential))
 
     def _place_rect(self, place: int) -> FRect:
         """Clockwise from the person, who sits at the bottom."""
@@ -89,7 +89,7 @@ class Seating(GameMenu):
     def _start(self, watching: bool) -> None:
         names = self._lineup(watching)
         options = {key: value for key, value in self.given.items() if key != "num_players"}
-        self.start(Setup(self.game.id, names, options, watching))
+        self.start(Setup(self.game.full_id, names, options, watching))
 
     def _avatar(self, name: str) -> Avatar:
         return avatar_of(name, self.say)

@@ -48,7 +48,7 @@ class KarutaFormat(MatchFormat):
     ) -> BodyPlayer:
         # Only the shipped opponents have habits. Anyone's own policy plays as it was trained.
         name = name_of(policy).partition("@")[0]
-        has_habits = game.version and name in resolved(game.checkpoints)
+        has_habits = name in resolved(game.checkpoints)
         return BodyPlayer(game, policy, rng, body, home_places_of(name) if has_habits else None)
 
     def play_back(

@@ -27,7 +27,8 @@ class Playback:
         self, app: App, path: Path, replay: Replay, fail: Callable[[Problem], object]
     ) -> None:
         self._app, self.path, self.replay, self._fail = app, path, replay, fail
-        self.drawing = drawing_of(get_game(replay.game_id))
+        self.game = get_game(replay.game_id)
+        self.drawing = drawing_of(self.game)
         self._animator = Animator(self.drawing, app.settings, app.speaker)
         self._asked: dict[int, Channel] = {}
         self._steps: dict[int, Steps] = {}

@@ -132,7 +132,8 @@ class Review(Scene):
         column.draw_column(self, playback, grading, frame)
         retry = (lambda: app.push(Retry(app, playback, decision.analysis))) if decision else None
         view = playback.steps[playback.step][0]
-        play_on = None if view["to_act"] is None else self._play_on
+        can_go_on = view["to_act"] is not None and playback.game.is_newest
+        play_on = self._play_on if can_go_on else None
         for (text, action, key), rect in zip(
             (("review.retry", retry, pygame.K_t), ("review.play_on", play_on, pygame.K_o)),
             row_of(2, column.BUTTONS, 8),
