@@ -42,7 +42,7 @@ TABLES = {
         "black_janken", ["search:20000", "champion"] * 2
     ),
     "Karuta, 25 cards, hard": Setup(
-        "karuta-v1",
+        "karuta",
         ["hard"],
         {"cards_per_side": 25},
         match_format=KarutaFormat(SyntheticReading(cadence="short")),

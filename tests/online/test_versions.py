@@ -48,7 +48,7 @@ def test_the_server_calls_a_game_with_one_version_by_its_bare_name(server, asked
 @pytest.mark.slow
 def test_a_program_that_names_bare_karuta_meets_a_window(server, window):
     window.app.push(Online(window.app, server.url, "Hana"))
-    window.until(lambda: "enter" in window.spots)
+    window.until(lambda: "password" in window.spots)
     window.type("password", "tea")
     window.click("enter")
     flags = ["--password", "tea", "--as", "easy", "--name", "Robo"]
@@ -67,7 +67,7 @@ def test_join_without_a_password_offers_the_game_that_it_names(server, window, k
 
     monkeypatch.setattr(launch, "join", join)
     kyuuri("join", server.url, "black_janken", "--players", 3, "--name", "Aoi")
-    window.until(lambda: "enter" in window.spots)
+    window.until(lambda: "password" in window.spots)
     window.type("password", "named")
     window.click("enter")
     window.until(lambda: "Waiting for players: Black Janken" in window.text)
