@@ -9,7 +9,7 @@ import secrets
 import numpy as np
 from numpy.typing import NDArray
 
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.compiled import jitable, wide, wrapping
 from kyuuri_env.core.errors import InputError, is_list, whole
 from kyuuri_env.core.types import Key, Seeds
 
@@ -22,7 +22,7 @@ _MIX_2 = np.uint64(0x94D049BB133111EB)
 _NEXT_GAME = 2**32  # Far above any stream that a game numbers.
 
 
-@jitable
+@wrapping
 def draw(key: Key, index: int) -> np.uint64:
     """64 random bits, which also serve as the key of a stream of their own.
 
@@ -30,7 +30,7 @@ def draw(key: Key, index: int) -> np.uint64:
         key: Such as `state.seed`.
         index: Which number of that key's stream. The same key and index give the same bits.
     """
-    bits = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GOLDEN
+    bits = np.uint64(key) + (np.uint64(wide(index)) + np.uint64(1)) * _GOLDEN
     bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
     bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
     return bits ^ (bits >> np.uint64(31))
@@ -43,7 +43,7 @@ def below(key: Key, index: int, limit: int) -> int:
     Args:
         key: Such as `state.seed`.
         index: Which number of that key's stream. Give each random choice its own.
-        limit: How many outcomes there are.
+        limit: How many outcomes there are, up to 2**32.
     """
     return wide((draw(key, index) >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
 
@@ -81,9 +81,7 @@ def next_seed(seed: Key) -> np.uint64:
 
 
 def next_seeds(seeds: Seeds) -> Seeds:
-    """`next_seed` from Python, where NumPy would warn of the intended overflow."""
-    with np.errstate(over="ignore"):
-        return np.asarray(next_seed(seeds))  # type: ignore[arg-type]
+    return np.asarray(next_seed(seeds))  # type: ignore[arg-type]
 
 
 def as_seed(seed: object) -> int:

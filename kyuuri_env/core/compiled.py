@@ -11,7 +11,7 @@ import numpy as np
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from kyuuri_env.core.compile_cache import disk_cache
 from kyuuri_env.core.compile_errors import blaming_the_rule
@@ -22,6 +22,9 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Compiled, `int()` leaves a record's int8 as narrow as it was. This widens it to 64 bits.
 wide = cast(Callable[[SupportsFloat], int], np.int64)
+
+UNCOMPILED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
+INLINED: Any = {"error_model": "numpy", "forceinline": True}
 
 _MARK = "_kyuuri_jitable"
 _registered = WeakSet[Callable[..., object]]()
@@ -37,10 +40,22 @@ def jitable(function: Function) -> Function:
             lets a debugger step through it.
     """
     if function not in _registered:
-        register_jitable(error_model="numpy", forceinline=True)(function)
+        register_jitable(**INLINED)(function)
         setattr(function, _MARK, True)
         _registered.add(function)
     return function
+
+
+def wrapping(function: Function) -> Function:
+    """As `jitable`, for arithmetic that overflows on purpose. Uncompiled, NumPy would warn."""
+
+    @functools.wraps(function)
+    def quietly(*arguments: object, **keywords: object) -> object:
+        with np.errstate(over="ignore"):
+            return function(*arguments, **keywords)
+
+    overload(quietly, strict=False, jit_options=INLINED)(lambda *_, **__: function)
+    return cast(Function, quietly)
 
 
 def is_jitable(function: object) -> bool:
@@ -53,7 +68,7 @@ def kernel(function: Function) -> Function:
     A kernel runs without reference counts, which are atomic and would make threads wait for each
     other. So it cannot allocate.
     """
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if UNCOMPILED:
         return function
     flags: dict[str, Any] = {"error_model": "numpy", "nogil": True, "_nrt": False}
     dispatcher: Any = numba.njit(**flags)(function)

@@ -111,6 +111,7 @@ class History:
         return recalled(self.game, self.view(seat), self.states, self.archive)
 
     def event_rows(self) -> NDArray[np.integer]:
+        self.game.events.check(self.states[0])
         return all_events(self.archive, self.states)
 
     def information_state(self, seat: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.errors import InputError, whole
+from kyuuri_env.core.errors import InputError, listed, shown, whole
 from kyuuri_env.core.types import Floats, State
 
 NOBODY = -1
@@ -32,10 +32,10 @@ def record_dtype(
         fields: As NumPy takes them: `("pot", "i2")` is a number, and `("cards", "i1", 3)` an array.
         seats: The most players that the game can have.
         rare: Fields that few steps touch. They are kept apart, which makes large batches quicker.
-        events: How many public events are kept, the most values in one, and their dtype.
+        events: How many public events are kept, the most values in one, and their dtype,
+            which is one of whole numbers.
     """
     seats = whole("seats", seats, 1, 127)
-    kept, values, kind = events
     common: list[Field] = [
         ("seed", "u8"),
         ("players", "i8"),  # 64 bits, so that a loop over the seats counts in one type
@@ -50,13 +50,24 @@ def record_dtype(
         (FIRST_RARE_FIELD, "f4", (seats,)),
         ("variant", "i4"),
         *rare,
-        ("events", kind, (kept, 1 + values)),
+        ("event_misfit", "f8", (3,)),  # see `log`
+        _ring_of(events),
     ]
     every = [*common, *fields, *last]
     for field in (*fields, *rare):
         _check_field(field, [each[0] for each in every])
     # As an np.record, its fields read as attributes in uncompiled code too.
     return cast("np.dtype[np.record]", np.dtype((np.record, np.dtype(every, align=True))))
+
+
+def _ring_of(events: object) -> Field:
+    kept, values, kind = listed("events", events, 3, 3)
+    if np.dtype(kind).kind not in "iu":
+        raise InputError(
+            f"events hold whole numbers, so their dtype must be one such as 'i2', not {shown(kind)}"
+        )
+    kept = whole("the number of events kept", kept, 1, 10**6)
+    return "events", kind, (kept, 1 + whole("the most values in an event", values, 1, 1000))
 
 
 def _check_field(field: Field, names: list[str]) -> None:
@@ -161,16 +172,25 @@ def finish(state: State) -> None:
 
 
 @jitable
+def truncated_share(players: int) -> float:
+    """Each seat's share when nobody has won in time. Alone, that is a loss."""
+    return 1 / players if players > 1 else 0.0
+
+
+@jitable
 def truncate(state: State) -> None:
-    """Stops an episode that has gone on too long. It has no winner, and pays nothing.
+    """Stops an episode that has gone on too long. It has no winner.
+
+    Several players share the win evenly, and are paid nothing. A player who is alone has lost.
 
     Args:
         state: The game's record.
     """
     for seat in range(state.players):
-        state.shares[seat] = 1
-    state.truncated = True
-    _end(state)
+        state.shares[seat] = truncated_share(state.players)
+    state.truncated, state.to_act = True, NOBODY
+    if state.players == 1:  # Even shares are worth 0, but would pay their rounding error.
+        finish(state)
 
 
 @jitable

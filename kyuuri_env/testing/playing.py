@@ -19,6 +19,7 @@ from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import Bools, Floats, Mask, View
 
 _MOVES_LISTED = 40
+_TOO_NARROW = " Give the field a wider dtype in record_dtype, or compute with wide(field)."
 _OUR_FOLDERS = [Path(__file__).parent, Path(__file__).parents[1] / "core"]
 
 
@@ -98,8 +99,7 @@ def features_at(layout: Layout, marked: Bools) -> str:
 def blaming_the_line() -> Iterator[None]:
     """Turns an exception in the game's own code into a fault that names the line."""
     try:
-        with np.errstate(over="ignore"):  # The random streams wrap on purpose.
-            yield
+        yield
     except (Fault, RuleError):
         raise
     except Exception as error:
@@ -111,7 +111,7 @@ def blaming_the_line() -> Iterator[None]:
         if isinstance(error, IndexError):
             cause = "an index is out of range"
         source = linecache.getline(last.filename, last.lineno or 0).strip()
-        advice = " Widen a small field with wide()." * isinstance(error, OverflowError)
+        advice = _TOO_NARROW if isinstance(error, OverflowError) else ""
         raise Fault(
             f'{cause} in `{last.name}` ("{last.filename}", line {last.lineno}):\n'
             f"    {source}\n{error}.{advice}"
