@@ -1,31 +1,35 @@
 """Our games and their histories, as OpenSpiel's games and states."""
 
-import dataclasses
 from collections.abc import Callable
 
 import pyspiel
 
-from kyuuri_env.core.errors import InputError, shown, whole
+from kyuuri_env.core.errors import InputError, RuleError, shown, whole
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.history import History
-from kyuuri_env.core.options import Options
 from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.types import OptionValues
-from kyuuri_env.openspiel.observer import Observer
-
-_ROUNDING = 1e-4  # Rewards are summed in float32.
+from kyuuri_env.openspiel.description import (
+    ROUNDING,
+    default_parameters,
+    info_of,
+    parse_parameters,
+    type_of,
+)
+from kyuuri_env.openspiel.observer import Observer, observer_of
 
 
 def register_with_openspiel(game: Game) -> None:
-    if game.extensive_form and not game.simultaneous and not game.match:
-        # A class, since OpenSpiel crashes at exit if it holds the last reference to a function.
-        pyspiel.register_game(_type_of(game), type("Game", (SpielGame,), {"ours": game}))
+    for name in (game.full_id, game.name) if game.is_newest else (game.full_id,):
+        # Even without an extensive form, it must take its name from the game that it replaces.
+        if game.extensive_form or f"python_{name}" in pyspiel.registered_names():
+            # A class, since OpenSpiel crashes at exit if it holds the last reference to a function.
+            pyspiel.register_game(type_of(game, name), type("Game", (SpielGame,), {"ours": game}))
 
 
-def load_spiel_game(game: Game, options: OptionValues) -> "SpielGame":
-    loaded: SpielGame = pyspiel.load_game(
-        f"python_{game.id}", _parameters(game.options.parse(options))
-    )
+def load_spiel_game(game: Game, parameters: OptionValues) -> "SpielGame":
+    known = {name: parameters[name] for name in default_parameters(game) if name in parameters}
+    loaded: SpielGame = pyspiel.load_game(f"python_{game.full_id}", known)
     return loaded
 
 
@@ -37,55 +41,18 @@ def checked_game(game: object) -> "SpielGame":
     return game
 
 
-def _parameters(options: Options) -> OptionValues:
-    """OpenSpiel has no place for an option that is a tuple or None."""
-    values = dataclasses.asdict(options)
-    return {name: each for name, each in values.items() if isinstance(each, int | float | str)}
-
-
-def _type_of(game: Game) -> pyspiel.GameType:
-    kinds, players = pyspiel.GameType, game.options.PLAYERS
-    chance = kinds.ChanceMode
-    return pyspiel.GameType(
-        short_name=f"python_{game.id}",
-        long_name=game.title or game.name,
-        dynamics=kinds.Dynamics.SEQUENTIAL,
-        chance_mode=chance.EXPLICIT_STOCHASTIC if game.has_chance else chance.DETERMINISTIC,
-        information=kinds.Information.IMPERFECT_INFORMATION,
-        utility=kinds.Utility.ZERO_SUM if players[0] > 1 else kinds.Utility.GENERAL_SUM,
-        reward_model=kinds.RewardModel.TERMINAL,
-        max_num_players=players[-1],
-        min_num_players=players[0],
-        provides_information_state_string=True,
-        provides_information_state_tensor=True,
-        provides_observation_string=True,
-        provides_observation_tensor=True,
-        parameter_specification=_parameters(game.options.parse({})),
-    )
-
-
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     ours: Game
 
     def __init__(self, parameters: OptionValues | None = None) -> None:
         game = self.ours
-        options = game.options.parse(parameters or {})
-        limits = game.form.limits(options)
-        most = limits.dense_reward + _ROUNDING if options.reward == "dense" else 1.0
-        about = pyspiel.GameInfo(
-            num_distinct_actions=len(game.actions),
-            max_chance_outcomes=limits.outcomes,
-            num_players=options.num_players,
-            min_utility=-most,
-            max_utility=most,
-            utility_sum=0.0 if game.options.PLAYERS[0] > 1 else None,
-            max_game_length=limits.steps,
-        )
-        super().__init__(_type_of(game), about, dict(parameters or {}))
-        self.root = History.root(game, options)
+        options, parameters = parse_parameters(game, parameters or {})
+        root = History.root(game, options)
+        super().__init__(type_of(game, game.id, root), info_of(game, options), parameters)
+        self.root = root
 
     def __reduce__(self) -> tuple[object, ...]:
-        return load_spiel_game, (self.ours, self.root.options.as_dict())
+        return load_spiel_game, (self.ours, self.get_parameters())
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -98,8 +65,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
     def make_py_observer(
         self, kind: pyspiel.IIGObservationType | None = None, parameters: object = None
-    ) -> Observer:
-        return Observer(self.root, kind, parameters)
+    ) -> Observer | None:
+        return observer_of(self.root, kind, parameters)
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -123,6 +90,11 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             return [0.0] * self.node.options.num_players
         returns = self.node.returns()
         if len(returns) > 1:  # OpenSpiel wants them to sum to zero in float64.
+            if abs(returns.sum()) > ROUNDING * max(abs(returns).max(), 1):
+                raise RuleError(
+                    f"{self.node.game.id} pays {returns.tolist()}, which is not zero-sum;"
+                    " check_game finds the cause"
+                )
             returns[returns.argmin()] -= returns.sum()
         return list(returns.tolist())
 

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 import pyspiel
 
-from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.errors import InputError, shown, whole
 from kyuuri_env.core.history import History
 
 _PER_EVENT_VALUE = 1 / 16  # Seats, cards and scores so lie near the range of other features.
@@ -16,21 +16,25 @@ class _State(Protocol):
     node: History
 
 
+def observer_of(root: History, kind: object, parameters: object) -> "Observer | None":
+    """None for any kind but one seat's own, which is how OpenSpiel says that a game lacks it."""
+    if not isinstance(kind, pyspiel.IIGObservationType):
+        # Without a kind, OpenSpiel's C++ passes the parameters first.
+        kind, parameters = pyspiel.IIGObservationType(perfect_recall=False), kind or parameters
+    if parameters:
+        raise InputError(f"an observation takes no parameters, not {shown(parameters)}")
+    is_a_seats = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+    return Observer(root, kind.perfect_recall) if is_a_seats else None
+
+
 class Observer:
     """The tensor holds the seat and its observation, and with perfect recall also every event.
 
     While chance draws, a seat sees what it saw before the last move.
     """
 
-    def __init__(
-        self, root: History, kind: pyspiel.IIGObservationType | None, parameters: object
-    ) -> None:
-        is_a_seats = not kind or (
-            kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
-        )
-        if parameters or not is_a_seats:
-            raise InputError("only one seat's own observation and information state are offered")
-        game, self._recalls = root.game, bool(kind and kind.perfect_recall)
+    def __init__(self, root: History, recalls: bool) -> None:
+        game, self._recalls, self._players = root.game, recalls, root.options.num_players
         shapes: dict[str, tuple[int, ...]] = {
             "seat": (root.options.num_players,),
             "observation": (game.observation.size,),
@@ -44,6 +48,7 @@ class Observer:
         self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
 
     def set_from(self, state: _State, seat: int) -> None:
+        seat = whole("the player", seat, 0, self._players - 1)
         self.tensor.fill(0)
         self.dict["seat"][seat] = 1
         if not (node := _last_seen(state.node)):
@@ -53,11 +58,12 @@ class Observer:
             rows, kinds = node.event_rows(), len(node.game.events.kinds)
             self.dict["events"][np.arange(len(rows)), rows[:, 0]] = 1
             values = np.array([len(each) for each in node.game.events.kinds.values()])
-            # In a ring, the columns that an event does not use hold an older one's values.
+            # Only the declared values are in a view, and so public.
             is_used = np.arange(rows.shape[1] - 1) < values[rows[:, :1]]
             self.dict["events"][: len(rows), kinds:] = rows[:, 1:] * is_used * _PER_EVENT_VALUE
 
     def string_from(self, state: _State, seat: int) -> str:
+        seat = whole("the player", seat, 0, self._players - 1)
         if not (node := _last_seen(state.node)):
             return f"seat {seat} waits for the deal"
         seen = node.information_state(seat) if self._recalls else node.game.text_of(node.view(seat))

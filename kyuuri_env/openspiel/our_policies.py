@@ -1,6 +1,7 @@
 """Our policies as OpenSpiel's policies and bots."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 import pyspiel
@@ -52,7 +53,8 @@ class _Policy(SpielPolicy):  # type: ignore[misc]
     def action_probabilities(
         self, state: SpielState, player_id: int | None = None
     ) -> dict[int, float]:
-        node, episode = _decision(state), new_episodes(1)
+        state = _decision(self.game, state)
+        node, episode = state.node, new_episodes(1)
         try:
             for each in (*_earlier_decisions(state, 0, needs_episodes(self._policy)), node):
                 [chances] = ask_behaviour(self._policy, node.game, _question(each, episode))
@@ -64,6 +66,7 @@ class _Policy(SpielPolicy):  # type: ignore[misc]
 class _Bot(pyspiel.Bot):  # type: ignore[misc]
     def __init__(self, game: SpielGame, policy: Opponent, seed: int) -> None:
         super().__init__()
+        self._game = game
         self._policy, self._rng = pool_of([policy], game.ours)[0], np.random.default_rng(seed)
         # By seat: its episode's number, and the history at its last decision.
         self._episodes: dict[int, tuple[Seeds, list[int]]] = {}
@@ -76,7 +79,8 @@ class _Bot(pyspiel.Bot):  # type: ignore[misc]
         self.restart()
 
     def step(self, state: SpielState) -> int:
-        node, steps = _decision(state), state.history()
+        state = _decision(self._game, state)
+        node, steps = state.node, state.history()
         episode, seen = self._episodes.get(node.to_act) or (None, steps)
         since = len(seen) + 1
         if episode is None or len(seen) >= len(steps) or steps[: len(seen)] != seen:
@@ -89,10 +93,14 @@ class _Bot(pyspiel.Bot):  # type: ignore[misc]
         return int(action)
 
 
-def _decision(state: SpielState) -> History:
-    if not isinstance(state, SpielState) or state.current_player() < 0:
-        raise InputError("a policy needs a state of its own game, in which a seat is to act")
-    return state.node
+def _decision(game: SpielGame, state: pyspiel.State) -> SpielState:
+    is_theirs = isinstance(state, pyspiel.State) and not isinstance(state, SpielState)
+    if is_theirs and str(state.get_game()) == f"cached_tree(game={game})":
+        state = game.state_after(state.history())
+    is_deciding = isinstance(state, SpielState) and state.current_player() >= 0
+    if is_deciding and state.node.game.full_id == game.ours.full_id:
+        return cast(SpielState, state)
+    raise InputError("a policy needs a state of its own game, in which a seat is to act")
 
 
 def _earlier_decisions(state: SpielState, since: int, wanted: bool) -> Iterator[History]:

@@ -1,4 +1,4 @@
-"""OpenSpiel's policies and bots as our policies."""
+"""OpenSpiel's policies, bots and RL agents as our policies."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -13,31 +13,40 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.types import Floats, Ints, Mask, View
 from kyuuri_env.openspiel.game import SpielGame, SpielState, checked_game
+from kyuuri_env.openspiel.their_agents import AgentPolicy, is_agent
 
 Histories = Sequence[tuple[View, list[int]]]
 
 
 def from_openspiel(game: object, player: object, name: str | None = None) -> Policy:
-    """An OpenSpiel policy or bot as one of our policies, for `evaluate` and wherever else.
+    """An OpenSpiel policy, bot or RL agent as one of our policies, for `evaluate` and elsewhere.
 
     It is shown a state in which all that its seat cannot know has been drawn afresh. A bot must
-    decide from that state alone, since it is asked about many episodes in turn.
+    decide from that state alone, since it is asked about many episodes in turn. An agent
+    plays as in evaluation, and does not learn.
 
     Args:
         game: The OpenSpiel game that it plays, such as `pyspiel.load_game("python_kyuuri")`.
-        player: A policy, a bot, or a list with one of either kind for each seat.
+        player: A policy, a bot, an agent, or a list with one for each seat.
         name: What results call it. By default, the name of its class.
     """
     loaded = checked_game(game)
     seats = loaded.num_players()
     by_seat = listed("player", player, seats, seats) if is_list(player) else [player] * seats
     name = name or type(by_seat[0]).__name__
+    by_seat = [
+        AgentPolicy(loaded, each, seat) if is_agent(each) else each
+        for seat, each in enumerate(by_seat)
+    ]
     if all(hasattr(each, "action_probabilities") for each in by_seat):
         return _FromPolicies(loaded, by_seat, name)
     if all(hasattr(each, "step") for each in by_seat):
         _check_bots(by_seat, is_list(player))
         return _FromBots(loaded, by_seat, name)
-    raise InputError(f"give an OpenSpiel policy or bot, not {shown(player)}")
+    raise InputError(
+        "give an OpenSpiel policy, bot or RL agent, or a list of only bots or of no bots,"
+        f" not {shown(player)}"
+    )
 
 
 def _check_bots(bots: list[Any], has_one_a_seat: bool) -> None:

@@ -9,7 +9,9 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.explicit_chance import Outcomes
 from kyuuri_env.core.history import History
 from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.rules import nothing_to_resample
 from kyuuri_env.core.table import Table
+from kyuuri_env.core.unseen import unseen_step
 from kyuuri_env.testing.playing import Fault, Perception, Position, episode, random_positions
 
 _POSITIONS_BETWEEN_REPLAYS = 7
@@ -20,6 +22,17 @@ def check_all(table: Table, count: int, seed: int) -> None:
     _check_information_states(table, count, seed)
     _check_histories(table, count, seed)
     _check_probabilities(table, 2 * count, seed)
+    if table.game.rules.resample is nothing_to_resample:
+        _check_no_draw_is_hidden(table)
+
+
+def _check_no_draw_is_hidden(table: Table) -> None:
+    node = unseen_step(History.root(table.game, table.options))
+    if node and node.next_card:
+        raise Fault(
+            "`chance` draws something that the next seat's view does not show, and the game has no"
+            " `resample`, so search would see it. Show it, or redraw it in `resample`."
+        )
 
 
 def _check_information_states(table: Table, count: int, seed: int) -> None:

@@ -94,7 +94,10 @@ def check_seeds(table: Table, seed: int) -> None:
             " random number from state.seed, with below, uniform or shuffle, and not np.random."
         )
     others = itertools.islice(itertools.count(seed + 1), _SEEDS_TRIED)
-    if table.game.has_chance and all(played(each) == first for each in others):
+    seeds_differ = any(played(each) != first for each in others)
+    if seeds_differ and not table.game.has_chance:
+        raise Fault("it declares has_chance=False, but other seeds give other games.")
+    if table.game.has_chance and not seeds_differ:
         raise Fault(
             f"the seed is ignored: {_SEEDS_TRIED} seeds all give the same game. Deal from"
             " state.seed, or declare Game(has_chance=False)."
