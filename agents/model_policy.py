@@ -7,13 +7,7 @@ import torch
 from torch import nn
 
 from kyuuri_agents.trained import ModelArchitecture, TrainedPolicy
-from kyuuri_agents.user_model import (
-    as_stored,
-    build_model,
-    initial_state,
-    is_recurrent,
-    load_weights,
-)
+from kyuuri_agents.user_model import as_stored, build_model, initial_state, is_recurrent, not_finite
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import Floats, Mask, Seeds
 
@@ -27,8 +21,8 @@ class ModelPolicy(TrainedPolicy[ModelArchitecture]):
     _states: dict[int, Floats] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "model", build_model(self.game, self.architecture))
-        load_weights(self.model, self.weights, self.architecture.model)
+        model = build_model(self.game, self.architecture, weights=self.weights)
+        object.__setattr__(self, "model", model)
 
     def __getstate__(self) -> dict[str, object]:
         """Without the module, whose class another process may not be able to import."""
@@ -57,7 +51,8 @@ class ModelPolicy(TrainedPolicy[ModelArchitecture]):
             found = self._recall(seen, mask, episodes) if self.needs_episodes else self.model(seen)
         logits: Floats = found.float().numpy()
         if not np.isfinite(logits[mask != 0]).all():
-            raise InputError(f"policy {self.name} gives logits that are not finite")
+            fault = f"policy {self.name} logits that are"
+            raise not_finite(self.architecture.model, self.model, fault)
         return logits
 
     def _recall(self, seen: torch.Tensor, mask: Mask, episodes: Seeds | None) -> torch.Tensor:

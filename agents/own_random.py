@@ -1,8 +1,12 @@
 """Gives torch code a generator of its own, where it would draw from the one that threads share."""
 
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+import random
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.overrides import TorchFunctionMode
 
@@ -11,6 +15,7 @@ _RANDOM = {
     *(torch.rand, torch.randn, torch.randint, torch.randperm, torch.normal, torch.multinomial),
     *(torch.Tensor.normal_, torch.Tensor.uniform_, torch.Tensor.bernoulli_),
 }
+_SEEDING = threading.RLock()
 
 
 class OwnRandom(TorchFunctionMode):
@@ -42,3 +47,20 @@ class OwnRandom(TorchFunctionMode):
         if device not in self._generators:
             self._generators[device] = torch.Generator(device).manual_seed(self._seed)
         return self._generators[device]
+
+
+@contextlib.contextmanager
+def shared_generators_seeded(seed: int) -> Iterator[None]:
+    """For draws that `OwnRandom` cannot reach. Python, NumPy and torch get their states back."""
+    with _SEEDING, torch.random.fork_rng(devices=[]):
+        python, numpy = random.getstate(), np.random.get_state()
+        # Not the seed itself, or torch would draw the same numbers here as from `OwnRandom`.
+        number = int(np.random.default_rng(seed).integers(2**32))
+        random.seed(number)
+        np.random.seed(number)
+        torch.default_generator.manual_seed(number)
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)

@@ -30,7 +30,13 @@ def write_tensors(
 ) -> None:
     text = json.dumps({"format": kind, "format_version": version, **header})
     arrays = {name: np.require(tensor, requirements="C") for name, tensor in tensors.items()}
-    write_atomically(path, save(arrays, {_HEADER_KEY: text}))
+    content = save(arrays, {_HEADER_KEY: text})
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(
+            f"{path} would take {len(content) / 2**30:.1f} GiB, and could not be read back, since"
+            f" the limit is {MAX_FILE_BYTES // 2**30} GiB: use a smaller model, or fewer snapshots"
+        )
+    write_atomically(path, content)
 
 
 def read_tensors(path: Path, kind: str, newest: int) -> tuple[StoredHeader, Tensors]:

@@ -1,12 +1,15 @@
-"""Builds a registered model, and checks that it keeps the contract."""
+"""Builds a registered model, with the inputs and outputs that the contract asks for."""
 
-from collections.abc import Mapping
+import traceback
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from kyuuri_agents.loose_parts import move, register_layers, register_tensors
 from kyuuri_agents.models import ModelSpec, factory_of
 from kyuuri_agents.own_random import OwnRandom
 from kyuuri_agents.tensor_file import Tensors
@@ -15,6 +18,8 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 
 _TRIAL_ROWS = (3, 1)  # A stray squeeze() shows only with one.
+_OTHER_FLOATS = {torch.float16, torch.bfloat16, torch.float64}
+_RUNAWAY_WEIGHT = 100  # Sound training leaves every weight far below this.
 
 
 def is_recurrent(model: nn.Module) -> bool:
@@ -23,30 +28,74 @@ def is_recurrent(model: nn.Module) -> bool:
 
 def initial_state(model: Any, count: int, device: torch.device) -> Tensor:
     state: Tensor = model.initial_state(count)
-    return state.to(device)
+    # As from `torch.zeros`, where the program's default dtype is not the model's.
+    is_foreign = state.dtype in _OTHER_FLOATS and state.dtype not in _dtypes(model)
+    return state.to(device, torch.float32 if is_foreign else None)
 
 
-def build_model(game: Game, architecture: ModelArchitecture, seed: int = 0) -> nn.Module:
+def build_model(
+    game: Game,
+    architecture: ModelArchitecture,
+    seed: int = 0,
+    weights: Mapping[str, Any] | None = None,
+) -> nn.Module:
     """In evaluation mode for good, since PPO must meet the same probabilities that played."""
     layout, name = game.observation, architecture.model
     spec = ModelSpec(layout.size, len(game.actions), game.id, layout, architecture.hidden)
-    with OwnRandom(seed):
-        model = factory_of(name)(spec)
-        if not isinstance(model, nn.Module):
-            raise InputError(f"the model {name} is a {type(model).__name__}, not a torch.nn.Module")
-        model.eval()
-        for rows in _TRIAL_ROWS:  # This also gives lazy layers their weights.
-            if fault := _fault_in_trial(model, spec, rows):
-                raise InputError(f"the model {name} {fault}")
+    faults = []
+    # A model that casts its own tensors may run only in the dtype that it was made in.
+    for adapt in (_to_float32, lambda model: None, _cast_inputs):
+        with OwnRandom(seed):
+            model = factory_of(name)(spec)
+            if not isinstance(model, nn.Module):
+                kind = type(model).__name__
+                raise InputError(f"the model {name} is a {kind}, not a torch.nn.Module")
+            added, is_float32 = register_layers(model), not _dtypes(model) & _OTHER_FLOATS
+            adapt(model.eval())
+            faults.append(_fault_in_trials(model, spec))
+        if is_float32 or not faults[-1]:
+            break
+    if faults[-1]:
+        raise InputError(f"the model {name} {faults[0]}")
     for each in model.modules():
         if isinstance(each, nn.RNNBase):  # cuDNN gives their gradients only in training mode.
             each.train().dropout = 0
+    if weights is not None:
+        register_tensors(model, set(weights))
+        load_weights(model, weights, name, optional=added)  # Earlier releases did not save those.
     return model
+
+
+def _dtypes(model: nn.Module) -> set[torch.dtype]:
+    return {each.dtype for each in (*model.parameters(), *model.buffers())}
+
+
+def _to_float32(model: nn.Module) -> None:
+    move(model, torch.device("cpu"), torch.float32)
+
+
+def _cast_inputs(model: nn.Module) -> None:
+    dtype = min(_dtypes(model) & _OTHER_FLOATS, key=str)
+    if not isinstance(model, torch.jit.ScriptModule):  # It takes no hooks.
+        model.register_forward_pre_hook(lambda _, inputs: tuple(each.to(dtype) for each in inputs))
+
+
+def _fault_in_trials(model: nn.Module, spec: ModelSpec) -> str | None:
+    """These also give lazy layers their weights."""
+    for rows in _TRIAL_ROWS:
+        try:
+            if fault := _fault_in_trial(model, spec, rows):
+                return fault
+        except Exception as error:
+            cure = batch_norm_cure(model) or "It must take float32 observations, for any B"
+            shape = [rows, spec.observation_size]
+            return f"fails on observations {shape}, {described_error(error)}. {cure}"
+    return None
 
 
 @torch.no_grad()
 def _fault_in_trial(model: Any, spec: ModelSpec, rows: int) -> str | None:
-    observation = torch.zeros(rows, spec.observation_size)
+    observation = torch.zeros(rows, spec.observation_size, dtype=torch.float32)
     if is_recurrent(model):
         state = model.initial_state(rows)
         if not isinstance(state, Tensor) or state.shape[:1] != (rows,):
@@ -54,7 +103,7 @@ def _fault_in_trial(model: Any, spec: ModelSpec, rows: int) -> str | None:
                 f"must give one tensor [B, ...] as initial_state(B), but for B = {rows} it"
                 f" gives {_described(state)}. Join several, such as an LSTM's, with torch.stack"
             )
-        result = model(observation, state)
+        result = model(observation, initial_state(model, rows, observation.device))
         if not isinstance(result, tuple | list) or len(result) != 2:
             return f"has initial_state, so it must return (logits, state), not {_described(result)}"
         logits, after = result
@@ -68,6 +117,43 @@ def _fault_in_trial(model: Any, spec: ModelSpec, rows: int) -> str | None:
             f" {_described(logits)}. The trainer brings the critic"
         )
     return None
+
+
+def batch_norm_cure(model: nn.Module) -> str | None:
+    """If a layer may normalize each position by the others in its batch."""
+    for path, layer in model.named_modules():
+        kind = getattr(layer, "original_name", type(layer).__name__)  # TorchScript keeps it there.
+        if "BatchNorm" in kind and getattr(layer, "running_mean", None) is None:
+            return f"Give the {kind} {path} track_running_stats=True, or use nn.LayerNorm"
+        if "BatchNorm" in kind and isinstance(layer, torch.jit.TracedModule):
+            return f"The {kind} {path} keeps the mode that it was traced in: trace after .eval()"
+    return None
+
+
+def not_finite(name: str, model: nn.Module, fault: str) -> InputError:
+    """The learning rate is blamed only if the weights have run away."""
+    trained = [each for each in model.parameters() if each.requires_grad and each.numel()]
+    largest = max((float(each.detach().abs().max()) for each in trained), default=0)
+    cure = (
+        "Look in it for a sqrt, log, exp, power or division that can be out of range, also in a"
+        " branch that torch.where does not take"
+        if largest < _RUNAWAY_WEIGHT
+        else f"Its weights have reached {largest:.3g}: train it again with a lower learning rate"
+    )
+    return InputError(f"the model {name} gives {fault} not finite. {cure}")
+
+
+def described_error(error: Exception) -> str:
+    """In one line, with the place in the user's code, since a command shows no traceback."""
+    libraries = Path(torch.__file__).parent, Path(__file__).parent
+    places = [
+        f"in line {frame.lineno} of {Path(frame.filename).name}, "
+        for frame in traceback.extract_tb(error.__traceback__)[1:]
+        if not any(map(Path(frame.filename).is_relative_to, libraries))
+    ]
+    lines = str(error).strip().splitlines() or [""]
+    cause = lines[-1 if "TorchScript" in lines[0] else 0]
+    return f"{''.join(places[-1:])}with {type(error).__name__}: {cause.rstrip('.')}"
 
 
 def _described(value: object) -> str:
@@ -86,13 +172,15 @@ def as_stored(tensor: Tensor) -> Any:
     return plain.cpu().numpy().copy()
 
 
-def load_weights(model: nn.Module, weights: Mapping[str, Any], name: str) -> None:
-    have = {key: tuple(each.shape) for key, each in model.state_dict().items()}
+def load_weights(
+    model: nn.Module, weights: Mapping[str, Any], name: str, optional: Collection[str] = ()
+) -> None:
+    have = {key: tuple(np.shape(each)) for key, each in model.state_dict().items()}
     given = {key: np.shape(each) for key, each in weights.items()}
-    for key in sorted(have.keys() | given.keys()):
+    for key in sorted(have.keys() - optional | given.keys()):
         if have.get(key) != given.get(key):
             raise InputError(
                 f"its tensors do not fit the model {name} as that is now registered: {key} is"
                 f" {given.get(key, 'missing')} here, and {have.get(key, 'missing')} in the model"
             )
-    model.load_state_dict({key: torch.tensor(each) for key, each in weights.items()})
+    model.load_state_dict({key: torch.tensor(each) for key, each in weights.items()}, strict=False)

@@ -97,8 +97,10 @@ def lambda_returns(
         2, places
     )  # By seat, which unlike the place stays put from step to step.
 
-    discounts = torch.where(seats == to_act, gamma, 1.0) * ~rollout.done[:, :, None]
-    traces = torch.where(rollout.own, config.gae_lambda ** (1 / rollout.learners_seats), 1.0)
+    discounts = torch.where(seats == to_act, gamma, values.new_ones(())) * ~rollout.done[:, :, None]
+    traces = torch.where(
+        rollout.own, config.gae_lambda ** (1 / rollout.learners_seats.float()), 1.0
+    )
     paid = rewards[1:]
     if config.bootstrap:  # How a truncated game would have gone on is unknown: its value stands.
         paid = torch.where(rollout.truncated[1:, :, None], values[:-1], paid)

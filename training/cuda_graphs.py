@@ -1,5 +1,6 @@
 """Replays many small GPU operations as one, since launching each takes longer than it runs."""
 
+import gc
 from collections.abc import Callable
 
 import torch
@@ -25,6 +26,8 @@ class Graphed:
                 torch.cuda.current_stream().wait_stream(self._stream)
                 return
             if self._calls == _PLAIN_CALLS + 1:
+                # A dead graph that the collector destroyed during this capture would ruin it.
+                gc.collect()
                 with torch.cuda.graph(self._graph, stream=self._stream):
                     self._work()
             self._graph.replay()

@@ -9,6 +9,7 @@ import torch
 from llvmlite.binding import get_host_cpu_features
 
 from kyuuri_agents.models import MLP
+from kyuuri_env.core.cuda.launcher import Launcher
 from kyuuri_env.core.errors import InputError
 from kyuuri_training import ranks
 from kyuuri_training.config import Config
@@ -24,15 +25,17 @@ def checked_device(name: str) -> torch.device:
         device = torch.device(name)
         if name == "cuda" and ranks.local_rank():
             device = torch.device("cuda", ranks.local_rank())
+        if device.type == "cuda":
+            device = Launcher(device).device  # It says what the games lack there.
         torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
+    except (InputError, RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"device {name!r} cannot be used here ({cause}); try cpu") from error
     return device
 
 
 def free_gpu_bytes(name: str) -> int:
-    return torch.cuda.mem_get_info(checked_device(name))[0]
+    return Launcher(checked_device(name)).free_bytes()
 
 
 def product_dtypes(config: Config, device: torch.device) -> tuple[torch.dtype, torch.dtype]:

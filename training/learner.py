@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from kyuuri_agents.checkpoint import AnyArchitecture, Trained, save_checkpoint, trained_policy
 from kyuuri_agents.tensor_file import Tensors
 from kyuuri_env.core.errors import InputError
@@ -56,9 +58,16 @@ class Learner(ABC):
 
 def check_fit(stored: Tensors, expected: Tensors) -> None:
     """Fused Adam reads its moments without looking, so look first."""
-    shapes = [
-        {name: (each.shape, each.dtype) for name, each in tensors.items()}
-        for tensors in (stored, expected)
-    ]
-    if shapes[0] != shapes[1]:
-        raise InputError("its networks do not fit the run's config.json")
+    for name in sorted(stored.keys() | expected.keys()):
+        ours, theirs = (
+            f"{each[name].dtype} {list(each[name].shape)}" if name in each else "missing"
+            for each in (stored, expected)
+        )
+        if ours != theirs:
+            raise InputError(
+                f"its networks do not fit the run's config.json: {name} is {ours} here, and"
+                f" {theirs} with those settings"
+            )
+        # A model may hold infinities on purpose, as in an attention mask.
+        if np.isfinite(expected[name]).all() and not np.isfinite(stored[name]).all():
+            raise InputError(f"it is damaged, since {name} is not finite")

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from kyuuri_training.config import Config
 from kyuuri_training.cuda_graphs import Graphed
+from kyuuri_training.model import running_sums
 from kyuuri_training.optimizer import Optimizer
 
 # Given some samples and their weights: the loss, and figures to report.
@@ -31,7 +32,7 @@ class Descent:
         device = optimizer.learning_rate.device
         self._generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
         self._samples = torch.zeros(0, dtype=torch.int64, device=device)
-        self._weights = torch.zeros(0, device=device)
+        self._weights = torch.zeros(0, dtype=torch.float32, device=device)
         self._totals: dict[str, Tensor] = {}
         self._step: Callable[[], None] = (
             Graphed(self._descend, device) if graphed else self._descend
@@ -75,6 +76,7 @@ def minibatches(priorities: Tensor, count: int, share: float, generator: torch.G
     wanted, grain = share * int(priorities.count_nonzero()) / count, math.ceil(largest / _SIZES)
     size = min(max(math.ceil(wanted / grain), 1) * grain, largest)
     order = torch.randperm(len(priorities), generator=generator, device=priorities.device)
-    ends = priorities[order].cumsum(dim=0)
-    points = (torch.arange(size * count, device=ends.device) + 0.5) * (ends[-1] / (size * count))
+    ends = running_sums(priorities[order])
+    middles = torch.arange(size * count, device=ends.device).float() + 0.5
+    points = middles * (ends[-1] / (size * count))
     return order[torch.searchsorted(ends, points).clamp(max=len(order) - 1)].view(size, count).T

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,19 +13,19 @@ from kyuuri_agents.models import MLP
 from kyuuri_agents.network import POINTER_GAIN, Architecture, NetworkPolicy, pointer_shape
 from kyuuri_agents.own_random import OwnRandom
 from kyuuri_agents.user_model import build_model, load_weights
-from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 
 ILLEGAL_LOGIT = -1e9  # Finite, so that 0 * log(0) in the entropy is 0.
 _VECTOR_WIDTH = 16
 _ROWS = 128
+_FIXED_POINT = 2**30
 
 
 class Perceptron(nn.Module):
     def __init__(self, sizes: Sequence[int], output_gain: float) -> None:
         super().__init__()
         self.sizes = list(sizes)
-        layers = [nn.Linear(inputs, outputs) for inputs, outputs in itertools.pairwise(sizes)]
+        layers = [nn.Linear(*pair, dtype=torch.float32) for pair in itertools.pairwise(sizes)]
         for layer in layers:
             nn.init.orthogonal_(layer.weight, output_gain if layer is layers[-1] else math.sqrt(2))
             nn.init.zeros_(layer.bias)
@@ -62,20 +63,20 @@ class Actor(Perceptron):
         return torch.cat([plain.float(), pointed.flatten(1)], dim=1)
 
 
-def new_actor(game: Game, architecture: AnyArchitecture, seed: int) -> nn.Module:
-    if isinstance(architecture, Architecture):
-        with OwnRandom(seed):
-            return Actor(game, architecture)
-    model = build_model(game, architecture, seed)
-    if not any(each.requires_grad for each in model.parameters()):
-        raise InputError(f"the model {architecture.model} has no parameters to train")
-    return model
+def new_actor(
+    game: Game, architecture: AnyArchitecture, seed: int, weights: Mapping[str, Any] | None
+) -> nn.Module:
+    if not isinstance(architecture, Architecture):
+        return build_model(game, architecture, seed, weights)
+    with OwnRandom(seed):
+        actor = Actor(game, architecture)
+    if weights:
+        load_weights(actor, weights, MLP)
+    return actor
 
 
 def actor_of(policy: NetworkPolicy) -> nn.Module:
-    actor = new_actor(policy.game, policy.architecture, seed=0)
-    load_weights(actor, policy.weights, MLP)
-    return actor
+    return new_actor(policy.game, policy.architecture, 0, policy.weights)
 
 
 def legal_logits(logits: Tensor, masks: Tensor) -> Tensor:
@@ -88,9 +89,18 @@ def legal_logits(logits: Tensor, masks: Tensor) -> Tensor:
 
 def sampled(chances: Tensor, masks: Tensor, points: Tensor) -> Tensor:
     """An action for each point in [0, 1). It is legal whatever the rounding, and even for NaN."""
-    below = chances.cumsum(dim=1)[:, : masks.shape[1]] * masks
+    below = running_sums(chances)[:, : masks.shape[1]] * masks
     reached = ~(below < (1 - points[:, None]) * below.amax(dim=1, keepdim=True))
     return (reached & masks).max(dim=1).indices
+
+
+def running_sums(values: Tensor) -> Tensor:
+    """Along the last dimension. A GPU adds in no fixed order, so there floats would not repeat."""
+    return values.cumsum(dim=-1) if values.device.type == "cpu" else fixed_point_sums(values)
+
+
+def fixed_point_sums(values: Tensor) -> Tensor:
+    return (values.nan_to_num() * _FIXED_POINT).long().cumsum(dim=-1).float() / _FIXED_POINT
 
 
 def in_round_numbers(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:

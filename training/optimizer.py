@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from kyuuri_agents.models import MLP
 from kyuuri_training import ranks
 from kyuuri_training.config import Config
 
@@ -11,24 +12,24 @@ _MOMENTUM, _NEGLIGIBLE = 0.9, 1e-8
 _NEWTON_SCHULZ_STEPS, _COEFFICIENTS = 5, (3.4445, -4.7750, 2.0315)
 
 
+class GradientNotFinite(FloatingPointError):
+    """Names the parameter. No step was taken, so the weights still show what went wrong."""
+
+
 class Optimizer:
     def __init__(
         self, network: nn.Module, outputs: int, config: Config, dtype: torch.dtype
     ) -> None:
         self._config, self._dtype = config, dtype
         named = {name: each for name, each in network.named_parameters() if each.requires_grad}
-        self._parameters = list(named.values())
+        self._named, self._parameters = named, list(named.values())
         device = self._parameters[0].device
         # A tensor, so that a CUDA graph sees it change.
-        self.learning_rate = torch.zeros((), device=device)
+        self.learning_rate = torch.zeros((), dtype=torch.float32, device=device)
         self._matrices = _hidden_matrices(network, outputs) if config.muon else []
         others = [each for each in self._parameters if each not in set(self._matrices)]
         self._adam = torch.optim.Adam(
-            [{"params": others}],
-            lr=self.learning_rate,
-            eps=1e-5,
-            fused=True,
-            capturable=device.type == "cuda",
+            [{"params": others}], self.learning_rate, eps=1e-5, fused=True
         )
         self._moments = {each: _first_moments(each) for each in self._parameters}
         self._adam.state.update({each: self._moments[each] for each in others})
@@ -45,10 +46,25 @@ class Optimizer:
             # Autograd may give two parameters one tensor, or a view of a single number.
             parameter.grad = torch.empty_like(parameter).copy_(gradient)
         ranks.average_gradients(self._parameters)
-        nn.utils.clip_grad_norm_(self._parameters, self._config.max_grad_norm, foreach=True)
+        norm = nn.utils.get_total_norm([each.grad for each in self._parameters], foreach=True)
+        # Looking waits for a GPU, and our perceptron's graphs must not.
+        if self._config.model != MLP and not norm.isfinite():
+            raise GradientNotFinite(self._with_largest_gradient())
+        nn.utils.clip_grads_with_norm_(self._parameters, self._config.max_grad_norm, norm, True)
+        # Fused Adam does the same either way, but torch objects unless this is the truth.
+        is_captured = loss.is_cuda and torch.cuda.is_current_stream_capturing()
+        self._adam.param_groups[0]["capturable"] = is_captured
         self._adam.step()
         for matrix in self._matrices:
             self._muon_step(matrix)
+
+    def _with_largest_gradient(self) -> str:
+        sizes = {
+            name: float(each.grad.norm().nan_to_num(torch.inf, torch.inf))
+            for name, each in self._named.items()
+            if each.grad is not None
+        }
+        return max(sizes, key=sizes.__getitem__)
 
     @torch.no_grad()
     def _muon_step(self, matrix: nn.Parameter) -> None:
@@ -86,7 +102,7 @@ def _hidden_matrices(network: nn.Module, outputs: int) -> list[nn.Parameter]:
 
 def _first_moments(parameter: Tensor) -> dict[str, Tensor]:
     return {
-        "step": torch.zeros((), device=parameter.device),
+        "step": torch.zeros((), dtype=torch.float32, device=parameter.device),
         "exp_avg": torch.zeros_like(parameter),
         "exp_avg_sq": torch.zeros_like(parameter),
     }

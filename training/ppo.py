@@ -4,8 +4,9 @@ An update plays T steps of N games, scans back through them for the advantages, 
 gradient steps on minibatches. It is the same on every device, and against any opponents.
 """
 
+import contextlib
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,12 +15,12 @@ from torch import Tensor
 
 from kyuuri_agents.checkpoint import Trained
 from kyuuri_agents.critic import WinCritic
+from kyuuri_agents.loose_parts import move
+from kyuuri_agents.models import MLP
 from kyuuri_agents.own_random import OwnRandom
 from kyuuri_agents.parts import habits_of
 from kyuuri_agents.tensor_file import Tensors
-from kyuuri_agents.user_model import as_stored, is_recurrent, load_weights, weights_of
-from kyuuri_env.core.cuda.batch import CudaBatch
-from kyuuri_env.core.errors import InputError
+from kyuuri_agents.user_model import as_stored, is_recurrent, weights_of
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.registry import get_game
 from kyuuri_training import hardware, ranks
@@ -27,14 +28,17 @@ from kyuuri_training.averaging import Average
 from kyuuri_training.config import Config
 from kyuuri_training.critics import Critic, WinChances
 from kyuuri_training.cuda_graphs import Graphed
+from kyuuri_training.divergence import divergence
 from kyuuri_training.helper import Helper
 from kyuuri_training.league import League
 from kyuuri_training.learner import Learner, check_fit
 from kyuuri_training.migration import upgraded_state
 from kyuuri_training.minibatches import Descent
 from kyuuri_training.model import Actor, legal_logits, new_actor, sampled
-from kyuuri_training.optimizer import Optimizer
+from kyuuri_training.model_check import checked_model
+from kyuuri_training.optimizer import GradientNotFinite, Optimizer
 from kyuuri_training.rollout import Rollout, at
+from kyuuri_training.running_statistics import catch_up
 from kyuuri_training.settings import architecture_of, variants_of
 from kyuuri_training.symmetry import tie_actor, tie_critic
 from kyuuri_training.tables import Tables
@@ -56,13 +60,19 @@ class SelfPlayPPO(Learner):
         self.architecture = architecture_of(game, config.model, config.hidden)
         device = hardware.checked_device(config.device)
         actor_dtype, critic_dtype = hardware.product_dtypes(config, device)
-        self.actor = new_actor(game, self.architecture, config.seed).to(device)
-        if first_weights:
-            load_weights(self.actor, first_weights, config.model)
+        self._adapting: list[str] = []
+        if config.model == MLP:
+            self.actor = new_actor(game, self.architecture, config.seed, first_weights)
+        else:
+            self.actor, self._adapting = checked_model(config, first_weights)
+        move(self.actor, device)
         if config.symmetric:
             assert isinstance(self.actor, Actor)
             tie_actor(self.actor, game, is_trained=bool(first_weights))
-        self._average = Average(self.actor, config.averaging) if config.averaging else None
+        self._average = None
+        if config.averaging:  # Rebuilt, since a deep copy's closures would run the actor's layers.
+            twin = new_actor(game, self.architecture, config.seed, weights_of(self.actor))
+            self._average = Average(self.actor, move(twin, device), config.averaging)
         outputs = self.actor.sizes[-1] if isinstance(self.actor, Actor) else len(game.actions)
         self._optimizer = Optimizer(self.actor, outputs, config, critic_dtype)
         self._habit = habits_of(game).get(config.habit)
@@ -83,13 +93,12 @@ class SelfPlayPPO(Learner):
 
         # What changes between updates is written into tensors, where a CUDA graph finds it.
         self._generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
-        self._points, self._advantages = torch.zeros((2, *rollout.own[1:].shape), device=device)
-        self._entropy_weight = torch.zeros((), device=device)
+        self._points, self._advantages = rollout.log_probs.new_zeros((2, *rollout.own[1:].shape))
+        self._entropy_weight = rollout.log_probs.new_zeros(())
         self._helper = Helper(hardware.critics_threads(config, device, self.actor))
         # Opponents, habits and users' models may need the CPU in the middle of a step.
         is_plain = isinstance(self.actor, Actor) and not (self.tables.league_games or self._habit)
-        on_gpu = device.type == "cuda" and isinstance(self.tables.batch, CudaBatch)
-        graphed = on_gpu and is_plain and ranks.count() == 1
+        graphed = device.type == "cuda" and is_plain and ranks.count() == 1
         self._collect: Callable[[], None] = Graphed(self._play, device) if graphed else self._play
         descent = functools.partial(Descent, config, rng, graphed)
         self._actors_descent = descent(self._optimizer, self._actor_terms)
@@ -103,7 +112,7 @@ class SelfPlayPPO(Learner):
         self._entropy_weight.fill_(entropy_weight)
         self._points.uniform_(generator=self._generator)
         self.tables.meet_league()
-        with self._helper:
+        with self._helper, self._naming_the_cause():
             self._collect()
             for critic, descent in zip(self.critics.values(), self._critics_descents, strict=True):
                 self._helper.start(descent.run, critic.lessons(), learning_rate)
@@ -112,8 +121,23 @@ class SelfPlayPPO(Learner):
                 self._actors_descent.run(priorities, learning_rate)
             if self._average:
                 self._average.update()
+            if self._adapting and not self.config.critic_only:
+                self._update_statistics()
             self._helper.wait()
             return int(self.rollout.own[:-1].sum()), self._metrics(learning_rate)
+
+    @contextlib.contextmanager
+    def _naming_the_cause(self) -> Iterator[None]:
+        try:
+            yield
+        except GradientNotFinite as error:
+            raise divergence(self.config, self.rollout, self.actor, str(error)) from None
+
+    def _update_statistics(self) -> None:
+        samples = self._unrolled.priorities(self.rollout.own[:-1]).nonzero()[:, 0]
+        for network in (self.actor, self._average.network) if self._average else (self.actor,):
+            catch_up(network, self._adapting, self._unrolled.replay, samples)
+            ranks.share(network.buffers())
 
     @torch.no_grad()
     def _play(self) -> None:
@@ -188,7 +212,7 @@ class SelfPlayPPO(Learner):
         for descent in (self._actors_descent, *self._critics_descents):
             figures |= descent.means()
         if not np.isfinite([*figures.values()]).all():
-            raise InputError("training diverged: start again with a lower learning rate")
+            raise divergence(self.config, rollout, self.actor)
         returns, values, own = critic.returns[:, :, 0], critic.values[:-1, :, 0], rollout.own[:-1]
         unexplained = _variance(returns - values, own) / (_variance(returns, own) + 1e-12)
         figures |= {"explained_variance": 1 - float(unexplained), "learning_rate": learning_rate}
@@ -222,6 +246,8 @@ class SelfPlayPPO(Learner):
     def restore(self, tensors: Tensors) -> None:
         fresh = self.snapshot()
         tensors = upgraded_state(tensors, fresh)
+        if self.config.model != MLP:
+            tensors = _for_an_edited_model(tensors, fresh)
         check_fit(tensors, fresh)
         for name, each in self._state().items():
             each.copy_(torch.tensor(tensors[name]))
@@ -237,6 +263,16 @@ class SelfPlayPPO(Learner):
                 f"{name}_optimizer": critic.optimizer.state,
             }
         return {f"{part}/{name}": each for part in parts for name, each in parts[part].items()}
+
+
+def _for_an_edited_model(stored: Tensors, fresh: Tensors) -> Tensors:
+    """The weights are known to fit, but layers may have been frozen, thawed or cast since."""
+    of_model = ("actor", "average/weights/", "league/")
+    return {name: each for name, each in stored.items() if not name.startswith(of_model)} | {
+        name: stored.get(name, each).astype(each.dtype)
+        for name, each in fresh.items()
+        if name.startswith(of_model)
+    }
 
 
 def _critic_terms(

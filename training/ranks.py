@@ -68,6 +68,15 @@ def summed(*numbers: float) -> list[float]:
     return totals.tolist()
 
 
+def share(tensors: Iterable["Tensor"]) -> None:
+    """Overwrites them with rank 0's."""
+    if count() > 1:
+        import torch
+
+        for each in tensors:
+            torch.distributed.broadcast(each, src=0)
+
+
 def average_gradients(parameters: Iterable["Tensor"]) -> None:
     """In one message. Every rank then takes the same step, so the weights stay equal."""
     if count() == 1:

@@ -55,6 +55,7 @@ class MaskableLearner(Learner):
                 },
                 device=config.device,
             )
+        self.model.policy.float()  # SB3 feeds it float32, whatever torch's default dtype is.
         self.model.rollout_buffer = _ShuffledBuffer(self.model, rng)
         self.model.set_logger(Logger(None, []))
         self.networks, self.optimizer = self.model.policy, self.model.policy.optimizer
@@ -77,7 +78,8 @@ class MaskableLearner(Learner):
         tensors = {f"model/{name}": tensor for name, tensor in self.networks.state_dict().items()}
         for index, moments in self.optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
-        return {name: as_stored(each) for name, each in tensors.items()} | self.league.snapshot()
+        own = {name: as_stored(each.float()) for name, each in tensors.items()}
+        return own | self.league.snapshot()
 
     def restore(self, tensors: Tensors) -> None:
         expected = self.snapshot()

@@ -1,6 +1,5 @@
 """The games that the learner plays, and who sits in them."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from kyuuri_env.core.asking import ask
 from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.cuda.batch import CudaBatch, on_host
 from kyuuri_env.core.cuda.launcher import Launcher
-from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.policy import needs_recall
 from kyuuri_env.core.registry import get_game
@@ -140,8 +138,4 @@ def _new_batch(
 
 
 def launcher_for(device: torch.device) -> Launcher | None:
-    try:
-        return Launcher(device) if device.type == "cuda" else None
-    except InputError as error:
-        warnings.warn(f"{error}. They stay on the CPU, which is far slower", stacklevel=2)
-        return None
+    return Launcher(device) if device.type == "cuda" else None
