@@ -131,6 +131,18 @@ def test_no_lapse_beats_the_slowest_honest_take_in_single(window, first, total_m
         assert analyse(Profile())["matches"][0]["take_ms"] == round(total_ms / 3)
 
 
+@pytest.mark.parametrize(("mora_ms", "best"), [(200, "1.50"), (300, "2.10")])
+def test_stored_bests_are_found_at_each_pace(home, request, mora_ms, best):
+    shutil.copytree(FIXTURES / "release_0.2/profile", home)
+    choose(window := request.getfixturevalue("window"), mora_ms=mora_ms)
+    poems = [MURASAME, MEGURI, SUMINOE, AKINO, AKIKAZE, *range(2, 13)]
+    fixed = {"territories": [poems[:8], poems[8:]], "reading": poems}
+    window.scene.start(Setup("karuta", [], {"solo": True}, fixed=fixed))
+    window.press(*BEGIN)
+    window.until(lambda: window.scene.dialog, 500)
+    assert f"{best} s" in window.text and "first record" not in window.text
+
+
 def test_giving_up_single_sets_no_record(window):
     choose(window, cards_per_side=2, dead_cards="none")
     window.press("single", *BEGIN)

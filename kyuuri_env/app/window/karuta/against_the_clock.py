@@ -14,6 +14,7 @@ from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.result import Outcome
 from kyuuri_env.app.window.widgets import foot_of
 from kyuuri_env.core.game import Game
+from kyuuri_env.games.karuta.options import USUAL_MORA_MS
 from kyuuri_env.match.karuta import scoring
 from kyuuri_env.match.karuta.types import LiveVerdict
 from kyuuri_env.match.replay import ReplayData
@@ -61,6 +62,7 @@ class Single(KarutaScene):
             self._news = commentary.beside_the_best(self.say, run, best)
 
         options, cards = self.latest["options"], sum(self.latest["options"]["cards_per_side"])
+        # Stored bests are found by this text, so a later condition is left out at its default.
         conditions = [
             f"deck={self.deck_key}",
             f"cards={cards}",
@@ -68,7 +70,7 @@ class Single(KarutaScene):
             f"memorize={options['memorize_seconds']:g}",
             f"reader={self.latest['reader']}",
             *([f"audio_delay_ms={delay}"] if (delay := self.settings["audio_delay_ms"]) else []),
-            *([f"mora_ms={options['mora_ms']}"] if "mora_ms" in options else []),
+            *([f"mora_ms={pace}"] if (pace := options["mora_ms"]) != USUAL_MORA_MS else []),
             *(["beginner"] if self.beginner else []),
         ]
         self.app.later(

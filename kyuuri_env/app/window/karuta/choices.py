@@ -9,11 +9,9 @@ from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.karuta.recordings import Recordings
 from kyuuri_env.app.window.page import Labels
 from kyuuri_env.app.window.settings import Settings
-from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.games.karuta.decks import DECKS, LEARNING_ORDER
 from kyuuri_env.games.karuta.field import MOST_CARDS
-from kyuuri_env.games.karuta.options import USUAL_MORA_MS
 from kyuuri_env.games.karuta.poems import POEM_COUNT
 from kyuuri_env.match.karuta.reading import Reading, synthetic_reading
 from kyuuri_env.render.karuta_lines import spelt
@@ -68,14 +66,9 @@ def karuta_options(settings: Settings, given: OptionValues | None = None) -> Opt
     return {"dead_cards": dead[settings["dead_cards"]], **options}
 
 
-def has_pace(game: Game) -> bool:
-    return hasattr(game.options, "mora_ms")
-
-
-def pace_option(settings: Settings, game: Game, recordings: Recordings | None) -> OptionValues:
+def pace_option(settings: Settings, recordings: Recordings | None) -> OptionValues:
     """A recording cannot be slowed down."""
-    is_set = has_pace(game) and not recordings and settings["mora_ms"] != USUAL_MORA_MS
-    return {"mora_ms": settings["mora_ms"]} if is_set else {}
+    return {} if recordings else {"mora_ms": settings["mora_ms"]}
 
 
 def reading_of(settings: Settings, recordings: Recordings | None, cadence: str) -> Reading:

@@ -39,7 +39,7 @@ class Exercise(KarutaScene):
         recordings: Recordings | None = None,
     ) -> None:
         """`places` are for the person's cards. Others lie as usual."""
-        pace = pace_option(app.settings, game, recordings)
+        pace = pace_option(app.settings, recordings)
         options = {"solo": solo, "memorize_seconds": _UNHURRIED_SECONDS, **pace}
         fixed = {"territories": [list(each) for each in territories], "reading": [poem]}
         reading = reading_of(app.settings, recordings, "bare")

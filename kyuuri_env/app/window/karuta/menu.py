@@ -70,7 +70,7 @@ class KarutaMenu(GameMenu):
 
     def _completed(self, setup: Setup, deck: list[int], recordings: Recordings | None) -> Setup:
         settings, fixed = self.settings, setup.fixed
-        given = {**choices.pace_option(settings, self.game, recordings), **self.given}
+        given = {**choices.pace_option(settings, recordings), **self.given}
         given |= setup.options
         # A command that sets the size or the seed of the deal is given just that.
         if settings["deck"] != choices.ALL and "cards_per_side" not in given and setup.seed is None:
@@ -138,8 +138,7 @@ class KarutaMenu(GameMenu):
 
     def draw(self) -> None:
         say, canvas, app = self.say, self.canvas, self.app
-        note = "" if choices.has_pace(self.game) else say("karuta.old_rules")
-        page.page(self, title_of(self.game, say), page.rules_button(self, self.game), note=note)
+        page.page(self, title_of(self.game, say), page.rules_button(self, self.game))
         for number, level in enumerate(LEVELS):
             rect = FRect(24 + number % 3 * 212, 72 + number // 3 * 172, 202, 162)
             self.ui.tile(level, rect, functools.partial(self._enter, level), number)
@@ -173,7 +172,7 @@ class KarutaMenu(GameMenu):
         for row, name in enumerate(_OPTIONS):
             rect = FRect(panel.left + 26, panel.top + 18 + 54 * row, 540, 45)
             fixed = f"{name} = {self.given[name]}" if name in self.given else ""
-            if name == "mora_ms" and (self._readers.is_recorded or not choices.has_pace(self.game)):
+            if name == "mora_ms" and self._readers.is_recorded:
                 fixed = say("mora_ms.fixed")
             if fixed:
                 self.canvas.text(fixed, rect.center, 20, SOFT_INK, width=520)

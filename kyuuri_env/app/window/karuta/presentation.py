@@ -9,14 +9,13 @@ from kyuuri_env.app.window.karuta.menu import KarutaMenu
 from kyuuri_env.app.window.karuta.scene import KarutaScene
 from kyuuri_env.app.window.presentation import Presentation
 from kyuuri_env.core.types import OptionValues
-from kyuuri_env.games.karuta import GAME_V1
 from kyuuri_env.render import covers
 from kyuuri_env.render.theme import SOFT_INK
 
 
 def _room_options(scene: Scene, rect: FRect) -> OptionValues:
     scene.canvas.text(scene.say("online.karuta_note"), rect.center, 17, SOFT_INK, width=rect.width)
-    return karuta_options(scene.settings, pace_option(scene.settings, GAME_V1, None))
+    return karuta_options(scene.settings, pace_option(scene.settings, None))
 
 
 PRESENTATION = Presentation(

@@ -14,6 +14,7 @@ from kyuuri_env.app.window.karuta.recordings import (
     load_recordings,
     reader_name,
     recorded_readers,
+    with_folder,
 )
 from kyuuri_env.app.window.page import Labels
 from kyuuri_env.app.window.widgets import foot_of
@@ -32,7 +33,15 @@ class Readers:
     @property
     def labels(self) -> Labels:
         voices: Labels = {name: self._scene.say(f"reader.{name}") for name in VOICES}
-        return voices | {name: name[:-1] for name in self._folders}
+        return voices | {name: self._label(each) for name, each in self._folders.items()}
+
+    def _label(self, folder: Path) -> str:
+        """As much of its path as tells it from the others."""
+        others = [each for each in self._folders.values() if each != folder]
+        for depth, _ in enumerate(folder.parts, 1):
+            if all(reader_name(each, depth) != reader_name(folder, depth) for each in others):
+                return reader_name(folder, depth)[:-1]
+        return str(folder)
 
     @property
     def is_recorded(self) -> bool:
@@ -50,9 +59,9 @@ class Readers:
         elif self._loaded and self._loaded.name == reader:
             then(self._loaded)
         else:
-            self._load(self._folders[reader], then)
+            self._load(self._folders[reader], reader, then)
 
-    def _load(self, folder: Path, then: Callable[[Recordings], object]) -> None:
+    def _load(self, folder: Path, name: str, then: Callable[[Recordings], object]) -> None:
         scene, before = self._scene, self._scene.dialog
 
         def loaded(recordings: Recordings) -> None:
@@ -63,7 +72,7 @@ class Readers:
         self._progress = 0.0
         scene.show(self._draw_loading)
         note_progress = functools.partial(setattr, self, "_progress")
-        load = functools.partial(load_recordings, folder, scene.say, note_progress)
+        load = functools.partial(load_recordings, folder, scene.say, note_progress, name)
         scene.app.later(load, loaded, lambda: scene.show(before))
 
     def _draw_loading(self) -> None:
@@ -78,13 +87,15 @@ class Readers:
         """The files stay where they are."""
         # pathlib would raise on an unknown user.
         folder = Path(os.path.expanduser(typed.strip().strip("\"'"))).absolute()  # noqa: PTH111
+        home = self._scene.app.profile.folder
+        elsewhere = with_folder(home, self._settings["reader_folders"], folder)
+        folders = recorded_readers(home, elsewhere)
 
         def added(recordings: Recordings) -> None:
-            others = [each for each in self._settings["reader_folders"] if each != str(folder)]
-            self._settings["reader_folders"] = [*others, str(folder)]
-            self._settings["reader"], self._folders[reader_name(folder)] = recordings.name, folder
+            self._settings["reader_folders"], self._folders = elsewhere, folders
+            self._settings["reader"] = recordings.name
 
-        self._load(folder, added)
+        self._load(folder, next((name for name in folders if folders[name] == folder), ""), added)
 
     def _draw_dialog(self) -> None:
         scene, say, ui = self._scene, self._scene.say, self._scene.ui

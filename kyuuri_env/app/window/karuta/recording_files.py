@@ -1,22 +1,24 @@
 """Finds the verses in a reader's folder, under the names that Karuta programs give them."""
 
+import contextlib
 import itertools
-import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from kyuuri_env.app.window.karuta.audio import SUFFIXES
 from kyuuri_env.app.window.problems import Translated
+from kyuuri_env.core import typed
 from kyuuri_env.match.karuta.reading import READ_ALOUD
 from kyuuri_env.render.words import Words
 
 VERSES = ("upper", "lower")
 Verse = tuple[int, str]
 
-_SUFFIX = r"\.(?:wav|ogg|flac|mp3|m4a)"
+# A converter may add its suffix to the one that is there.
+_SUFFIX = rf"(?:\.(?:{'|'.join(SUFFIXES)}))+"
 _MOST_ENTRIES, _DEEPEST = 5000, 2
 _WHOLE_OPENING = "序歌"
 
@@ -64,23 +66,21 @@ class ReaderFiles(NamedTuple):
         return self.naming.example.format(reader=self.reader, poem=poem, mark=mark)
 
 
-def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).lower()
-
-
 def _entries(folder: Path, depth: int = 0) -> Iterator[Path]:
     # macOS leaves a hidden file beside each that it copies.
     for path in sorted(each for each in folder.iterdir() if not each.name.startswith(".")):
         yield path
-        if depth < _DEEPEST and os.path.isdir(path) and os.access(path, os.R_OK):  # noqa: PTH112
-            yield from _entries(path, depth + 1)
+        if depth < _DEEPEST:
+            # It is a file, or a folder that is closed to us, such as one of a drive's own.
+            with contextlib.suppress(OSError):
+                yield from _entries(path, depth + 1)
 
 
 def readers_in(folder: Path) -> list[ReaderFiles]:
     """The one with the most files first. Of equals, the one that lies least deep."""
     found: dict[tuple[str, Naming], dict[Verse, Path]] = defaultdict(dict)
     for path in itertools.islice(_entries(folder), _MOST_ENTRIES):
-        name = folded(f"/{path.relative_to(folder).as_posix()}")
+        name = typed.word(f"/{path.relative_to(folder).as_posix()}")
         for naming in _NAMINGS:
             match = re.search(f"{naming.pattern}{_SUFFIX}$", name)
             if match and (poem := int(match["poem"] or 0)) in READ_ALOUD:

@@ -1,32 +1,31 @@
 """A real reader's recordings. docs/playing_karuta.md says where they go and how they are named."""
 
-import io
-import itertools
 import os
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 
+from kyuuri_env.app.window.karuta.audio import Samples, decoded
 from kyuuri_env.app.window.karuta.bank import RATE
-from kyuuri_env.app.window.karuta.onsets import ONSETS, read_onsets
-from kyuuri_env.app.window.karuta.recording_files import VERSES, Verse, folded, only_reader_in
+from kyuuri_env.app.window.karuta.onsets import read_onsets
+from kyuuri_env.app.window.karuta.recording_files import VERSES, Verse, only_reader_in
 from kyuuri_env.app.window.problems import Translated
+from kyuuri_env.core import typed
 from kyuuri_env.match.karuta.reading import READ_ALOUD, RecordedReading
 from kyuuri_env.render.words import Words
 
-Samples = NDArray[np.int16]
-
-MAX_FILE_BYTES, MAX_SECONDS, MAX_OPENING_SECONDS = 16 * 2**20, 30, 90
-# FFmpeg would also follow a playlist to other files, whatever its suffix says.
-_FORMATS = {"format_whitelist": "wav,ogg,flac,mp3,mov"}
+MAX_SECONDS, MAX_OPENING_SECONDS = 30, 90
+# Windows hides the suffix that a file already has, or that Notepad adds.
+_ONSETS = re.compile(r"onsets\.csv(\.csv|\.txt)?")
 _NAMED_AT_MOST = 12
-_AUDIBLE = 0.04  # of the loudest sample
-_HOLDS_BOTH_VERSES = 1.6  # times the usual upper verse
+_AUDIBLE, _DITHER = 0.04, 4  # of the loudest sample, and the level that silence may have
+_LONGEST_CLICK, _PAUSE = RATE * 30 // 1000, RATE * 150 // 1000
+_HOLDS_BOTH_VERSES, _MOSTLY_LOST = 1.6, 0.5  # times the reader's usual verse
 
 
 @dataclass(frozen=True)
@@ -49,48 +48,83 @@ class Recordings:
         return RecordedReading(self.name, cadence, upper, lower, self.onsets, self.opening)
 
 
-def reader_name(folder: Path) -> str:
-    """It ends in a slash, which no synthetic reader's does."""
-    return f"{folder.name}/"
+def reader_name(folder: Path, depth: int = 1) -> str:
+    """The end of its path. It ends in a slash, which no synthetic reader's does."""
+    return "".join(f"{each}/" for each in folder.parts[-depth:])
 
 
 def recorded_readers(profile_folder: Path, elsewhere: Iterable[str] = ()) -> dict[str, Path]:
+    """By the names that the chosen reader and the personal bests are stored under.
+
+    Of folders that are called alike, the last has the shortest name. One that is out of reach
+    keeps its own, so that no other reader is taken for it.
+    """
+    folders = [*sorted((profile_folder / "readers").glob("[!.]*")), *map(Path, elsewhere)]
+    named: dict[str, Path] = {}
+    for folder in dict.fromkeys(reversed(folders)):
+        names = (reader_name(folder, depth) for depth, _ in enumerate(folder.parts, 1))
+        named[next((each for each in names if each not in named), f"{folder}//")] = folder
     # Path.is_dir would raise in a folder that may be listed but not entered.
-    folders = [*sorted((profile_folder / "readers").glob("*")), *map(Path, elsewhere)]
-    return {reader_name(each): each for each in folders if os.path.isdir(each)}  # noqa: PTH112
+    return {name: each for name, each in reversed(named.items()) if os.path.isdir(each)}  # noqa: PTH112
+
+
+def with_folder(profile_folder: Path, elsewhere: Sequence[str], folder: Path) -> list[str]:
+    """`elsewhere` with one more, in an order that leaves the other readers their names."""
+    present = list(recorded_readers(profile_folder, elsewhere).values())
+    if folder in present:
+        return list(elsewhere)
+    listed = list(map(Path, elsewhere))
+    if gone := [each for each in listed if each.name == folder.name and each not in present]:
+        listed[listed.index(gone[-1])] = folder  # It has been moved, and keeps its bests.
+        return list(map(str, listed))
+    namesakes = [each for each in present if each.name == folder.name]
+    return [str(each) for each in (*(e for e in listed if e not in namesakes), folder, *namesakes)]
 
 
 def load_recordings(
-    folder: Path, say: Words, on_progress: Callable[[float], object] = lambda part: None
+    folder: Path,
+    say: Words,
+    on_progress: Callable[[float], object] = lambda part: None,
+    name: str = "",
 ) -> Recordings:
     """Raises Translated that names the files that are missing or cannot be used."""
-    files, samples, unreadable = only_reader_in(folder, say), {}, []
+    files = only_reader_in(folder, say)
     near = [each for each in min(files.paths.values()).parents if each.is_relative_to(folder)]
-    tables = [path for each in near for path in each.iterdir() if folded(path.name) == ONSETS]
-    given = read_onsets(tables[0], say) if tables else {}
-    for (poem, verse), path in sorted(files.paths.items(), key=lambda item: item[0][0]):
+    beside = (path for each in near for path in sorted(each.iterdir()))
+    table = next((each for each in beside if _ONSETS.fullmatch(typed.word(each.name))), None)
+    given = read_onsets(table, say) if table else {}
+    samples: dict[Verse, Samples] = {}
+    causes: dict[Verse, str] = {}
+    for (poem, verse), path in files.paths.items():
         start_ms = given[poem][0] if verse == "upper" and poem in given else None
         try:
-            whole = _decoded(path, MAX_SECONDS if poem else MAX_OPENING_SECONDS, say)
+            whole = decoded(path, MAX_SECONDS if poem else MAX_OPENING_SECONDS, say)
             samples[poem, verse] = _trimmed(whole, start_ms, say)
-        except (av.FFmpegError, OSError, Translated) as error:
-            cause = f" ({error})" if isinstance(error, Translated) else ""
-            unreadable.append(path.relative_to(folder).as_posix() + cause)
-        on_progress((len(samples) + len(unreadable)) / len(files.paths))
+        except Translated as error:
+            causes[poem, verse] = f" ({error})"
+        except (av.FFmpegError, OSError):
+            causes[poem, verse] = ""
+        on_progress((len(samples) + len(causes)) / len(files.paths))
 
-    opening = _opening(samples, files.has_whole_opening)
+    usual = {v: median([len(samples[e]) for e in samples if v in e] or [0]) for v in VERSES}
+    for (poem, verse), each in samples.items():
+        # Not every format states its length, so a file can be cut off without a trace.
+        if len(each) < _MOSTLY_LOST * usual[verse]:
+            seconds = {"seconds": len(each) / RATE, "usual": usual[verse] / RATE}
+            causes[poem, verse] = f" ({say('recordings.too_short', **seconds)})"
+    unreadable = [files.paths[e].relative_to(folder).as_posix() + causes[e] for e in sorted(causes)]
+    opening = _opening(samples, files.has_whole_opening, usual["upper"])
     needed = [(poem, v) for poem in READ_ALOUD for v in VERSES if poem or v in opening]
     missing = [files.name_of(*each) for each in needed if each not in files.paths]
     faults = {"recordings.missing": missing, "recordings.unreadable": unreadable}
     if listed := [say(key, files=_listed(names, say)) for key, names in faults.items() if names]:
         raise Translated(" ".join([say("recordings.unusable", folder=folder), *listed]))
     onsets = {poem: [ms - times[0] for ms in times] for poem, times in given.items()}
-    return Recordings(reader_name(folder), samples, onsets, opening)
+    return Recordings(name or reader_name(folder), samples, onsets, opening)
 
 
-def _opening(samples: dict[Verse, Samples], is_whole: bool) -> tuple[str, ...]:
+def _opening(samples: dict[Verse, Samples], is_whole: bool, usual: float) -> tuple[str, ...]:
     """Which of the opening poem's files to play, so that its lower verse comes twice."""
-    usual = median([len(each) for (_, verse), each in samples.items() if verse == "upper"] or [0])
     if is_whole or len(samples.get((0, "upper"), ())) > _HOLDS_BOTH_VERSES * usual:
         return ("upper", "lower") if (0, "lower") in samples else ("upper",)
     return "upper", "lower", "lower"
@@ -101,28 +135,16 @@ def _listed(names: list[str], say: Words) -> str:
     return say("recordings.and_more", files=first, count=more) if more > 0 else first
 
 
-def _decoded(path: Path, most_seconds: int, say: Words) -> Samples:
-    if not path.is_file():
-        raise Translated(say("recordings.not_a_file"))
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise Translated(say("recordings.too_large", mib=MAX_FILE_BYTES >> 20))
-    resampler, pieces, count = av.AudioResampler("s16", "mono", RATE), [np.zeros(0, np.int16)], 0
-    content = io.BytesIO(path.read_bytes())  # FFmpeg cannot open a path that is not Unicode.
-    with av.open(content, "r", options=_FORMATS, metadata_errors="ignore") as container:
-        frames = container.decode(audio=0) if container.streams.audio else ()
-        for frame in itertools.chain(frames, [None]):
-            for piece in resampler.resample(frame):
-                pieces.append(piece.to_ndarray()[0])
-                count += piece.samples
-            if count > most_seconds * RATE:
-                raise Translated(say("recordings.too_long", seconds=most_seconds))
-    return np.concatenate(pieces)
-
-
 def _trimmed(samples: Samples, start_ms: int | None, say: Words) -> Samples:
-    level = np.abs(samples.astype(np.int32))
-    audible = np.flatnonzero(level > _AUDIBLE * level.max(initial=0))
-    first = start_ms * RATE // 1000 if start_ms is not None else audible[:1].sum()
-    if not len(audible) or first > audible[-1]:
+    # A recorder's constant offset is no sound.
+    level = np.abs(samples - samples.sum() // max(len(samples), 1), dtype=np.int32)
+    audible = np.flatnonzero(level > max(_AUDIBLE * level.max(initial=0), _DITHER))
+    # The click of the recorder's button is not where the verse begins or ends.
+    bursts = np.split(audible, np.flatnonzero(np.diff(audible) > _PAUSE) + 1)
+    voiced = [each for each in bursts if len(each) and each[-1] - each[0] > _LONGEST_CLICK]
+    if not voiced:
         raise Translated(say("recordings.silent"))
-    return samples[first : audible[-1] + 1]
+    first, last = voiced[0][0] if start_ms is None else start_ms * RATE // 1000, voiced[-1][-1]
+    if first > last:
+        raise Translated(say("recordings.late_onset", ms=start_ms))
+    return samples[first : last + 1]
