@@ -8,6 +8,7 @@ from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_agents.lookahead.policy import SearchingPolicy
 from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import InputError, shown, whole
+from kyuuri_env.core.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import CHAMPION
 from kyuuri_env.core.registry import game_of, get_game
@@ -30,7 +31,10 @@ def analyze(
     """
     if not isinstance(view, Mapping) or not isinstance(view.get("game"), str):
         raise InputError(f"analyze takes a view, as env.view(agent) gives it, not {shown(view)}")
-    return _analyst(policy, game_of(view)).analyze(view, samples, as_seed(seed))
+    analyst = _analyst(policy, game_of(view))
+    analysis = analyst.analyze(view, samples, as_seed(seed))  # It checks the view.
+    warn_of_unfamiliar(analyst.game, analyst.game.options.parse(view["options"]), [analyst.unaided])
+    return analysis
 
 
 def review(
@@ -54,6 +58,7 @@ def review(
     match = read_replay(Path(replay).expanduser())
     analyst, seed = _analyst(policy, get_game(match.game_id)), as_seed(seed)
     seat = (match.seat or 0) if seat is None else whole("seat", seat, 0, len(match.players) - 1)
+    warn_of_unfamiliar(analyst.game, analyst.game.options.parse(match.options), [analyst.unaided])
     steps, decisions = match.views(seat), []
     choices = choices_in(steps)
     for step, view, action in choices:

@@ -23,7 +23,8 @@ from kyuuri_env.core.ids import full_id
 from kyuuri_env.core.registry import get_game
 
 FORMAT_VERSION = 2
-BEST, LATEST = "best.safetensors", "latest.safetensors"
+# In a run's folder.
+BEST, LATEST, STATE = "best.safetensors", "latest.safetensors", "trainer.safetensors"
 _CRITIC = "critic/"
 
 AnyArchitecture: TypeAlias = Architecture | ModelArchitecture
@@ -52,11 +53,6 @@ def trained_policy(
     return ModelPolicy(name, game, architecture, weights)
 
 
-def version_of(policy: Trained) -> int:
-    """The oldest format that can hold it, so that earlier releases read all that they can."""
-    return 1 if isinstance(policy, NetworkPolicy) and not policy.critic else FORMAT_VERSION
-
-
 def header_of(policy: Trained) -> Header:
     header: Header = {
         "game": policy.game.name,
@@ -75,7 +71,7 @@ def header_of(policy: Trained) -> Header:
 def save_checkpoint(policy: Trained, path: Path) -> None:
     critic = policy.critic.weights if policy.critic else {}
     tensors = {**policy.weights, **{_CRITIC + name: each for name, each in critic.items()}}
-    write_tensors(path, "checkpoint", version_of(policy), header_of(policy), tensors)
+    write_tensors(path, "checkpoint", FORMAT_VERSION, header_of(policy), tensors)
 
 
 def load_checkpoint(path: Path, name: str, game: Game | None) -> Trained:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from kyuuri_agents.duplicate_deals import OnProgress, Outcomes, play_duplicate_deals
-from kyuuri_agents.evaluation import deals_for, seated, summarize
+from kyuuri_agents.evaluation import deals_for, seated, summarize, truncation_text
 from kyuuri_agents.interval import as_share, mean_interval
 from kyuuri_agents.loading import PolicyOrName, load, split_names
 from kyuuri_agents.luck import critic_for
@@ -54,6 +54,7 @@ class Entry:
         paired = f"{self.difference_low:+.4f} to {self.difference_high:+.4f}"
         return {
             "seeds": f"{self.seeds}",
+            "truncated": f"{self.truncated:,}",
             "win share": f"{self.win_share:.4f}",
             "95% interval": f"{self.low:.4f} to {self.high:.4f}",
             "difference": "reference" if is_reference else f"{self.difference:+.4f}",
@@ -90,9 +91,11 @@ class Comparison(Rows):
             f" ({each.difference_low:+.4f} to {each.difference_high:+.4f})"
             for each in others
         ]
-        return (
-            f"<Comparison with {first.policy} at {first.win_share:.4f}: {', '.join(differences)}>"
-        )
+        truncated = sum(each.truncated for each in self.results)
+        games = sum(each.games * each.seeds for each in self.results)
+        cut = f"; {truncation_text(truncated, games)}" if truncated else ""
+        reference = f"{first.policy} at {first.win_share:.4f}"
+        return f"<Comparison with {reference}: {', '.join(differences)}{cut}>"
 
 
 @suggesting_arguments

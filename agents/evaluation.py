@@ -7,6 +7,7 @@ from kyuuri_agents.duplicate_deals import OnProgress, Outcomes, mean_figures, pl
 from kyuuri_agents.interval import as_share, mean_interval, share_interval
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_env.core.errors import InputError, whole
+from kyuuri_env.core.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
 from kyuuri_env.core.policy import Policy, name_of
@@ -26,6 +27,7 @@ class Result:
         against: The names of the others.
         games: How many games were played.
         truncated: How many of them were stopped for their length, and so count as the fair share.
+            In a game for one, they count as lost.
         win_share: The part of the games that it won. A shared win counts as its share.
         low: The lower end of the 95% interval of `win_share`.
         high: Its upper end.
@@ -124,7 +126,9 @@ def seated(
         others, label = [opponent] * (players - 1), name_of(opponent)
 
     lineup = [load(policy, game), *others]
-    return game.options.for_lineup({**options, "num_players": players}, lineup), lineup, label
+    checked = game.options.for_lineup({**options, "num_players": players}, lineup)
+    warn_of_unfamiliar(game, checked, lineup)
+    return checked, lineup, label
 
 
 def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
@@ -145,3 +149,7 @@ def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
         forfeits=outcomes.forfeits,
         luck_adjusted=is_adjusted,
     )
+
+
+def truncation_text(truncated: int, games: int) -> str:
+    return f"{truncated:,} of {games:,} games were truncated"

@@ -10,7 +10,7 @@ from kyuuri_agents.lookahead.policy import SearchingPolicy
 from kyuuri_agents.namesakes import namesake_notes
 from kyuuri_agents.parts import baselines_of, checkpoints_of
 from kyuuri_agents.policy_files import find_path, load_file
-from kyuuri_agents.search import DEFAULT_ROLLOUTS, SearchPolicy
+from kyuuri_env.core import typed
 from kyuuri_env.core.errors import InputError, UnknownPolicy, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.parts import Body
@@ -19,6 +19,9 @@ from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.registry import GameOrName, get_game
 
 PolicyOrName = Policy | str | os.PathLike[str]
+
+_SUFFIXES = re.compile(r"(\+search(:[0-9]+)?)?(@[^@/\\,]*)?$", re.IGNORECASE)
+_MOST_PIECES = 199  # A path with 99 commas.
 
 
 def baselines(game: Game) -> list[str]:
@@ -85,14 +88,27 @@ def with_suffix(
     return SearchingPolicy(policy, game, _number(search[2]))
 
 
+def without_suffixes(name: str) -> str:
+    """The policy's own name, before any `+search` and `@body`."""
+    return name if find_path(name) else _SUFFIXES.sub("", name)
+
+
 def split_names(text: str) -> list[str]:
-    """At its commas, unless they are part of a file's name."""
-    return [text] if find_path(text) else [each.strip() for each in text.split(",")]
+    """At its commas, except those that are part of the name of a file or folder that exists."""
+    pieces, found = re.split(f"([{typed.COMMAS}])", text), []
+    while pieces:
+        ends = range(min(len(pieces), _MOST_PIECES), 1, -2)
+        joined = (("".join(pieces[:end]).strip(), end) for end in ends)
+        paths = (each for each in joined if find_path(without_suffixes(each[0])))
+        name, end = next(paths, (pieces[0].strip(), 1))
+        found.append(name)
+        del pieces[: end + 1]
+    return found
 
 
-def _number(text: str | None) -> int | str | None:
+def _number(text: str | None) -> object:
     """Other text passes, for the error to show."""
-    return int(text) if text and re.fullmatch("[0-9]{1,18}", text) else text
+    return text if text is None or (value := typed.number(text)) is None else value
 
 
 def split_body(name: str, game: Game) -> tuple[str, tuple[str, Body] | None]:
@@ -115,9 +131,7 @@ def _built_in(name: str, game: Game | None) -> Policy | None:
     if game is None:
         return None
     if search := re.fullmatch(r"search(?::(.*))?", name):
-        return SearchPolicy(
-            name, game, DEFAULT_ROLLOUTS if search[1] is None else _number(search[1])
-        )
+        return SearchingPolicy.on_baseline(game, _number(search[1]))
     if path := checkpoints_of(game).get(name):
         return load_checkpoint(path, name, game)
     return baselines_of(game).get(name)
@@ -126,9 +140,19 @@ def _built_in(name: str, game: Game | None) -> Policy | None:
 def _from_path(name: str, game: Game | None) -> Policy:
     if path := find_path(name):
         return load_file(path, name, game)
+    if (respelled := _respelled(name, game)) != name:
+        return load(respelled, game)
     known = f"one of {', '.join(names(game))}" if game else "a name together with its game"
     has_namesakes = game and namesake_notes(game, names(game))
     note = ". A scripted: name is a heuristic, and its namesake a network" if has_namesakes else ""
     raise UnknownPolicy(
         f"no policy {shown(name)}: give {known}, a checkpoint or a run folder{note}"
     )
+
+
+def _respelled(name: str, game: Game | None) -> str:
+    """A built-in name as it is listed, whatever its case and width."""
+    listed = names(game) if game else [RandomPolicy.name]
+    alike = (each for each in listed if typed.word(each) == typed.word(name))
+    is_search = typed.word(name).startswith("search:")
+    return next(alike, typed.word(name) if is_search else typed.folded(name))

@@ -1,7 +1,7 @@
 """Layers and tensors that a model holds outside its `state_dict`, and how they get into it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -20,13 +20,17 @@ class LoosePart(NamedTuple):
     def register(self) -> None:
         """A list or a dict that holds the part is left as it is, since `forward` reads that."""
         owner, name, value = self.owner, self.name, self.value
+        if _is_meant_as_parameter(self):
+            value = nn.Parameter(cast(Tensor, value))
         vars(owner).pop(name, None)
         if isinstance(value, nn.Module):
             owner.add_module(name, value)
         elif isinstance(value, nn.Parameter):
             owner.register_parameter(name, value)
         elif isinstance(value, Tensor):
-            owner.register_buffer(name, value.detach())
+            # Nothing can be loaded into an expanded tensor.
+            is_expanded = value.layout == torch.strided and 0 in value.stride()
+            owner.register_buffer(name, value.detach().clone() if is_expanded else value.detach())
 
 
 def loose_parts(model: nn.Module) -> list[LoosePart]:
@@ -68,9 +72,14 @@ def register_layers(model: nn.Module) -> set[str]:
 
 
 def _is_layer(part: LoosePart) -> bool:
-    # A Sequential would also run whatever is added to it.
-    is_chained = isinstance(part.owner, nn.Sequential)
-    return isinstance(part.value, nn.Parameter if is_chained else nn.Module | nn.Parameter)
+    if isinstance(part.value, nn.Module):
+        return not isinstance(part.owner, nn.Sequential)  # It would also run what is added to it.
+    return isinstance(part.value, nn.Parameter) or _is_meant_as_parameter(part)
+
+
+def _is_meant_as_parameter(part: LoosePart) -> bool:
+    value = vars(part.owner).get(part.name)
+    return isinstance(value, Tensor) and value.is_leaf and value.requires_grad
 
 
 def register_tensors(model: nn.Module, keys: set[str]) -> None:

@@ -138,7 +138,7 @@ def without_luck(shares: Doubles, luck: Floats) -> Doubles:
 
 def _stand_in(policy: Policy, game: Game) -> WithProbabilities:
     if isinstance(policy, SearchingPolicy):
-        return policy.unaided
+        policy = policy.unaided
     if isinstance(policy, _FAITHFUL):
         return policy
     champion = shipped_champion(game)

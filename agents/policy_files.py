@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from kyuuri_agents.checkpoint import BEST, LATEST, Trained, load_checkpoint
+from kyuuri_agents.checkpoint import LATEST, STATE, Trained, load_checkpoint
 from kyuuri_agents.sb3_zip import load_sb3_zip
 from kyuuri_agents.tensor_file import check_size
 from kyuuri_env.core.errors import InputError
@@ -39,10 +39,20 @@ def load_file(path: Path, name: str, game: Game | None) -> Trained:
 
 
 def _file_of_folder(folder: Path) -> Path:
-    for path in (folder / BEST, folder / LATEST, Path(f"{folder}.zip")):
-        if path.exists():
-            return path
-    raise InputError(f"{folder} holds no {BEST}: it is not a run, or has not saved one yet")
+    """A run's last checkpoint, or else the only one that the folder holds."""
+    if (folder / LATEST).exists():
+        return folder / LATEST
+    found = [each for each in sorted(folder.glob("[!.]*.safetensors")) if each.name != STATE]
+    found = found or sorted(folder.glob("[!.]*.zip"))
+    if len(found) == 1:
+        return found[0]
+    if (beside := Path(f"{folder}.zip")).exists():
+        return beside
+    if found:
+        raise InputError(
+            f"{folder} holds {len(found)} checkpoints and no {LATEST}: name one, such as {found[0]}"
+        )
+    raise InputError(f"{folder} holds no checkpoint: it is not a run, or has not saved one yet")
 
 
 def _conversion_advice(path: Path, game: Game | None) -> str:

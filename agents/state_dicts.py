@@ -3,7 +3,6 @@
 import itertools
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +11,8 @@ from kyuuri_agents.checkpoint import save_checkpoint
 from kyuuri_agents.network import Architecture, NetworkPolicy
 from kyuuri_env.core.errors import InputError, flag, shown
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.registry import GameOrName, get_game, registered
+from kyuuri_env.core.outputs import claimed_file
+from kyuuri_env.core.registry import GameOrName, all_games, get_game
 from kyuuri_env.core.types import Floats
 
 
@@ -32,6 +32,7 @@ def save_mlp(
     *,
     activation: str,
     greedy: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Writes a checkpoint from the weights of your own multi-layer perceptron.
 
@@ -42,9 +43,12 @@ def save_mlp(
         game: A registered name, such as `"kyuuri"`.
         activation: What stands between the layers, such as `"relu"` or `"tanh"`.
         greedy: The policy plays its most likely action, where it would otherwise sample.
+        overwrite: Replace the file if it exists.
     """
     weights, greedy = mlp_weights(state_dict), flag("greedy", greedy)
-    save_checkpoint(mlp_policy("mlp", get_game(game), weights, activation, greedy), Path(path))
+    policy = mlp_policy("mlp", get_game(game), weights, activation, greedy)
+    with claimed_file(path, overwrite=overwrite, cure="pass overwrite=True") as claimed:
+        save_checkpoint(policy, claimed)
 
 
 def mlp_weights(state_dict: StateDict) -> dict[str, Floats]:
@@ -84,7 +88,7 @@ def mlp_policy(
 
 def _game_of(features: int, actions: int, wanted: Game | None) -> Game:
     """A user's file names no game, so its sizes must tell."""
-    games = [wanted] if wanted else dict.fromkeys(map(get_game, registered()))
+    games = [wanted] if wanted else all_games()
     sizes = f"its {features} inputs and {actions} actions"
     fitting = [
         each for each in games if (features, actions) == (each.observation.size, len(each.actions))

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kyuuri_agents.duplicate_deals import OnProgress, mean_figures, play_duplicate_deals
-from kyuuri_agents.evaluation import MAX_GAMES, Result, summarize
+from kyuuri_agents.evaluation import MAX_GAMES, Result, summarize, truncation_text
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_agents.style import measure_styles
 from kyuuri_env.core.chance import as_seed
 from kyuuri_env.core.errors import InputError, listed, whole
+from kyuuri_env.core.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import name_of
 from kyuuri_env.core.registry import GameOrName, get_game
@@ -76,7 +77,12 @@ class Tournament(Rows):
     def __repr__(self) -> str:
         best = [f"{each.policy} {each.rating:+.0f}" for each in self.ratings[:_RATINGS_IN_REPR]]
         rest = ", ..." if self.ratings[_RATINGS_IN_REPR:] else ""
-        return f"<Tournament of {len(self.ratings)} at {self.game}: {', '.join(best)}{rest}>"
+        cut = f"; {self.truncation()}" if any(each.truncated for each in self.results) else ""
+        return f"<Tournament of {len(self.ratings)} at {self.game}: {', '.join(best)}{rest}{cut}>"
+
+    def truncation(self) -> str:
+        truncated = sum(each.truncated for each in self.results)
+        return truncation_text(truncated, sum(each.games for each in self.results))
 
 
 def usual_pairing(game: Game) -> int:
@@ -112,6 +118,7 @@ def tournament(
             raise InputError(f"{name} is entered twice")
     if players < 2:
         raise InputError("a tournament needs a game with opponents")
+    warn_of_unfamiliar(game, checked, entrants)
     games = usual_pairing(game) if games is None else games
     deals = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // players)
     deals = max(deals, _FEWEST_DEALS)

@@ -1,9 +1,10 @@
 """What every trained policy has, whether NumPy or torch runs its network."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from scipy.special import softmax
@@ -11,7 +12,9 @@ from scipy.special import softmax
 from kyuuri_agents.critic import WinCritic
 from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.errors import InputError, listed, shown, whole
+from kyuuri_env.core.familiarity import Upbringing
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.ids import split_id
 from kyuuri_env.core.parts import Body
 from kyuuri_env.core.policy_inputs import positions
 from kyuuri_env.core.types import Floats, Ints, Mask, OptionValues, Seeds
@@ -62,6 +65,16 @@ class TrainedPolicy(ABC, Generic[AnyArchitecture]):
     def default_body(self) -> Body | None:
         bodies = self.game.bodies
         return bodies.of_seat(self.game.options.parse(self.options), 0) if bodies else None
+
+    @functools.cached_property
+    def trained_on(self) -> Upbringing | None:
+        """None for a network from elsewhere, and for a header that makes no sense."""
+        config: Any = self.training.get("config")
+        try:
+            variants = self.game.options.parse_sets(config["options"], config.get("also", []))
+            return Upbringing(split_id(config["game"])[1], variants)
+        except (KeyError, TypeError, ValueError):
+            return None
 
     def probabilities(
         self, observation: Floats, action_mask: Mask, episodes: Seeds | None = None

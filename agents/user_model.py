@@ -1,5 +1,7 @@
 """Builds a registered model, with the inputs and outputs that the contract asks for."""
 
+import contextlib
+import sys
 import traceback
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -19,6 +21,7 @@ from kyuuri_env.core.game import Game
 
 _TRIAL_ROWS = (3, 1)  # A stray squeeze() shows only with one.
 _OTHER_FLOATS = {torch.float16, torch.bfloat16, torch.float64}
+_LIBRARIES = ("torch", "contextlib", "kyuuri_agents", "kyuuri_training")
 _RUNAWAY_WEIGHT = 100  # Sound training leaves every weight far below this.
 
 
@@ -52,7 +55,8 @@ def build_model(
                 raise InputError(f"the model {name} is a {kind}, not a torch.nn.Module")
             added, is_float32 = register_layers(model), not _dtypes(model) & _OTHER_FLOATS
             adapt(model.eval())
-            faults.append(_fault_in_trials(model, spec))
+            with uncompiled():
+                faults.append(_fault_in_trials(model, spec))
         if is_float32 or not faults[-1]:
             break
     if faults[-1]:
@@ -64,6 +68,12 @@ def build_model(
         register_tensors(model, set(weights))
         load_weights(model, weights, name, optional=added)  # Earlier releases did not save those.
     return model
+
+
+def uncompiled() -> contextlib.AbstractContextManager[object]:
+    """For a few calls, for each of which `torch.compile` would compile the model again."""
+    is_in_use = "torch._dynamo" in sys.modules  # Importing it takes seconds.
+    return torch.compiler.set_stance("force_eager") if is_in_use else contextlib.nullcontext()
 
 
 def _dtypes(model: nn.Module) -> set[torch.dtype]:
@@ -145,11 +155,10 @@ def not_finite(name: str, model: nn.Module, fault: str) -> InputError:
 
 def described_error(error: Exception) -> str:
     """In one line, with the place in the user's code, since a command shows no traceback."""
-    libraries = Path(torch.__file__).parent, Path(__file__).parent
     places = [
-        f"in line {frame.lineno} of {Path(frame.filename).name}, "
-        for frame in traceback.extract_tb(error.__traceback__)[1:]
-        if not any(map(Path(frame.filename).is_relative_to, libraries))
+        f"in line {line} of {Path(frame.f_code.co_filename).name}, "
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES
     ]
     lines = str(error).strip().splitlines() or [""]
     cause = lines[-1 if "TorchScript" in lines[0] else 0]
@@ -170,6 +179,16 @@ def as_stored(tensor: Tensor) -> Any:
     """A copy in NumPy, which has no bfloat16."""
     plain = tensor.detach().float() if tensor.dtype == torch.bfloat16 else tensor.detach()
     return plain.cpu().numpy().copy()
+
+
+def differing(ours: Mapping[str, object], theirs: Mapping[str, object]) -> list[str]:
+    """The keys under which both hold a tensor or an array, and not the same one."""
+
+    def as_bytes(value: object) -> bytes:
+        array = as_stored(value.to_dense()) if isinstance(value, Tensor) else value
+        return np.asarray(array).tobytes()
+
+    return [key for key in ours if key in theirs and as_bytes(ours[key]) != as_bytes(theirs[key])]
 
 
 def load_weights(

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 import kyuuri_agents
 import kyuuri_env
 from kyuuri_agents.behaviour import probabilities_in
-from kyuuri_agents.lookahead.move_values import Lookahead
+from kyuuri_agents.lookahead.imagining import ByProbabilities
+from kyuuri_agents.lookahead.move_values import move_values
 from kyuuri_env.core.asking import as_played
 from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.record import NOBODY
@@ -48,7 +49,8 @@ def called_and_won(game):
         made[rows[chooses], seats[chooses]] += 1
         worlds.play(actions)
     rows, seats, actions, numbers = np.transpose(picked)
-    values = Lookahead(champion, game).values(views, FEW_SAMPLES, rng)
+    found = dict(move_values(ByProbabilities(champion, game), views, FEW_SAMPLES, rng))
+    values = [found[index] for index in range(len(views))]
     called = np.array([each.win_shares[move] for each, move in zip(values, actions, strict=True)])
     return called, worlds.states["shares"][rows, seats], numbers
 

@@ -10,7 +10,7 @@ from kyuuri_agents import evaluate, load
 from kyuuri_agents.duplicate_deals import play_duplicate_deals
 from kyuuri_agents.interval import share_interval
 from kyuuri_agents.scripted.karuta import SAFE_THRESHOLD, player
-from kyuuri_env.games.karuta import GAME, GAME_V1
+from kyuuri_env.games.karuta import GAME, GAME_V0
 from kyuuri_env.games.karuta.body import SWEEP, TOUCH
 from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_env.games.karuta.timed_bodies import SLOWEST_MS, body_at, body_taking
@@ -33,7 +33,7 @@ def tune():
         shares = np.full((len(entries), len(entries)), 0.5)
         for row, column in zip(*np.triu_indices(len(entries), 1), strict=True):
             result = evaluate(
-                "karuta",
+                "karuta-v0",
                 entries[row],
                 entries[column],
                 games=8000 // cards,
@@ -43,14 +43,14 @@ def tune():
             shares[row, column], shares[column, row] = result.win_share, 1 - result.win_share
         for entry, row in zip(entries, shares, strict=True):
             print(f"{cards} cards, threshold {entry.name}: mean {row.mean():.3f}", row.round(2))
-    touching = evaluate("karuta", committing_at(SAFE_THRESHOLD, TOUCH), SAFE, games=1000, seed=1)
+    touching = evaluate("karuta-v0", committing_at(SAFE_THRESHOLD, TOUCH), SAFE, games=1000, seed=1)
     print(f"touching in place of sweeping: {touching.win_share:.3f}")
 
 
 def commit():
     """Takes, fouls and wins against `safe`, by how sure a player waits to be."""
     thresholds = [0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 0.995]
-    results = [evaluate("karuta", committing_at(each), SAFE, games=1000) for each in thresholds]
+    results = [evaluate("karuta-v0", committing_at(each), SAFE, games=1000) for each in thresholds]
     figure = Figure((9, 3.6), layout="constrained")
     counts, wins = figure.subplots(1, 2)
     for name, style in (("takes", "o-"), ("fouls", "s--")):
@@ -73,19 +73,21 @@ def commit():
 def seats():
     """Equal players, with a different deal in each match, counted by seat."""
     safe = committing_at(SAFE_THRESHOLD)
-    outcomes = play_duplicate_deals(GAME, GAME.options(), [safe, safe], deals=10_000, seed=0)
+    outcomes = play_duplicate_deals(GAME_V0, GAME_V0.options(), [safe, safe], deals=10_000, seed=0)
     first_seat = outcomes.shares[:, 0, 0]
     print(f"seat 0 wins {first_seat.mean():.4f} of 10,000", share_interval(first_seat))
 
 
 def bodies():
-    for body in GAME.bodies.names:
-        print(body, evaluate("karuta", SAFE, SAFE, games=1000, bodies=body).figures)
+    for body in GAME_V0.bodies.names:
+        print(body, evaluate("karuta-v0", SAFE, SAFE, games=1000, bodies=body).figures)
 
 
 def memorization():
     for seconds in (0, 30, 120, 900):
-        print(seconds, evaluate("karuta", SAFE, SAFE, games=1000, memorize_seconds=seconds).figures)
+        print(
+            seconds, evaluate("karuta-v0", SAFE, SAFE, games=1000, memorize_seconds=seconds).figures
+        )
 
 
 def figures_of(policy, rival, games, **options):
@@ -120,9 +122,9 @@ def adaptive():
 
     def lead(own_ms, ms, seed):
         names, rng = (f"champion@{each}ms" for each in (own_ms, ms)), np.random.default_rng(seed)
-        policies = [load(name, GAME_V1) for name in names]
-        match = new_match(GAME_V1, GAME_V1.options.for_lineup(QUICK_GAME, policies), seed)
-        players = {seat: new_player(GAME_V1, each, rng) for seat, each in enumerate(policies)}
+        policies = [load(name, GAME) for name in names]
+        match = new_match(GAME, GAME.options.for_lineup(QUICK_GAME, policies), seed)
+        players = {seat: new_player(GAME, each, rng) for seat, each in enumerate(policies)}
         MatchRunner(match, players).play_out()
         return lead_of(match.view(0))
 

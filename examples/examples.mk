@@ -1,4 +1,4 @@
-# `make example-sb3 GAME=karuta-v1` chooses the game. RLlib, TorchRL and Tianshou each run in an
+# `make example-sb3 GAME=karuta` chooses the game. RLlib, TorchRL and Tianshou each run in an
 # environment of their own, since their requirements differ from ours and from each other's.
 GAME ?= kyuuri
 EXAMPLES := example-sb3 example-rllib example-torchrl example-tianshou example-policy

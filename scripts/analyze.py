@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import as_json, game_options, load_policy, parse_options, table_size
+from kyuuri_scripts.arguments import (
+    WHOLE,
+    as_json,
+    game_options,
+    load_policy,
+    parse_options,
+    table_size,
+)
 from kyuuri_scripts.terminal import print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -36,10 +43,10 @@ class _TakingLists(click.Command):
 @click.option("--played", metavar="CARDS", help="All of this deal's cards so far, in order.")
 @table_size
 @game_options
-@click.option("--seat", type=int, help="Of a replay, the seat to review. [yours, or else 0]")
+@click.option("--seat", type=WHOLE, help="Of a replay, the seat to review. [yours, or else 0]")
 @click.option("--policy", default="champion", show_default=True, help="It plays on in every seat.")
-@click.option("--samples", type=int, help="Draws of the hidden cards. [a few hundred]")
-@click.option("--seed", default=0, show_default=True, help="Seeds those draws.")
+@click.option("--samples", type=WHOLE, help="Draws of the hidden cards. [a few hundred]")
+@click.option("--seed", type=WHOLE, default=0, show_default=True, help="Seeds those draws.")
 @as_json
 def analyze(
     subject: str,
@@ -54,10 +61,11 @@ def analyze(
 ) -> None:
     """Give each move's chance to win: in a hand of Kyuuri, or through a replay."""
     from kyuuri_env.core.registry import registered
+    from kyuuri_env.core.typed import word
 
     given = {name: text for name, text in typed.items() if text is not None}
     options, search = parse_options(pairs, players), {"samples": samples, "seed": seed}
-    if subject.lower() == "kyuuri":
+    if word(subject) in ("kyuuri", "kyuuri-v0"):
         if "hand" not in given:
             raise click.UsageError("a typed position needs --hand, such as --hand 2,5,9,Q,K,A")
         if seat is not None:

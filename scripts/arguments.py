@@ -1,7 +1,6 @@
 """Arguments that several commands share."""
 
 import contextlib
-import json
 import os
 import pkgutil
 import re
@@ -18,6 +17,43 @@ if TYPE_CHECKING:
 
 _OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
+
+class _TypedNumber(click.ParamType):  # type: ignore[type-arg]
+    """Lets click's own types take every number that the package's reader does."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str):
+            from kyuuri_env.core.typed import number
+
+            found = number(value)
+            if found is not None:
+                value = f"{int(found) if found % 1 == 0 else found}"  # So 1e6 is a whole number.
+        return super().convert(value, param, ctx)
+
+
+class _Whole(_TypedNumber, click.types.IntParamType): ...
+
+
+class _Real(_TypedNumber, click.types.FloatParamType): ...
+
+
+class WholeRange(_TypedNumber, click.IntRange): ...
+
+
+class RealRange(_TypedNumber, click.FloatRange): ...
+
+
+class UserPath(click.Path):
+    """A shell leaves `~` as it is in `--db=~/x`, and the Windows shells leave it everywhere."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not str(value).strip():
+            self.fail("the name is empty", param, ctx)
+        return Path(os.fsdecode(super().convert(os.path.expanduser(value), param, ctx)))  # noqa: PTH111
+
+
+WHOLE, REAL = _Whole(), _Real()
+
 game_options = click.option(
     "--option",
     "pairs",
@@ -25,33 +61,58 @@ game_options = click.option(
     metavar="KEY=VALUE",
     help="An option of the game, such as follow=previous. May be repeated.",
 )
-table_size = click.option("--players", type=int, help="Seats at the table.")
+table_size = click.option("--players", type=WHOLE, help="Seats at the table.")
+deals_seed = click.option(
+    "--seed", type=WHOLE, default=0, show_default=True, help="Seeds the deals and the policies."
+)
 luck_adjusted = click.option(
     "--luck-adjusted", is_flag=True, help="Let a critic take luck out, for narrower intervals."
 )
-report_folder = click.option("--report", type=Path, metavar="DIR", help="Write DIR/report.html.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 
 
 def split(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",")]
+    from kyuuri_agents.loading import split_names
+
+    return split_names(text)
 
 
-def parse_options(pairs: tuple[str, ...], players: int | list[int] | None = None) -> dict[str, Any]:
+def parse_options(
+    pairs: tuple[str, ...], players: int | list[int] | None = None, game: str | None = None
+) -> dict[str, Any]:
+    """Words are put in lower case, unless `game` takes them only as they were typed."""
+    options, as_typed = _options(pairs, players), _options(pairs, players, keep_case=True)
+    if game and as_typed != options and not _takes(game, options) and _takes(game, as_typed):
+        return as_typed
+    return options
+
+
+def _options(
+    pairs: tuple[str, ...], players: int | list[int] | None, *, keep_case: bool = False
+) -> dict[str, Any]:
+    from kyuuri_env.core import typed
+
     options: dict[str, Any] = {}
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
+    for pair in map(typed.folded, pairs):
+        key, equals, value = (pair if keep_case else pair.lower()).partition("=")
         if not equals:
             raise click.BadParameter(f"{pair!r} is not KEY=VALUE", param_hint="--option")
-        parts = [value] if "{" in value else split(value.strip().strip("[]()"))
-        items = [_parse_item(part) for part in parts]
-        name = key.strip().lower().replace("-", "_")
-        if name in options:
+        name = key.strip().replace("-", "_")
+        if name in options and not keep_case:
             warnings.warn(f"the option {name} is repeated, and only the last counts", stacklevel=1)
-        options[name] = items if items[1:] else items[0]
+        options[name] = typed.option_value(value)
     if players is not None and options.setdefault("num_players", players) != players:
         raise click.UsageError("--players and --option num_players disagree")
     return options
+
+
+def _takes(game: str, options: dict[str, Any]) -> bool:
+    from kyuuri_env.core.registry import get_game
+
+    try:
+        return bool(get_game(game).options.parse_variants(options))
+    except ValueError:
+        return False
 
 
 def lineup_of(game: "Game", names: str, options: dict[str, Any], people: int = 0) -> list[str]:
@@ -67,13 +128,6 @@ def lineup_of(game: "Game", names: str, options: dict[str, Any], people: int = 0
     return lineup
 
 
-def _parse_item(text: str) -> object:
-    text = text.strip("'\"").lower()
-    with contextlib.suppress(ValueError, RecursionError):
-        return None if text == "none" else json.loads(text)
-    return text
-
-
 class Numbers(click.ParamType):  # type: ignore[type-arg]
     """Whole numbers with commas between them, where 3-5 stands for 3,4,5."""
 
@@ -82,12 +136,14 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
     def convert(
         self, value: str, param: click.Parameter | None, ctx: click.Context | None
     ) -> list[int]:
+        from kyuuri_env.core.typed import folded, items
+
         numbers: list[int] = []
-        for item in split(value):
-            if span := re.fullmatch(r"([0-9]{1,2})-([0-9]{1,2})", item):
+        for item in items(folded(value)):
+            if span := re.fullmatch(r"([0-9]{1,2}) ?- ?([0-9]{1,2})", item):
                 numbers += range(int(span[1]), int(span[2]) + 1)
             else:
-                numbers.append(click.INT(item, param, ctx))
+                numbers.append(WHOLE(item, param, ctx))
         return numbers
 
 
@@ -113,7 +169,7 @@ def load_policy(name: str, game: str) -> "Policy":
     if name.lower().endswith(".py") and not os.path.isdir(name):  # noqa: PTH112
         module = Path(name).stem
         raise InputError(f"name a policy in {name} as {module}:OBJECT, from that file's folder")
-    reserved = name.startswith(("scripted:", "search:"))
+    reserved = name.lower().startswith(("scripted:", "search:"))
     if reserved or not _OBJECT_NAME.fullmatch(name) or find_path(name):
         return kyuuri_agents.load(name, game)
     if "" not in sys.path:

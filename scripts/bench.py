@@ -4,13 +4,13 @@ import json
 
 import click
 
-from kyuuri_scripts.arguments import as_json, game_options, parse_options
+from kyuuri_scripts.arguments import REAL, as_json, game_options, parse_options
 from kyuuri_scripts.terminal import print_table, progress_bar
 
 
 @click.command()
 @click.argument("games", nargs=-1, metavar="[GAME]...")
-@click.option("--seconds", default=1.0, show_default=True, help="For each figure.")
+@click.option("--seconds", type=REAL, default=1.0, show_default=True, help="For each figure.")
 @game_options
 @as_json
 def bench(games: tuple[str, ...], seconds: float, pairs: tuple[str, ...], as_json: bool) -> None:
@@ -21,7 +21,8 @@ def bench(games: tuple[str, ...], seconds: float, pairs: tuple[str, ...], as_jso
     from kyuuri_training.speed import BATCH, MEASURES, rate
 
     real("seconds", seconds, 0.01, 3600)
-    options, games = parse_options(pairs), games or GAMES
+    games = games or GAMES
+    options = parse_options(pairs, game=games[0])
     for game in games:
         get_game(game).options.parse(options)
     rates: dict[str, dict[str, float]] = {game: {} for game in games}

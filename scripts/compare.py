@@ -2,30 +2,32 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 
 import click
 
 from kyuuri_scripts.arguments import (
+    WHOLE,
     as_json,
+    deals_seed,
     game_options,
     load_policy,
     luck_adjusted,
     parse_options,
-    report_folder,
+    split,
     table_size,
 )
-from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table, write_report
+from kyuuri_scripts.outputs import claim_report, report_options
+from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
 
 
 @click.command()
 @click.argument("game")
 @click.argument("policies", nargs=-1, required=True, metavar="POLICY POLICY...")
 @click.option("--against", metavar="P", help="For all the other seats. [champion-0.1, else random]")
-@click.option("--games", type=int, help="Games for each policy. [10000; karuta: 1000]")
-@click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
+@click.option("--games", type=WHOLE, help="Games for each policy. [10000; karuta: 1000]")
+@deals_seed
 @luck_adjusted
-@report_folder
+@report_options
 @table_size
 @game_options
 @as_json
@@ -36,7 +38,8 @@ def compare(
     games: int | None,
     seed: int,
     luck_adjusted: bool,
-    report: Path | None,
+    report: str | None,
+    overwrite: bool,
     players: int | None,
     pairs: tuple[str, ...],
     as_json: bool,
@@ -47,16 +50,14 @@ def compare(
     the training seeds of one experiment, and count as one entry.
     """
     import kyuuri_agents
-    from kyuuri_agents.loading import split_names
     from kyuuri_env.core.registry import get_game
 
-    options, usual = parse_options(pairs, players), get_game(game).evaluation_games
+    options, usual = parse_options(pairs, players, game), get_game(game).evaluation_games
     if not policies[1:]:
         raise click.UsageError("name at least two policies, with a space between them")
-    entries = [[load_policy(name, game) for name in split_names(each)] for each in policies]
-    others = [] if against is None else [load_policy(name, game) for name in split_names(against)]
-    if report:
-        report.mkdir(parents=True, exist_ok=True)  # Now, so that a bad path wastes no games.
+    entries = [[load_policy(name, game) for name in split(each)] for each in policies]
+    others = [] if against is None else [load_policy(name, game) for name in split(against)]
+    write_report = claim_report(report, overwrite)
     with games_bar("Playing", (games or usual) * sum(map(len, entries))) as on_progress:
         result = kyuuri_agents.compare(
             game,
@@ -81,7 +82,7 @@ def compare(
         if any(each.difference_low < 0 < each.difference_high for each in result.results):
             click.echo("Where a paired interval holds 0, these games show no difference.")
         print_namesakes(game, [*policies, result.against])
-    if report:
+    if write_report:
         from kyuuri_agents.reports.comparison import report_html
 
-        write_report(report, report_html(result))
+        write_report(report_html(result))

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from kyuuri_scripts.arguments import (
+    WHOLE,
+    WholeRange,
     as_json,
+    deals_seed,
     game_options,
     load_policy,
     luck_adjusted,
@@ -34,17 +36,15 @@ _REPLAYS = 3
     help="A row for each, which fills all the other seats. [random and every scripted player]",
 )
 @click.option("--lineup", metavar="P,P,P", help="One mixed table: a policy for each other seat.")
-@click.option("--games", type=int, help="Games in each row. [10000; karuta: 1000]")
-@click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
+@click.option("--games", type=WHOLE, help="Games in each row. [10000; karuta: 1000]")
+@deals_seed
 @click.option(
     "--save-replays",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    "replay_folder",
+    metavar="DIR",
     help="Also save replays of each row's first deals in this folder.",
 )
-@click.option(
-    "--replays", type=click.IntRange(1, 1000), help=f"How many for each row. [{_REPLAYS}]"
-)
+@click.option("--replays", type=WholeRange(1, 1000), help=f"How many for each row. [{_REPLAYS}]")
 @click.option(
     "--on-illegal",
     type=click.Choice(["raise", "forfeit"], case_sensitive=False),
@@ -64,7 +64,7 @@ def evaluate(
     players: int | None,
     games: int | None,
     seed: int,
-    folder: Path | None,
+    replay_folder: str | None,
     replays: int | None,
     on_illegal: str,
     luck_adjusted: bool,
@@ -73,7 +73,7 @@ def evaluate(
 ) -> None:
     """Measure how often a policy wins.
 
-    POLICY and each P is random, a heuristic such as scripted:owl, search[:ROLLOUTS], a shipped
+    POLICY and each P is random, a heuristic such as scripted:owl, search[:SAMPLES], a shipped
     network such as champion or owl, a checkpoint, a run folder, an SB3 model, or
     package.module:object. POLICY+search[:SAMPLES] adds search. In karuta, POLICY@club names its
     body.
@@ -82,11 +82,12 @@ def evaluate(
     from kyuuri_agents.evaluation import seated
     from kyuuri_agents.loading import PolicyOrName, baselines
     from kyuuri_agents.replays import save_replays
+    from kyuuri_env.core.outputs import output_folder
     from kyuuri_env.core.registry import get_game
 
-    if replays and not folder:
+    if replays and replay_folder is None:
         raise click.UsageError("--replays needs --save-replays")
-    options = parse_options(pairs, players)
+    options = parse_options(pairs, players, game)
     definition = get_game(game)
     games = definition.evaluation_games if games is None else games
     player = load_policy(policy, game)
@@ -98,8 +99,7 @@ def evaluate(
         options.setdefault("num_players", len(split(lineup)) + 1)
     rows = rows or [*baselines(definition)]
     played = definition.options.for_lineup(options, [player]).as_dict()
-    if folder:
-        folder.mkdir(parents=True, exist_ok=True)
+    folder = None if replay_folder is None else output_folder(replay_folder)
 
     with games_bar("Evaluating", games * len(rows)) as on_progress:
         results = [
@@ -117,11 +117,11 @@ def evaluate(
             for row in rows
         ]
     if as_json:
-        report = {"game": game, "policy": policy, "options": played, "seed": seed}
+        report = {"game": definition.id, "policy": policy, "options": played, "seed": seed}
         click.echo(json.dumps({**report, "results": [each.row() for each in results]}, indent=2))
     else:
         settings = ", ".join(f"{name}={value}" for name, value in played.items())
-        title = f"{policy} at {game} ({settings}){', luck-adjusted' * luck_adjusted}"
+        title = f"{policy} at {definition.id} ({settings}){', luck-adjusted' * luck_adjusted}"
         _print_results(title, definition, results, on_illegal)
         print_namesakes(game, [policy, *(name for row in results for name in split(row.against))])
     if folder:

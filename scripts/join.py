@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kyuuri_scripts.arguments import (
+    RealRange,
     as_json,
     game_options,
     load_policy,
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--wait",
-    type=click.FloatRange(0, 86_400),
+    type=RealRange(0, 86_400),
     default=0,
     help="Seconds to wait for others before --fill.",
 )
@@ -73,7 +74,7 @@ def join(
     from kyuuri_env.app.online.client import server_key
     from kyuuri_env.match.factory import offered_game
 
-    game, options = offered_game(game_id), parse_options(pairs, players)
+    game, options = offered_game(game_id), parse_options(pairs, players, game_id)
     game.options.parse(options)
     server_key(url)
     if name is not None:
@@ -134,6 +135,7 @@ def _play_as(
 
     from kyuuri_env.app.online.bot_client import BotClient
     from kyuuri_env.app.online.client import login_for
+    from kyuuri_env.core.familiarity import warn_of_unfamiliar
     from kyuuri_env.match import factory
     from kyuuri_env.match.format import format_of
 
@@ -154,6 +156,7 @@ def _play_as(
     )
     outcome = asyncio.run(bot.play())
     asked, played = game.options.parse(given).as_dict(), outcome.view["options"]
+    warn_of_unfamiliar(game, game.options.parse(played), [policy])
     if overruled := [key for key in given if asked[key] != played[key]]:
         held = ", ".join(f"{key}={played[key]}" for key in overruled)
         click.echo(f"The host's options held: {held}", err=True)

@@ -1,5 +1,6 @@
 """Gathers the subcommands, and turns a user's mistake into a short message and exit status 2."""
 
+import functools
 import io
 import sys
 import warnings
@@ -25,8 +26,10 @@ class _Mistake(click.ClickException):
     exit_code = 2
 
 
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    click.echo(f"Note: {message}", err=True)
+def _show_warning(shown: set[str], message: Warning | str, *_: object, **__: object) -> None:
+    if str(message) not in shown:
+        shown.add(str(message))
+        click.echo(f"Note: {message}", err=True)
 
 
 class _Commands(click.Group):
@@ -44,7 +47,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = _show_warning
+                warnings.showwarning = functools.partial(_show_warning, set())
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise
@@ -74,6 +77,9 @@ def main() -> None:
     # Names and kana may not exist in the encoding of a pipe, as on Windows.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Half-erased kana are a slip of the keys, and must not end a game.
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
 
 
 _FOR_RESEARCH = (train, evaluate, compare, tournament, exploit, record, bench)

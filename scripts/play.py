@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import game_options, lineup_of, load_policy, parse_options, table_size
+from kyuuri_scripts.arguments import (
+    WHOLE,
+    UserPath,
+    game_options,
+    lineup_of,
+    load_policy,
+    parse_options,
+    table_size,
+)
 from kyuuri_scripts.terminal import open_profile
 
 if TYPE_CHECKING:
@@ -16,7 +24,7 @@ if TYPE_CHECKING:
 @click.argument("game_id", metavar="[GAME]", required=False)
 @click.option("--against", metavar="P[,P...]", help="Go straight to a table with these opponents.")
 @click.option("--watch", metavar="P,P[,P...]", help="Watch these policies play each other.")
-@click.option("--seed", type=int, help="Seeds the first match's deals.")
+@click.option("--seed", type=WHOLE, help="Seeds the first match's deals.")
 @click.option("--terminal", is_flag=True, help="Play a game in turns as text, with no window.")
 @table_size
 @game_options
@@ -46,7 +54,8 @@ def play(
         raise click.UsageError("--watch needs the window")
     if seed is not None and against is None and watch is None and not terminal:
         raise click.UsageError("--seed needs --against, --watch or --terminal")
-    options, names, person = parse_options(pairs, players), watch or against, watch is None
+    options = parse_options(pairs, players, game_id)
+    names, person = watch or against, watch is None
     game = None if game_id is None else offered_game(game_id)
     if game and terminal:
         _play_in_terminal(game, names, options, as_seed(seed))
@@ -70,6 +79,7 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
     from kyuuri_agents.loading import baselines
     from kyuuri_agents.parts import checkpoints_of
     from kyuuri_env.app import terminal
+    from kyuuri_env.core.familiarity import warn_of_unfamiliar
     from kyuuri_env.core.parts import CHAMPION
 
     def ask(prompt: str) -> str:
@@ -87,6 +97,7 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
     options = game.options.for_lineup(
         {**given, "num_players": len(opponents) + 1}, [None, *opponents]
     )
+    warn_of_unfamiliar(game, options, opponents)
     profile = open_profile()
     replay = terminal.TerminalMatch(ask, click.echo).play(game, options, opponents, seed)
     if replay is None:
@@ -99,7 +110,7 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=UserPath())
 def replay(file: Path) -> None:
     """Step through a saved match."""
     from kyuuri_env.match.replay import read_replay

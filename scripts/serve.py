@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from kyuuri_scripts.arguments import parse_options
+from kyuuri_scripts.arguments import REAL, WHOLE, UserPath, WholeRange, parse_options
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FILE = UserPath(exists=True, dir_okay=False)
 
 
 @click.command()
@@ -16,10 +16,10 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     default="127.0.0.1",
     help="0.0.0.0 admits other machines, with --cert or --no-tls. [127.0.0.1]",
 )
-@click.option("--port", type=click.IntRange(0, 65535), help="0 takes any free one. [8765]")
+@click.option("--port", type=WholeRange(0, 65535), help="0 takes any free one. [8765]")
 @click.option(
     "--db",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=UserPath(dir_okay=False),
     help="Accounts and finished matches. [server.sqlite3 in the data folder]",
 )
 @click.option("--cert", type=_FILE, help="A PEM certificate chain, to serve wss://.")
@@ -27,9 +27,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--no-tls", is_flag=True, help="Serve plain ws:// beyond loopback, on a trusted network."
 )
-@click.option("--starting-points", type=int, help="Of a new account. [30]")
-@click.option("--match-cost", type=int, help="Of each ranked match after the day's first. [10]")
-@click.option("--win-points", type=int, help="For a ranked win. [15]")
+@click.option("--starting-points", type=WHOLE, help="Of a new account. [30]")
+@click.option("--match-cost", type=WHOLE, help="Of each ranked match after the day's first. [10]")
+@click.option("--win-points", type=WHOLE, help="For a ranked win. [15]")
 @click.option("--time-zone", help="In which a day begins, such as Asia/Tokyo. [UTC]")
 @click.option(
     "--ranked-option",
@@ -39,11 +39,11 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="Of ranked Karuta. [cards_per_side=8, memorize_seconds=30]",
 )
 @click.option("--cadence", help="The lower verse between poems: full, short or bare. [short]")
-@click.option("--grace-seconds", type=float, help="For a dropped player to come back. [60]")
-@click.option("--idle-seconds", type=float, help="For a player to decide. [180]")
-@click.option("--max-connections", type=int, help="At once. [1000]")
+@click.option("--grace-seconds", type=REAL, help="For a dropped player to come back. [60]")
+@click.option("--idle-seconds", type=REAL, help="For a player to decide. [180]")
+@click.option("--max-connections", type=WHOLE, help="At once. [1000]")
 @click.option(
-    "--tries", type=int, help="Passwords and new names from one address in 3 minutes. [60]"
+    "--tries", type=WHOLE, help="Passwords and new names from one address in 3 minutes. [60]"
 )
 @click.option("--behind-proxy", is_flag=True, help="Take addresses from X-Forwarded-For.")
 def serve(

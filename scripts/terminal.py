@@ -3,7 +3,6 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import click
@@ -118,11 +117,6 @@ def open_profile() -> "Profile":
     profile = Profile()
     for path in profile.set_aside:
         click.echo(Words("en")("common.damaged", path=path), err=True)
+    if profile.before_upgrade:
+        click.echo(Words("en")("common.upgraded", path=profile.before_upgrade), err=True)
     return profile
-
-
-def write_report(folder: Path, html: str) -> None:
-    from kyuuri_env.core.files import write_atomically
-
-    write_atomically(folder / "report.html", html.encode(errors="replace"))
-    click.echo(f"Wrote {folder / 'report.html'}", err=True)

@@ -2,20 +2,21 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from kyuuri_scripts.arguments import (
+    WHOLE,
     as_json,
+    deals_seed,
     game_options,
     load_policy,
     parse_options,
-    report_folder,
     table_size,
 )
-from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table, write_report
+from kyuuri_scripts.outputs import claim_report, report_options
+from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
 
 if TYPE_CHECKING:
     from kyuuri_agents.tournament import Tournament
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("game")
 @click.argument("policies", nargs=-1, required=True, metavar="POLICY POLICY...")
-@click.option("--games", type=int, help="Games in each pairing. [2000; karuta: 200]")
-@click.option("--seed", default=0, show_default=True, help="Seeds the deals and the policies.")
-@report_folder
+@click.option("--games", type=WHOLE, help="Games in each pairing. [2000; karuta: 200]")
+@deals_seed
+@report_options
 @table_size
 @game_options
 @as_json
@@ -35,7 +36,8 @@ def tournament(
     policies: tuple[str, ...],
     games: int | None,
     seed: int,
-    report: Path | None,
+    report: str | None,
+    overwrite: bool,
     players: int | None,
     pairs: tuple[str, ...],
     as_json: bool,
@@ -46,20 +48,19 @@ def tournament(
     from kyuuri_agents.tournament import usual_pairing
     from kyuuri_env.core.registry import get_game
 
-    options = parse_options(pairs, players)
+    options = parse_options(pairs, players, game)
     get_game(game).options.parse(options)
     games = usual_pairing(get_game(game)) if games is None else games
     entrants = [load_policy(name, game) for name in policies]
-    if report:
-        report.mkdir(parents=True, exist_ok=True)  # Now, so that a bad path wastes no games.
+    write_report = claim_report(report, overwrite)
     with games_bar("Playing", games * len(entrants) * (len(entrants) - 1)) as on_progress:
         result = play(game, entrants, games=games, seed=seed, on_progress=on_progress, **options)
     if as_json:
         click.echo(json.dumps(asdict(result), indent=2))
     else:
         _print(result)
-    if report:
-        write_report(report, report_html(result))
+    if write_report:
+        write_report(report_html(result))
 
 
 def _print(result: "Tournament") -> None:
@@ -86,4 +87,5 @@ def _print(result: "Tournament") -> None:
         ["policy", *(f"{rank}." for rank in range(1, len(names) + 1))],
         [[names[row], *(shares.get((row, column), "") for column in names)] for row in names],
     )
+    click.echo(f"{result.truncation()}.")
     print_namesakes(result.game, names)

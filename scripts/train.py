@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import Names, Numbers, game_options, load_policy, parse_options
+from kyuuri_scripts.arguments import (
+    REAL,
+    WHOLE,
+    Names,
+    Numbers,
+    game_options,
+    load_policy,
+    parse_options,
+)
 from kyuuri_scripts.imports import imports_as_typed
 from kyuuri_scripts.quoting import command_line
 from kyuuri_scripts.terminal import progress_bar
@@ -25,13 +33,14 @@ def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
     """A flag for each setting. Those not given arrive as None."""
     for setting in reversed([each for each in fields(Config) if each.metadata]):
         name, allowed = setting.name.replace("_", "-"), setting.metadata["allowed"]
-        kind: Any = setting.type if setting.type in (bool, int, float, str) else Numbers()
+        kinds: dict[object, Any] = {bool: bool, int: WHOLE, float: REAL, str: str}
+        kind = kinds.get(setting.type, Numbers())
         kind = Names() if setting.type == tuple[str, ...] else kind
         if kind is str and allowed:
             kind = click.Choice(allowed, case_sensitive=False)
-        defaults = [_as_typed(setting.default)] if setting.default or kind is bool else []
+        defaults = [_default_text(setting.default)] if setting.default or kind is bool else []
         defaults += [
-            f"{game}: {_as_typed(preset[setting.name])}"
+            f"{game}: {_default_text(preset[setting.name])}"
             for game, preset in LISTED.items()
             if setting.name in preset
         ]
@@ -42,14 +51,14 @@ def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _as_typed(value: object) -> str:
+def _default_text(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
 
 
 @click.command()
 @click.argument("game")
 @click.option(
-    "--out", type=Path, metavar="DIR", help="The run folder. [runs/GAME, then runs/GAME-2, ...]"
+    "--out", "named_out", metavar="DIR", help="The run folder. [runs/GAME, then runs/GAME-2, ...]"
 )
 @click.option(
     "--resume",
@@ -67,7 +76,7 @@ def _as_typed(value: object) -> str:
 @_setting_flags
 def train(
     game: str,
-    out: Path | None,
+    named_out: str | None,
     resume: bool,
     players: list[int] | None,
     pairs: tuple[str, ...],
@@ -75,13 +84,17 @@ def train(
     **flags: Any,
 ) -> None:
     """Train a policy by self-play."""
+    from kyuuri_agents.checkpoint import BEST
+    from kyuuri_env.core.outputs import output_path
+    from kyuuri_env.core.registry import get_game
     from kyuuri_training import best_checkpoint, loop, ranks, run_folder
     from kyuuri_training.settings import make_config
 
+    out = None if named_out is None else output_path(named_out)
     settings = {name: value for name, value in flags.items() if value is not None}
-    options = parse_options(pairs, players[0] if players and not players[1:] else players)
+    options = parse_options(pairs, players[0] if players and not players[1:] else players, game)
     if also:
-        settings["also"] = [parse_options(tuple(each.split())) for each in also]
+        settings["also"] = [parse_options(tuple(each.split()), game=game) for each in also]
     named = [settings.get("baseline"), *settings.get("opponents", ())]
     policies = {name: load_policy(name, game) for name in named if name not in (None, PAST)}
     if out is None and not resume and not ranks.rank():
@@ -118,16 +131,30 @@ def train(
     if not updates:
         click.echo("This run has used its budget. Give a larger total to go on.", err=True)
     config = run_folder.read_config(out)
-    baseline, again = config.baseline, ("evaluate", game, folder, *_table_flags(config), *imports)
-    best = best_checkpoint.evaluation(out, done)
-    click.echo(f"Trained {done.steps:,} decisions in {done.seconds:.0f} s.", nl=not best)
-    if not best:
+    click.echo(f"Trained {done.steps:,} decisions in {done.seconds:.0f} s.")
+    if not done.history:
         return
-    exact = f", and has a NashConv of {best['nash_conv']:.4f}" if "nash_conv" in best else ""
-    click.echo(
-        f" The best checkpoint won {best['win_share']:.3f} against {baseline}{exact}.\n"
-        f"Measure it on fresh deals: {command_line('kyuuri', *again)}"
-    )
+    last, best = done.history[-1], best_checkpoint.evaluation(out, done)
+    if best and best["steps"] != last["steps"]:
+        click.echo(f"An earlier checkpoint, {out / BEST}, {_outcome(config, best)}.")
+    click.echo(f"The last checkpoint {_outcome(config, last)}.")
+    played = get_game(config.game)
+    named_game = played.name if played.is_newest else played.id
+    again = ("evaluate", named_game, folder, *_table_flags(config), *imports)
+    click.echo(f"Measure it on fresh deals: {command_line('kyuuri', *again)}")
+
+
+def _outcome(config: Config, point: dict[str, float]) -> str:
+    from kyuuri_agents.evaluation import truncation_text
+    from kyuuri_training.exact_measure import nash_conv_unit
+
+    text = f"won {point['win_share']:.3f} against {config.baseline}"
+    if "games" in point:
+        text += f" ({truncation_text(int(point.get('truncated', 0)), int(point['games']))})"
+    if "nash_conv" in point:
+        unit = nash_conv_unit(config)
+        text += f", and has a NashConv of {point['nash_conv']:.4f} in units of {unit}"
+    return text
 
 
 def _as_argument(folder: Path, game: str) -> str:
@@ -141,13 +168,14 @@ def _as_argument(folder: Path, game: str) -> str:
 
 def _table_flags(config: Config) -> Iterator[str]:
     """The options in which the run's first table differs from the usual one."""
+    from kyuuri_env.core.typed import as_typed
     from kyuuri_training.settings import variants_of
 
     played = variants_of(config)[0]
     usual = type(played).parse({"reward": played.reward})
-    for name, value in vars(played).items():
-        if value != getattr(usual, name) and isinstance(value, int | float | str):
-            yield from ("--option", f"{name}={value}")
+    for name, value in played.as_dict().items():
+        if value != usual.as_dict()[name]:
+            yield from ("--option", f"{name}={as_typed(value)}")
 
 
 def _policy_flags(flags: dict[str, Any]) -> Iterator[str]:
@@ -159,11 +187,13 @@ def _policy_flags(flags: dict[str, Any]) -> Iterator[str]:
 
 
 def _status(config: Config, progress: "Progress") -> str:
+    from kyuuri_training.exact_measure import nash_conv_unit
+
     latest = progress.history[-1]
     if "nash_conv" in latest:
         return (
             f"{progress.steps / 1e6:.1f}M steps; at {latest['steps'] / 1e6:.1f}M its NashConv was"
-            f" {latest['nash_conv']:.4f}"
+            f" {latest['nash_conv']:.4f} ({nash_conv_unit(config)})"
         )
     return (
         f"{progress.steps / 1e6:.1f}M steps; at {latest['steps'] / 1e6:.1f}M it won"

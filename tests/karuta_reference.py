@@ -11,40 +11,64 @@ def centre(place):
     return (-x, -y) if seat else (x, y)
 
 
-def follow(places, touch):
-    """Each card that a touch takes, with when and how; and the territories that it touches."""
+def follow(places, touch, left_at):
+    """The cards that a touch takes, with when and how; the territories that it touches; and when
+    it pushes each card out. `left_at` says when cards have left the field."""
     parts = np.linspace(0, 1, 20_001)
     ms, xs, ys = (
         touch[key] + parts * (touch[f"end_{key}"] - touch[key]) for key in ("ms", "x", "y")
     )
     way = -1 if touch["end_x"] < touch["x"] else 1
-    taken, touched = {}, set()
+    taken, touched, pushed_out = {}, set(), {}
     for row in range(6):
         cards = sorted(
             (each for each in places if each // 16 == row), key=lambda each: way * centre(each)[0]
         )
         in_row = (np.abs(ys - centre(16 * row)[1]) <= 36.5) & (ms <= 6000)
-        met = [each for each in cards if (in_row & (np.abs(xs - centre(each)[0]) <= 26)).any()]
-        if not met:
+        over = {
+            each: in_row & (np.abs(xs - centre(each)[0]) <= 26) & (ms <= left_at.get(each, 6000))
+            for each in (cards if in_row.any() else ())
+        }
+        met = next((each for each in over if over[each].any()), None)
+        if met is None:
             continue
-        first = np.argmax(in_row & (np.abs(xs - centre(met[0])[0]) <= 26))
-        taken[met[0]] = ms[first], "touch"
+        first = np.argmax(over[met])
         touched.add(row // 3)
         # The hand drags the first card along, and each card shoves the next.
-        position = way * centre(met[0])[0] + np.maximum(way * (xs - xs[first]), 0)
-        for card in cards[cards.index(met[0]) + 1 :]:
-            position = np.maximum(position + 52, way * centre(card)[0])
+        position = way * centre(met)[0] + np.maximum(way * (xs - xs[first]), 0)
+        for card in cards[cards.index(met) :]:
+            if ms[first] > left_at.get(card, 6000):
+                continue
+            if card != met:
+                position = np.maximum(position + 52, way * centre(card)[0])
             out = in_row & (position - 26 >= 435)
             if out.any():
-                taken[card] = ms[np.argmax(out)], "sweep"
-    return taken, touched
+                pushed_out[card] = ms[np.argmax(out)]
+                taken[card] = pushed_out[card], "sweep"
+        taken[met] = ms[first], "touch"
+    return taken, touched, pushed_out
 
 
-def judge(places, read_at, touches):
+def leaving_times(places, touches):
+    """One card at a time, the earliest first."""
+    left_at = {}
+    while times := [
+        (ms, card)
+        for touch in touches
+        for card, ms in follow(places, touch, left_at)[2].items()
+        if card not in left_at
+    ]:
+        ms, card = min(times)
+        left_at[card] = math.floor(ms + 0.5)
+    return left_at
+
+
+def judge(places, read_at, touches, version=1):
     """Every claim on the read card as (ms, way, seat, distance), and what each seat touched."""
     claims, touched = [], (set(), set())
+    left_at = leaving_times(places, touches) if version else {}
     for touch in touches:
-        taken, territories = follow(places, touch)
+        taken, territories, _ = follow(places, touch, left_at)
         touched[touch["seat"]].update(territories)
         if read_at in taken:
             distance = math.dist(centre(read_at), (touch["x"], touch["y"]))

@@ -1,4 +1,4 @@
-"""A client of protocol 1 as it was first released. It imports nothing from the package."""
+"""A client that follows docs/protocol.md. It imports nothing from the package."""
 
 import json
 

@@ -1,13 +1,10 @@
-"""Describes what a release promises, through its public interface alone.
+"""Writes a sample of every stored format, and the games that some seeds give.
 
-`python tests/released.py FOLDER` writes the description, with a sample of every stored format. It
-is run once for each release, with that release installed, and its output is never edited.
-`tests/release` holds later code to it.
+`python tests/released.py FOLDER` is run once for each release, with that release installed, and its
+output is never edited. `tests/release` checks that later code still reads it.
 """
 
 import dataclasses
-import importlib
-import inspect
 import json
 import os
 import shutil
@@ -22,12 +19,10 @@ from protocol_v1 import ROOMS, play_match
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_scripts.main import main
+from kyuuri_env.core.ids import split_id
+from kyuuri_env.core.registry import known_games
 
 KYUURI = [sys.executable, "-m", "kyuuri_scripts"]
-MODULES = ("kyuuri_env", "kyuuri_agents", "kyuuri_training", "kyuuri_env.games.karuta")
-BATCH_METHODS = ("reset", "step", "sample", "observe", "state", "views", "final_observations")
-ENV_METHODS = ("reset", "step", "observe", "state", "view", "resample", "render", "close")
 
 TABLES = [
     ("kyuuri", {}),
@@ -59,40 +54,6 @@ JSON_COMMANDS = {
     "exploit": "exploit kyuuri scripted:dog --steps 1 --games 8 --threads 1",
     "bench": "bench kyuuri --seconds 0.01",
 }
-
-
-def signature(function):
-    return [
-        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
-        for each in inspect.signature(function).parameters.values()
-    ]
-
-
-def signatures():
-    env, found = kyuuri_env.env("kyuuri"), {}
-    for module in map(importlib.import_module, MODULES):
-        for name in module.__all__:
-            value = getattr(module, name)
-            is_error = isinstance(value, type) and issubclass(value, Exception)
-            takes_arguments = callable(value) and not is_error and name != "Policy"
-            found[f"{module.__name__}.{name}"] = signature(value) if takes_arguments else []
-    found |= {f"Batch.{name}": signature(getattr(kyuuri_env.Batch, name)) for name in BATCH_METHODS}
-    return found | {f"env.{name}": signature(getattr(env, name)) for name in ENV_METHODS}
-
-
-def commands():
-    return {
-        name: {
-            each.opts[0] if each.opts[0].startswith("-") else f"argument {index}": {
-                "spellings": [flag for flag in each.opts + each.secondary_opts if flag[0] == "-"],
-                "is_flag": getattr(each, "is_flag", False),
-                "repeats": each.multiple or each.nargs < 0,
-                "required": each.required,
-            }
-            for index, each in enumerate(command.params)
-        }
-        for name, command in main.commands.items()
-    }
 
 
 def shape(value):
@@ -137,8 +98,8 @@ def batch_trajectory(game, options, skip_forced):
     return {"totals": totals.round(3).tolist(), "seeds": list(map(str, games.seeds))}
 
 
-def gym_trajectory(game):
-    env = kyuuri_env.gym_env(game, [BASELINES[game], "random"], **SHORT[game])
+def gym_trajectory(game, name):
+    env = kyuuri_env.gym_env(game, [BASELINES[name], "random"], **SHORT[name])
     (observation, info), steps = env.reset(seed=3), []
     for turn in range(120):
         action = legal_choice(info["action_mask"], turn)
@@ -149,8 +110,8 @@ def gym_trajectory(game):
     return steps
 
 
-def vector_trajectory(game):
-    envs = kyuuri_env.vector_env(game, 4, [BASELINES[game], "random"], **SHORT[game])
+def vector_trajectory(game, name):
+    envs = kyuuri_env.vector_env(game, 4, [BASELINES[name], "random"], **SHORT[name])
     envs.reset(seed=3)
     totals = np.zeros(4)
     for turn in range(150):
@@ -160,13 +121,15 @@ def vector_trajectory(game):
 
 
 def trajectories(game):
-    tables = [options for name, options in TABLES if name == game]
-    result = kyuuri_agents.evaluate(game, BASELINES[game], games=40, seed=2, **SHORT[game])
+    """Of a game's full id."""
+    name = split_id(game)[0]
+    tables = [options for each, options in TABLES if each == name]
+    result = kyuuri_agents.evaluate(game, BASELINES[name], games=40, seed=2, **SHORT[name])
     return {
         "aec": [aec_trajectory(game, options) for options in tables],
         "batch": [batch_trajectory(game, each, skip) for each in tables for skip in (False, True)],
-        "gym": gym_trajectory(game),
-        "vector": vector_trajectory(game),
+        "gym": gym_trajectory(game, name),
+        "vector": vector_trajectory(game, name),
         "evaluate": dataclasses.asdict(result),
     }
 
@@ -221,10 +184,8 @@ def write_release(folder):
         (folder / f"{name}.json").write_text(json.dumps(value, separators=(",", ":")) + "\n")
 
     (folder / "runs").mkdir(parents=True)
-    write("signatures", signatures())
-    write("commands", commands())
     write("names", {game: kyuuri_agents.names(game) for game in kyuuri_env.GAMES})
-    write("trajectories", {game: trajectories(game) for game in kyuuri_env.GAMES})
+    write("trajectories", {game: trajectories(game) for game in known_games()})
     write("runs", write_runs(folder / "runs"))
     with tempfile.TemporaryDirectory() as scratch:
         printed = {

@@ -1,15 +1,15 @@
-"""Compiles every game's kernels for an H100. It needs the extra `cuda`, but no GPU."""
+"""Compiles and links every game's kernels for an H100. It needs the extra `cuda`, but no GPU."""
 
+import re
 import types
 
 import click
 import numba
 import torch
 
-import kyuuri_env
 from kyuuri_env.core.cuda.batch import CudaBatch
-from kyuuri_env.core.cuda.launcher import Launcher, numba_cuda, thread_of
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.cuda.launcher import Launcher, kernel_of, numba_cuda
+from kyuuri_env.core.registry import all_games, get_game
 from kyuuri_scripts.imports import import_option
 
 CAPABILITY = (9, 0)
@@ -31,8 +31,19 @@ class Compiler(Launcher):
         if work not in self._compiled:
             self._compiled.add(work)
             signature = tuple(numba.typeof(self.converted(each)) for each in (rows, arguments))
-            ptx, _ = numba_cuda().compile_ptx(thread_of(work), signature, cc=CAPABILITY)
-            print(f"{self._game} {work.__name__}: {len(ptx.splitlines()):,} lines of PTX")
+            print(f"{self._game} {work.__name__}: {linked(work, signature)}", flush=True)
+
+
+def linked(work, signature):
+    """All that a first launch does before it needs the driver. Too many constants fail here."""
+    jitted = kernel_of(work)
+    kernel = numba_cuda().dispatcher._Kernel(jitted.py_func, signature, **jitted.targetoptions)
+    ptx, cubin = kernel.inspect_asm(CAPABILITY), kernel.library.get_cubin(CAPABILITY)
+    constants = sum(map(int, re.findall(r"\.const \.align \d+ \.b8 \S+\[(\d+)\]", ptx)))
+    return (
+        f"{len(ptx.splitlines()):,} lines of PTX, {len(cubin.code):,} bytes linked,"
+        f" {constants:,} of 65,536 bytes of constants"
+    )
 
 
 @click.command(help=__doc__)
@@ -41,9 +52,10 @@ class Compiler(Launcher):
 def main(games):
     device = types.SimpleNamespace(compute_capability=CAPABILITY)
     numba_cuda().dispatcher.get_current_device = lambda: device
-    for name in games or kyuuri_env.registered():
-        game = get_game(name)
-        batch = CudaBatch(game, 2, [game.options()], 0, launcher=Compiler(name))
+    context = types.SimpleNamespace(device=device)
+    numba_cuda().codegen.devices = types.SimpleNamespace(get_context=lambda: context)
+    for game in map(get_game, games) if games else all_games():
+        batch = CudaBatch(game, 2, [game.options()], 0, launcher=Compiler(game.id))
         step = batch.reset()
         batch.step_unchecked(batch.sample(), step)
         batch.state()

@@ -20,7 +20,7 @@ class Config:
     options: dict[str, Any] = field(default_factory=dict)
     # More sets of options to train on at once, each as the values in which it differs.
     also: list[dict[str, Any]] = field(default_factory=list)
-    # What names of shipped policies stand for, in a run that began before they got new weights.
+    # The policies that some names stood for when the run began, and so go on standing for in it.
     aliases: dict[str, str] = field(default_factory=dict, kw_only=True)
 
     algo: str = setting("ppo", "Our self-play PPO, or sb3-contrib's MaskablePPO", ("ppo", "sb3"))

@@ -17,6 +17,7 @@ from kyuuri_agents.models import MLP, factory_of
 from kyuuri_agents.parts import habits_of
 from kyuuri_agents.tensor_file import Tensors
 from kyuuri_env.core.errors import InputError, one_of
+from kyuuri_env.core.outputs import output_path
 from kyuuri_env.core.registry import GameOrName, get_game
 from kyuuri_env.core.suggestions import suggesting_arguments
 from kyuuri_env.core.types import OptionValues
@@ -72,7 +73,7 @@ def train(
         **settings: The flags of `kyuuri train`, such as `minutes=5` or `hidden=(256, 256)`.
     """
     configure = functools.partial(make_config, game, options or {}, settings)
-    return _run(Path(out), configure, settings, policies or {}, on_update, fresh=True)
+    return _run(output_path(out), configure, settings, policies or {}, on_update, fresh=True)
 
 
 @suggesting_arguments
@@ -96,8 +97,9 @@ def resume(
         **settings: Those that are to change. `minutes` or `steps` sets a new total budget.
             The run keeps them from its next save on.
     """
-    configure = functools.partial(changed_config, Path(out), game, options or {}, settings)
-    return _run(Path(out), configure, settings, policies or {}, on_update, fresh=False)
+    folder = output_path(out)
+    configure = functools.partial(changed_config, folder, game, options or {}, settings)
+    return _run(folder, configure, settings, policies or {}, on_update, fresh=False)
 
 
 def _run(
@@ -117,10 +119,13 @@ def _run(
         if fresh:
             run_folder.check_unused(folder)
         policies = checked_policies(config, named, fresh=fresh)
-        with run_folder.locked(folder):
-            if fresh:
+        if fresh:
+            with run_folder.claimed_new(folder):
                 return _lead_new(folder, config, policies, on_update)
+        with run_folder.locked(folder):
             progress, tensors = run_folder.read_state(folder)
+            if progress.fraction(config) < 1:
+                run_folder.copy_before_upgrade(folder, progress)
             if progress.history:
                 _check_model(folder, config, tensors)
                 best_checkpoint.repair(folder)
@@ -178,8 +183,6 @@ def _blaming_the_state(folder: Path) -> Iterator[None]:
 def _lead_new(
     folder: Path, config: Config, policies: RunPolicies, on_update: OnUpdate | None
 ) -> Progress:
-    run_folder.check_unused(folder)  # Another run may have taken the folder before the lock.
-    run_folder.clear(folder)
     # Before the seconds that importing torch takes, so that an early kill can be resumed.
     run_folder.write_config(folder, config)
     progress = Progress()

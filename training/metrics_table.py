@@ -19,6 +19,7 @@ class MetricsTable:
         self._path = path
         self._columns: list[str] = []
         self._rows: dict[int, Row] = {}
+        self._written: tuple[int, int] | None = None
 
     def add(self, metrics: Mapping[str, float], progress: Progress) -> None:
         clocks = {"updates": str(progress.updates), "steps": str(progress.steps)}
@@ -29,7 +30,8 @@ class MetricsTable:
 
     def write(self) -> None:
         rows = list(self._rows.values())
-        if {name for row in rows for name in row} <= {*self._columns} and self._path.exists():
+        fits = {name for row in rows for name in row} <= {*self._columns}
+        if fits and self._path.exists() and self._stamp() == self._written:
             with self._path.open("ab") as file:
                 file.write(self._lines(rows))
         else:
@@ -38,18 +40,28 @@ class MetricsTable:
             write_atomically(
                 self._path, self._lines([{each: each for each in self._columns}, *rows])
             )
-        self._rows = {}
+        self._rows, self._written = {}, self._stamp()
+
+    def _stamp(self) -> tuple[int, int]:
+        """Tells whether another program has saved the file, perhaps with other columns."""
+        status = self._path.stat()
+        return status.st_size, status.st_mtime_ns
 
     def _earlier_rows(self, before: int) -> list[Row]:
         """After a kill, the file may run ahead of the last save, or end in half a row."""
         if not self._path.exists():
             return []
         try:
-            with self._path.open(encoding="utf-8-sig", newline="") as file:
-                rows = [row for row in csv.DictReader(file) if any(row.values())]
-            return [
-                row for row in rows if None not in row.values() and int(row["updates"]) < before
+            text = self._path.read_text(encoding="utf-8-sig")
+            # A spreadsheet may leave out the empty cells at the end of a row.
+            rows = [
+                row for row in csv.DictReader(io.StringIO(text), restval="") if any(row.values())
             ]
+            if any(None in row for row in rows):
+                raise ValueError("a row is longer than the heading")
+            if rows and not text.endswith("\n") and not rows[-1]["steps"]:
+                rows.pop()  # It was cut off inside its number, which would seem an earlier one.
+            return [row for row in rows if int(row["updates"]) < before]
         except (csv.Error, KeyError, ValueError):
             replace_patiently(self._path, aside := damaged_name(self._path))
             warnings.warn(

@@ -1,4 +1,4 @@
-"""Brings a run of format 1 up to date."""
+"""Brings a run of an earlier format up to date."""
 
 import warnings
 from collections.abc import Mapping
@@ -6,13 +6,36 @@ from typing import Any
 
 import numpy as np
 
+from kyuuri_agents.checkpoint import BEST
+from kyuuri_agents.loading import without_suffixes
+from kyuuri_agents.policy_files import find_path
 from kyuuri_agents.tensor_file import Tensors
+from kyuuri_env.core.ids import stored_id
 
-# What such a run means by these names, whatever weights they have been given since.
+# What a run of format 1 means by these names, whatever weights they have been given since.
 _ALIASES = {"champion": "champion-0.1", "elephant": "champion-0.1"}
 
 
 def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of a config.json, without its `format_version`."""
+    settings = dict(stored)
+    for step in (_from_format_1, _from_format_2)[settings.pop("format_version") - 1 :]:
+        settings = step(settings)
+    return settings
+
+
+def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
+    """There a bare game was version 0, and a folder meant its best checkpoint."""
+    aliases, opponents = dict(stored.get("aliases", {})), stored.get("opponents")
+    names = [stored.get("baseline"), stored.get("start_from")]
+    for name in (*names, *(opponents if isinstance(opponents, list) else ())):
+        plain = without_suffixes(name) if isinstance(name, str) else ""
+        if (folder := find_path(plain)) and (folder / BEST).is_file():
+            aliases.setdefault(plain, f"{plain}/{BEST}")
+    return {**stored, "game": stored_id(str(stored.get("game"))), "aliases": aliases}
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     return {
         "model": "mlp",
         "averaging": 0,

@@ -4,7 +4,7 @@ Afterwards a seed repeats, and a checkpoint plays as the network that was traine
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +21,10 @@ from kyuuri_agents.user_model import (
     batch_norm_cure,
     build_model,
     described_error,
+    differing,
     initial_state,
     is_recurrent,
+    uncompiled,
     weights_of,
 )
 from kyuuri_env.core.batch import Batch
@@ -48,7 +50,7 @@ def checked_model(config: Config, first_weights: Tensors | None) -> CheckedModel
     """The model to train. What would change it is tried on another one from the same factory."""
     check = _Check(config, first_weights)
     model, trial = check.twins()
-    with check.blaming_the_model(), OwnRandom(0):
+    with check.blaming_the_model(), uncompiled(), OwnRandom(0):
         check.can_be_trained(trial)
         check.repeats_itself(trial)
         check.keeps_rows_apart(trial)
@@ -93,7 +95,7 @@ class _Check:
                     " return a copy.deepcopy"
                 )
             self._can_be_saved(first)
-            if not (unlike := _differing(_tensors(first), _tensors(second))):
+            if not (unlike := differing(_tensors(first), _tensors(second))):
                 return first, second
         raise self._refusal(
             f"gets other values in {_named(unlike)} each time that it is made, so no seed would"
@@ -141,16 +143,12 @@ class _Check:
         first, before = self.logits(model, self._rows), _contents(model)
         if all(_agree(first, self.logits(model, self._rows)).all() for _ in range(_CALLS)):
             return
-        changed = _differing(before, _contents(model))
+        changed = _named(differing(before, _contents(model)))
         raise self._refusal(
             "gives other logits each time for the same observations, so PPO cannot meet the"
             " probabilities that played. Draw random numbers, and change tensors, only if"
             " self.training, as in dropout(x, p, self.training), and trace only after .eval()"
-            + (
-                f". It changes {_named(changed)}; memory belongs in initial_state"
-                if changed
-                else ""
-            )
+            + (f". It changes {changed}; memory belongs in initial_state" if changed else "")
         )
 
     @torch.no_grad()
@@ -173,14 +171,15 @@ class _Check:
         logits, unsaved = self.logits(model, self._rows), set[str]()
         for _ in range(2):
             register_tensors(model, unsaved)
+            self._can_be_saved(model)
             # With another seed, so that nothing random comes out equal by luck.
             loaded = build_model(self._game, self._architecture, self._seed ^ 1, weights_of(model))
             agrees = _agree(logits, self.logits(loaded, self._rows)).all()
-            if not (unlike := _differing(loose_tensors(model), loose_tensors(loaded))):
+            if not (unlike := differing(loose_tensors(model), loose_tensors(loaded))):
                 break
             unsaved.update(unlike)
         if not agrees:
-            unlike = _differing(_contents(model), _contents(loaded))
+            unlike = differing(_contents(model), _contents(loaded))
             raise self._refusal(
                 f"keeps {_named(unlike) or 'something'} outside its state_dict, so a checkpoint"
                 " would play otherwise. Make each layer an attribute of the model, and keep each"
@@ -219,15 +218,6 @@ def _contents(model: nn.Module) -> dict[str, object]:
         if isinstance(each.value, np.ndarray | np.generic | int | float)
     }
     return {**plain, **{key: each.clone() for key, each in _tensors(model).items()}}
-
-
-def _differing(ours: Mapping[str, object], theirs: Mapping[str, object]) -> list[str]:
-    def as_bytes(value: object) -> bytes:
-        return np.asarray(
-            as_stored(value.to_dense()) if torch.is_tensor(value) else value
-        ).tobytes()
-
-    return [key for key in ours if key in theirs and as_bytes(ours[key]) != as_bytes(theirs[key])]
 
 
 def _agree(ours: Tensor, theirs: Tensor) -> Tensor:

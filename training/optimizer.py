@@ -44,7 +44,7 @@ class Optimizer:
         gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         for parameter, gradient in zip(self._parameters, gradients, strict=True):
             # Autograd may give two parameters one tensor, or a view of a single number.
-            parameter.grad = torch.empty_like(parameter).copy_(gradient)
+            parameter.grad = torch.empty_like(parameter).copy_(gradient.to_dense())
         ranks.average_gradients(self._parameters)
         norm = nn.utils.get_total_norm([each.grad for each in self._parameters], foreach=True)
         # Looking waits for a GPU, and our perceptron's graphs must not.

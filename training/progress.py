@@ -18,8 +18,8 @@ class Progress:
         steps: The decisions that the learner has made.
         updates: The rollouts that it has learned from.
         seconds: The time spent on both.
-        history: For each evaluation its `steps`, `seconds`, `win_share`, `low`, `high` and
-            `fair_share`, and with that setting its `nash_conv`.
+        history: For each evaluation its `steps`, `seconds`, `win_share`, `low`, `high`,
+            `fair_share`, `games` and `truncated`, and with that setting its `nash_conv`.
     """
 
     steps: int = 0
@@ -46,6 +46,6 @@ def stored_progress(header: Mapping[str, object]) -> Progress:
     for point in history:
         if not isinstance(point, dict):
             raise InputError(f"its history holds {shown(point)}")
-        for key in (*POINT_KEYS, *{"nash_conv"} & point.keys()):
+        for key in (*POINT_KEYS, *{"games", "truncated", "nash_conv"} & point.keys()):
             real(f"{key} in its history", point.get(key), 0, sys.maxsize)
     return Progress(steps, updates, real("seconds", header.get("seconds"), 0, sys.maxsize), history)

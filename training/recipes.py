@@ -38,7 +38,7 @@ _BY_GAME: dict[str, dict[str, Any]] = {
         "entropy": 0.15,
         "final_entropy": 0.08,
     },
-    "karuta": {"num_envs": 1024, "learning_rate": 2e-3, "entropy": 0.01, "final_entropy": 0.002},
+    "karuta-v0": {"num_envs": 1024, "learning_rate": 2e-3, "entropy": 0.01, "final_entropy": 0.002},
 }
 
 _EVERY_KYUURI_TABLE = {"num_players": [4, 3, 4, 5, 6, 7]}
@@ -58,7 +58,7 @@ def _karuta_level(body: str) -> dict[str, Any]:
     return {
         "options": {"bodies": body},
         "also": [QUICK_GAME],
-        "start_from": _last("karuta/champion"),
+        "start_from": _last("karuta-v0/champion"),
         "steps": 2_000_000,
         "learning_rate": 5e-4,
         "entropy": 0.003,
@@ -225,7 +225,7 @@ _OWN_SETTINGS: dict[str, dict[str, Any]] = {
     ),
     "kyuuri/tiger": _animal(4_000_000, habit="attacks", habit_weight=0.25, final_entropy=0.01),
     "kyuuri/owl": _animal(6_000_000, habit="clears", habit_weight=0.3, final_entropy=0.01),
-    "karuta/champion": {
+    "karuta-v0/champion": {
         "also": [
             {**size, "bodies": body}
             for body in ("novice", "club", "expert")
@@ -235,9 +235,9 @@ _OWN_SETTINGS: dict[str, dict[str, Any]] = {
         "steps": 12_000_000,
         "eval_games": 120,
     },
-    "karuta/easy": _karuta_level("novice"),
-    "karuta/normal": _karuta_level("club"),
-    "karuta/hard": _karuta_level("expert"),
+    "karuta-v0/easy": _karuta_level("novice"),
+    "karuta-v0/normal": _karuta_level("club"),
+    "karuta-v0/hard": _karuta_level("expert"),
 }
 RECIPES = _CHAMPIONS | {
     name: {**_PLAIN_PPO, **_BY_GAME[name.split("/")[0]], **settings}

@@ -32,6 +32,7 @@ from kyuuri_training.settings import variants_of
 # that chose it.
 _SELECTION_SEED = 0x5E1EC7_0000_0000
 _SECONDS_BETWEEN_CURVES = 30
+_LOGGED = ("win_share", "truncated", "nash_conv")
 
 
 class Recorder:
@@ -63,9 +64,7 @@ class Recorder:
         is_best = not self._best or merit(point) >= merit(self._best)
         self._best = point if is_best else self._best
         progress.history.append({"steps": progress.steps, "seconds": progress.seconds, **point})
-        self.log(
-            {f"eval/{name}": point[name] for name in ("win_share", "nash_conv") if name in point}
-        )
+        self.log({f"eval/{name}": point[name] for name in _LOGGED if name in point})
 
         for file in (BEST, LATEST) if is_best else (LATEST,):
             learner.save(policy, self._folder / file)
@@ -90,9 +89,13 @@ class Recorder:
             )
             for variant in self._variants
         ]
-        return {
+        means = {
             name: float(np.mean([getattr(result, name) for result in results]))
             for name in ("win_share", "low", "high", "fair_share")
+        }
+        return means | {
+            name: sum(getattr(result, name) for result in results)
+            for name in ("games", "truncated")
         }
 
     def draw_curve(self) -> None:

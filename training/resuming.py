@@ -24,7 +24,9 @@ def changed_config(
     folder: Path, game: GameOrName | None, options: OptionValues, settings: Mapping[str, object]
 ) -> Config:
     stored = run_folder.read_config(folder)
-    if game is not None and get_game(game).id != stored.game:
+    played = get_game(stored.game)
+    # A name without a version goes on in the run's own.
+    if game is not None and game != played.name and get_game(game).full_id != played.full_id:
         raise InputError(f"{folder} is a run of {stored.game}, not of {get_game(game).id}")
     kept = asdict(stored)
     if "minutes" in settings or "steps" in settings:

@@ -4,14 +4,15 @@ import contextlib
 import json
 import re
 import shutil
+import warnings
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
-from kyuuri_agents.checkpoint import BEST, LATEST
+from kyuuri_agents.checkpoint import BEST, LATEST, STATE
 from kyuuri_agents.tensor_file import (
     Tensors,
     check_size,
@@ -20,19 +21,25 @@ from kyuuri_agents.tensor_file import (
     write_tensors,
 )
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.files import write_atomically
-from kyuuri_env.core.ids import stored_id
+from kyuuri_env.core.files import (
+    is_partial,
+    partial_name,
+    remove_partial_files,
+    replace_patiently,
+    write_atomically,
+)
+from kyuuri_env.core.outputs import FOLDER_LOCK, claimed_folder, output_path
 from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.types import PathLike
 from kyuuri_training.config import Config
 from kyuuri_training.migration import upgraded_config
 from kyuuri_training.progress import Progress, stored_progress
 from kyuuri_training.settings import make_config
 
-FORMAT_VERSION = 2
-CONFIG, STATE, CURVE, LOGS = "config.json", "trainer.safetensors", "curve.png", "tensorboard"
-METRICS = "metrics.csv"
+FORMAT_VERSION = 3
+CONFIG, METRICS, CURVE, LOGS = "config.json", "metrics.csv", "curve.png", "tensorboard"
 LOG_PREFIX = "events.out.tfevents."
-_LOCK = ".lock"
+_EARLIER_FORMAT = "format-"
 _FILE_MANAGERS_OWN = (".DS_Store", "Thumbs.db", "desktop.ini")
 # The state is last, so that a removal that is cut short still leaves a run that has not trained.
 _FILES = (BEST, LATEST, "best.zip", "latest.zip", CURVE, METRICS, CONFIG, STATE)
@@ -63,7 +70,7 @@ def new_numbered_run(game: str) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        if {each.name for each in folder.glob("*")} <= {_LOCK}:
+        if {each.name for each in folder.glob("*")} <= {FOLDER_LOCK}:
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -73,8 +80,11 @@ def check_unused(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder} exists and is not an empty folder: choose another --out")
-    ignored = {*_partial_files(folder), *(folder / name for name in (_LOCK, *_FILE_MANAGERS_OWN))}
-    present = {*folder.glob("*"), *folder.glob(f"{LOGS}/*")} - ignored
+    present = {
+        each
+        for each in (*folder.glob("*"), *folder.glob(f"{LOGS}/*"))
+        if not is_partial(each) and each.name not in (FOLDER_LOCK, *_FILE_MANAGERS_OWN)
+    }
     if not present or (present <= {folder / LOGS, *_own_files(folder)} and _untrained(folder)):
         return
     if (folder / CONFIG).exists():
@@ -98,11 +108,6 @@ def _own_files(folder: Path) -> list[Path]:
     return [*folder.glob(f"{LOGS}/{LOG_PREFIX}*"), *(folder / name for name in _FILES)]
 
 
-def _partial_files(folder: Path) -> list[Path]:
-    """What a kill in the middle of a write leaves."""
-    return [path for name in _FILES for path in folder.glob(f".{name}.*.partial")]
-
-
 def _untrained(folder: Path) -> bool:
     try:
         return (folder / STATE).exists() and not read_state(folder)[0].updates
@@ -112,19 +117,42 @@ def _untrained(folder: Path) -> bool:
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keeps a second trainer out. The system lifts the lock however this process ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another process or thread is training in {folder}") from None
-    try:
-        for partial in _partial_files(folder):
-            partial.unlink()
+    """Keeps a second trainer out, and clears what a kill in the middle of a write has left."""
+    with claimed_folder(folder):
+        for name in (*_FILES, _EARLIER_FORMAT):
+            remove_partial_files(folder, of=folder / name)
         yield
+
+
+@contextlib.contextmanager
+def claimed_new(given: PathLike) -> Iterator[Path]:
+    """An empty folder, for this caller alone."""
+    folder = output_path(given)
+    check_unused(folder)
+    with locked(folder):
+        check_unused(folder)  # Another run may have taken the folder before the lock.
+        clear(folder)
+        yield folder
+
+
+def copy_before_upgrade(folder: Path, progress: Progress) -> None:
+    """Keeps a run of an earlier format in a subfolder, which its own release can still resume."""
+    version = _stored_config(folder)["format_version"]
+    copy = folder / f"{_EARLIER_FORMAT}{version}-at-{progress.steps}-steps"
+    if version == FORMAT_VERSION or copy.exists():
+        return
+    partial = partial_name(folder / _EARLIER_FORMAT)
+    partial.mkdir()
+    try:
+        for name in _FILES:
+            if (folder / name).is_file():
+                write_atomically(partial / name, (folder / name).read_bytes())
+        replace_patiently(partial, copy)
     finally:
-        lock.release()
+        shutil.rmtree(partial, ignore_errors=True)
+    warnings.warn(
+        f"this run's format is being upgraded; it is kept as it was in {copy}", stacklevel=1
+    )
 
 
 def stored_config(config: Config) -> dict[str, object]:
@@ -137,6 +165,17 @@ def write_config(folder: Path, config: Config) -> None:
 
 
 def read_config(folder: Path) -> Config:
+    stored = _stored_config(folder)
+    try:
+        stored = upgraded_config(stored)
+        aliases = {str(name): str(meant) for name, meant in dict(stored.pop("aliases", {})).items()}
+        config = make_config(stored.pop("game", None), stored.pop("options", {}), stored)
+        return replace(config, aliases=aliases)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{folder / CONFIG}: {error}") from error
+
+
+def _stored_config(folder: Path) -> dict[str, Any]:
     path = folder / CONFIG
     if not path.exists():
         raise InputError(f"there is no run to resume in {folder}; name its folder with --out")
@@ -146,15 +185,7 @@ def read_config(folder: Path) -> Config:
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a JSON object: {error}") from error
     check_version(path, stored, FORMAT_VERSION)
-    if stored.pop("format_version") == 1:
-        stored = upgraded_config(stored)
-    try:
-        aliases = {str(name): str(meant) for name, meant in dict(stored.pop("aliases", {})).items()}
-        game = stored_id(str(stored.pop("game", None)))
-        config = make_config(game, stored.pop("options", {}), stored)
-        return replace(config, aliases=aliases)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path}: {error}") from error
+    return stored
 
 
 def write_state(folder: Path, progress: Progress, tensors: Tensors) -> None:

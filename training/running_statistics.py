@@ -12,6 +12,7 @@ from torch.nn.modules.batchnorm import _NormBase
 
 from kyuuri_agents.loose_parts import loose_tensors
 from kyuuri_agents.own_random import OwnRandom
+from kyuuri_agents.user_model import differing, uncompiled
 
 PASSES, ROWS = 8, 256
 
@@ -25,8 +26,7 @@ def adapting_layers(model: nn.Module, run: Run, samples: Tensor) -> list[str]:
     owners = {key.rpartition(".")[0] for key in before}
     paths = [path for path, each in model.named_modules() if path in owners and not _frozen(each)]
     catch_up(model, paths, run, samples)
-    after = _tensors(model)
-    changed = [key for key in before if key in after and not torch.equal(before[key], after[key])]
+    changed = differing(before, _tensors(model))
     return sorted({key.rpartition(".")[0] for key in changed} & {*paths})
 
 
@@ -40,7 +40,7 @@ def catch_up(model: nn.Module, paths: Iterable[str], run: Run, samples: Tensor) 
     try:
         for layer in modes:
             layer.training = True
-        with OwnRandom(0):
+        with uncompiled(), OwnRandom(0):
             for batch in samples[places].view(ROWS, PASSES).T:
                 run(model, batch)
     finally:

@@ -13,7 +13,7 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
-from kyuuri_agents.checkpoint import Trained, header_of, version_of
+from kyuuri_agents.checkpoint import FORMAT_VERSION, Trained, header_of
 from kyuuri_agents.network import Architecture
 from kyuuri_agents.own_random import OwnRandom
 from kyuuri_agents.sb3_description import ACTOR_CRITIC
@@ -109,7 +109,7 @@ class MaskableLearner(Learner):
         self.model.save(content)
         with zipfile.ZipFile(content, "a") as archive:
             archive.writestr(
-                HEADER_FILE, json.dumps({"format_version": version_of(policy), **header_of(policy)})
+                HEADER_FILE, json.dumps({"format_version": FORMAT_VERSION, **header_of(policy)})
             )
         write_atomically(path.with_suffix(".zip"), content.getvalue())
 

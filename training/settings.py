@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import Field, fields
 from typing import Any
 
-from kyuuri_agents import load
+from kyuuri_agents import load, names
 from kyuuri_agents.checkpoint import AnyArchitecture, Trained
 from kyuuri_agents.critic import critic_inputs
 from kyuuri_agents.embodied import Embodied
-from kyuuri_agents.loading import split_body
+from kyuuri_agents.loading import without_suffixes
 from kyuuri_agents.models import MLP
 from kyuuri_agents.network import Architecture
-from kyuuri_agents.parts import checkpoints_of
 from kyuuri_agents.tensor_file import MAX_FILE_BYTES
 from kyuuri_agents.trained import MAX_LAYERS, ModelArchitecture, TrainedPolicy
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, real, shown, whole
@@ -115,8 +114,7 @@ def state_bytes(config: Config) -> int:
 
 
 def variants_of(config: Config) -> list[Options]:
-    parse = get_game(config.game).options.parse_variants
-    return [each for other in ({}, *config.also) for each in parse({**config.options, **other})]
+    return get_game(config.game).options.parse_sets(config.options, config.also)
 
 
 def critic_size(config: Config) -> int:
@@ -146,10 +144,11 @@ def network_to_start_from(policy: Policy) -> Trained | None:
 
 def meaning_of(name: str, config: Config) -> str:
     """The name by which to load a policy that the run names."""
-    policy, _ = split_body(name, get_game(config.game))
+    policy, built_in = without_suffixes(name), names(config.game)
     alias = config.aliases.get(policy)
-    is_shipped = alias and {policy, alias} <= {*checkpoints_of(get_game(config.game))}
-    return f"{alias}{name.removeprefix(policy)}" if is_shipped else name
+    # The game may lack that frozen name, or have a policy that hides the folder.
+    holds = alias and (policy in built_in) == (alias in built_in)
+    return f"{alias}{name.removeprefix(policy)}" if holds else name
 
 
 def starting_policy(name: str, game: GameOrName) -> Trained:

@@ -10,11 +10,10 @@ from kyuuri_agents.data.decisions import Decisions, joined
 from kyuuri_env.core.errors import InputError, shown
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.types import PathLike
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay, read_replay
 from kyuuri_env.match.turns import positions
-
-PathLike = str | os.PathLike[str]
 
 
 def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:

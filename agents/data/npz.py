@@ -12,6 +12,7 @@ import numpy as np
 from kyuuri_agents.data.decisions import Decisions, no_decisions
 from kyuuri_env.core.files import opened_atomically
 from kyuuri_env.core.game import Game
+from kyuuri_env.core.outputs import check_absent
 
 FORMAT_VERSION = 1
 
@@ -19,7 +20,7 @@ FORMAT_VERSION = 1
 def write_decisions(path: Path, game: Game, parts: Iterable[Decisions]) -> int:
     """Returns the number of rows. An array's header needs that, so its rows wait in a file."""
     empty, rows = no_decisions(game), 0
-    with opened_atomically(path) as file, contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         waiting = {
             name: stack.enter_context(tempfile.TemporaryFile(dir=path.parent)) for name in empty
         }
@@ -27,6 +28,8 @@ def write_decisions(path: Path, game: Game, parts: Iterable[Decisions]) -> int:
             rows += len(part["action"])
             for name, array in part.items():
                 waiting[name].write(array.tobytes())
+        check_absent(path)  # Another program may have made it meanwhile.
+        file = stack.enter_context(opened_atomically(path))
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.comment = f"kyuuri decisions {FORMAT_VERSION} {game.full_id}".encode()
             for name, array in empty.items():

@@ -70,28 +70,35 @@ def seating_of(
 
 
 def recorded_parts(
-    seating: Seating, games: int, seed: int | None, on_progress: OnProgress | None
+    seating: Seating,
+    games: int,
+    seed: int | None,
+    on_progress: OnProgress | None,
+    on_truncated: OnProgress | None = None,
 ) -> Iterator[Decisions]:
     """Some whole episodes at a time."""
     games, rng = whole("games", games, 1, MAX_GAMES), np.random.default_rng(as_seed(seed))
     at_once = -(-seating.game.evaluation_games // _PARTS_OF_AN_EVALUATION)
     for first in range(0, games, at_once):
         seeds = game_seeds(int(rng.integers(2**63)), min(at_once, games - first))
-        part = _play(seating, seeds, rng)
+        part, truncated = _play(seating, seeds, rng)
         part["episode"] += first
         if on_progress:
             on_progress(len(seeds))
+        if on_truncated:
+            on_truncated(truncated)
         yield part
 
 
-def _play(seating: Seating, seeds: Seeds, rng: np.random.Generator) -> Decisions:
+def _play(seating: Seating, seeds: Seeds, rng: np.random.Generator) -> tuple[Decisions, int]:
+    """With the number of games that were truncated."""
     game, options, lineup = seating
     skips = not any(map(needs_recall, lineup))
     batch = Batch(game, len(seeds), [options], seeds, skip_forced=skips)
     # A policy that fills several seats is asked once for them all.
     who = np.array([[each is policy for each in lineup].index(True) for policy in lineup])
     seats, shares = Lineup(batch, lineup), np.zeros((len(seeds), len(lineup)), np.float32)
-    live, step, steps = np.arange(len(seeds)), batch.reset(), []
+    live, step, steps, truncated = np.arange(len(seeds)), batch.reset(), [], 0
     while len(live):
         chooses = np.count_nonzero(step.action_mask, axis=1) > 1
         seen = step.rows(chooses)  # A copy, since a policy may write to what it is given.
@@ -109,9 +116,10 @@ def _play(seating: Seating, seeds: Seeds, rng: np.random.Generator) -> Decisions
         )
         step = batch.step(actions, games=live)
         shares[live[step.done]] = step.shares[step.done]
+        truncated += int(step.truncated[step.done].sum())
         seats.end_episodes(live[step.done])
         live, step = live[~step.done], step.rows(~step.done)
     rows = joined(game, steps)
     rows["win_share"] = shares[rows["episode"], rows["seat"]]
     order = np.argsort(rows["episode"], kind="stable")
-    return {name: array[order] for name, array in rows.items()}
+    return {name: array[order] for name, array in rows.items()}, truncated

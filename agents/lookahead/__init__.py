@@ -1,1 +1,1 @@
-"""Search on top of a network: what each move is worth, for `POLICY+search` and the coach."""
+"""What each move is worth, for `search`, `POLICY+search` and the coach."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kyuuri_agents.lookahead.move_values import Lookahead, checked_samples
+from kyuuri_agents.lookahead.imagining import ByProbabilities
+from kyuuri_agents.lookahead.move_values import checked_samples, move_values
 from kyuuri_env.core.asking import Question, ask_probabilities
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.policy import is_greedy
@@ -15,20 +16,20 @@ _USUAL_WORK = 6000
 _FEWEST_SAMPLES, _PLAYING_TO_THE_END = 32, 8
 
 
-def analysis_of(lookahead: Lookahead, view: View, samples: object, seed: int) -> Analysis:
-    game, table = lookahead.game, Table.from_view(lookahead.game, view, 0)
+def analysis_of(imagination: ByProbabilities, view: View, samples: object, seed: int) -> Analysis:
+    game, table = imagination.game, Table.from_view(imagination.game, view, 0)
     seat = view["seat"]
     if table.to_act != seat:
         fault = "the game is over" if view["to_act"] is None else f"player_{table.to_act} is to act"
         raise InputError(f"player_{seat} has no move to analyze, since {fault}")
     legal = np.flatnonzero(table.mask(seat))
     if samples is None:
-        work = _USUAL_WORK // (1 if lookahead.critic(table.options) else _PLAYING_TO_THE_END)
+        work = _USUAL_WORK // (1 if imagination.critic(table.options) else _PLAYING_TO_THE_END)
         samples = max(work // (max(len(legal), 3) * table.options.num_players), _FEWEST_SAMPLES)
     samples = checked_samples(samples)
-    [values] = lookahead.values([view], samples, np.random.default_rng(seed))
+    [(_, values)] = move_values(imagination, [view], samples, np.random.default_rng(seed))
     question = Question.plain(table.observe(seat)[None], table.mask(seat)[None])
-    [probabilities] = ask_probabilities(lookahead.policy, game, question)
+    [probabilities] = ask_probabilities(imagination.model, game, question)
 
     shares = values.win_shares
     ranked = legal[np.lexsort((-probabilities[legal], -shares[legal]))].tolist()
@@ -42,4 +43,4 @@ def analysis_of(lookahead: Lookahead, view: View, samples: object, seed: int) ->
         MoveEstimate(action, game.actions[action], *(float(each[action]) for each in columns))
         for action in ranked
     ]
-    return Analysis(moves, samples, mixed=not is_greedy(lookahead.policy))
+    return Analysis(moves, samples, mixed=not is_greedy(imagination.model))

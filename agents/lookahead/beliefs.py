@@ -23,14 +23,21 @@ class Draws(NamedTuple):
     weights: Doubles  # They sum to 1 in each position.
 
 
+def draw_evenly(guesses: Worlds, samples: int, rng: np.random.Generator) -> Draws:
+    """All cards that agree with a position are equally likely."""
+    positions = np.arange(len(guesses)).repeat(samples)
+    worlds = guesses.copies(positions)
+    worlds.resample(rng.integers(2**64, size=len(worlds), dtype=np.uint64))
+    return Draws(worlds, positions, np.full(len(worlds), 1 / samples))
+
+
 def draw_hidden(
     guesses: Worlds, policy: WithProbabilities, samples: int, rng: np.random.Generator
 ) -> Draws:
     """At most `samples` worlds for each position, by importance resampling."""
     rewind = guesses.game.search.rewind
     candidates = samples * (_CANDIDATES_A_SAMPLE if rewind else 1)
-    worlds = guesses.copies(np.arange(len(guesses)).repeat(candidates))
-    worlds.resample(rng.integers(2**64, size=len(worlds), dtype=np.uint64))
+    worlds = draw_evenly(guesses, candidates, rng).worlds
     seats, logs = worlds.to_act, np.zeros(len(worlds))
     for moves in worlds.rewind(rewind).T if rewind else ():
         if (moves == NOBODY).all():

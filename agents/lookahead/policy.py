@@ -1,41 +1,63 @@
-"""`POLICY+search`: a policy that search corrects where the evidence is strong enough."""
+"""`POLICY+search` and `search`: a policy that search corrects where it has the evidence."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
 from kyuuri_agents.lookahead.analyst import analysis_of
-from kyuuri_agents.lookahead.move_values import Lookahead, MoveValues, checked_samples
+from kyuuri_agents.lookahead.imagining import ByProbabilities, ByRollouts
+from kyuuri_agents.lookahead.move_values import MoveValues, checked_samples, move_values
+from kyuuri_agents.parts import baselines_of
 from kyuuri_env.core.asking import Question, ask_probabilities
 from kyuuri_env.core.cpu.sampling import sample
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.policy import Policy, is_greedy, name_of
 from kyuuri_env.core.policy_inputs import given_views, positions
+from kyuuri_env.core.random_policy import RandomPolicy
 from kyuuri_env.core.types import Bools, Doubles, Floats, Ints, Mask, View
 from kyuuri_env.match.coach import Analysis
 
-DEFAULT_SAMPLES = 40
+# A heuristic's draws are far cheaper than a network's.
+DEFAULT_SAMPLES, HEURISTIC_SAMPLES = 40, 64
 # Search can raise any move, even one that the policy never makes.
 _LEAST_PROBABILITY = 1e-4
 # The temperature when there is no noise. A policy that mixes must stay mixed, or be read.
 _GREEDY_TEMPERATURE, _MIXED_TEMPERATURE = 0.002, 0.03
-_TEMPERATURE_PER_ERROR = 0.3
+_TEMPERATURE_PER_ERROR, _TIE_BREAK = 0.3, 1e-3
 # Nine tenths of the gain lie in the third of the positions in which a good network has doubts.
 _LEAST_DOUBT, _DOUBTING_SAMPLES = 0.05, 2
 
 
 class SearchingPolicy:
-    """It chooses by log π + Q / τ, where τ grows with the noise in Q."""
+    """It chooses by log π + Q / τ, where τ grows with the noise in Q.
+
+    A heuristic's choice says little of how good the other moves are. So there π is left out, and
+    the move with the best Q is played.
+    """
 
     needs_views = True
 
-    def __init__(self, policy: Policy, game: Game, samples: object = None) -> None:
-        self._lookahead = Lookahead(policy, game)
-        self.samples = checked_samples(DEFAULT_SAMPLES if samples is None else samples)
-        self.name = f"{name_of(policy)}+search{f':{samples}' * (samples is not None)}"
-        self.game, self.greedy = game, is_greedy(policy)
-        self.unaided, self.critic = self._lookahead.policy, getattr(policy, "critic", None)
+    def __init__(
+        self, policy: Policy, game: Game, samples: object = None, *, name: str | None = None
+    ) -> None:
+        """With a `name` of its own it is `search`, for which any policy counts as a heuristic."""
+        is_heuristic = bool(name) or any(each is policy for each in baselines_of(game).values())
+        self._imagination = (ByRollouts if is_heuristic else ByProbabilities)(policy, game)
+        usual = HEURISTIC_SAMPLES if is_heuristic else DEFAULT_SAMPLES
+        self.samples = checked_samples(usual if samples is None else samples)
+        self.name = (name or f"{name_of(policy)}+search") + (
+            "" if samples is None else f":{samples}"
+        )
+        self.game, self.greedy = game, is_heuristic or is_greedy(policy)
+        self.unaided, self.critic = policy, getattr(policy, "critic", None)
+        self.trained_on = getattr(policy, "trained_on", None)
+
+    @classmethod
+    def on_baseline(cls, game: Game, samples: object = None) -> Self:
+        baseline = baselines_of(game).get(game.search.rollout_policy) or RandomPolicy(game)
+        return cls(baseline, game, samples, name="search")
 
     def __repr__(self) -> str:
         return (
@@ -60,7 +82,7 @@ class SearchingPolicy:
 
     def analyze(self, view: View, samples: object = None, seed: int = 0) -> Analysis:
         """By default with many more samples than it plays with."""
-        return analysis_of(self._lookahead, view, samples, seed)
+        return analysis_of(ByProbabilities(self.unaided, self.game), view, samples, seed)
 
     def _improved(
         self,
@@ -71,13 +93,20 @@ class SearchingPolicy:
     ) -> Floats:
         seen, masks = positions(self.game, observation, action_mask)
         views = given_views(views, masks)
-        priors = ask_probabilities(self.unaided, self.game, Question.plain(seen, masks))
+        priors = self._priors(seen, masks)
         scores = np.where(masks, np.log(priors + _LEAST_PROBABILITY), -np.inf)
         searched = np.flatnonzero((masks.sum(axis=1) > 1) & ~self._is_sure(priors)).tolist()
-        found = self._lookahead.values([views[row] for row in searched], self.samples, rng)
-        for row, values in zip(searched, found, strict=True):
-            scores[row] += self._evidence(values, int(scores[row].argmax()))
+        asked = [views[row] for row in searched]
+        for index, values in move_values(self._imagination, asked, self.samples, rng):
+            scores[searched[index]] += self._evidence(values, scores[searched[index]], rng)
         return np.asarray(softmax(scores, axis=1), np.float32)
+
+    def _priors(self, seen: Floats, masks: Mask) -> Floats:
+        if isinstance(self._imagination, ByProbabilities):
+            return ask_probabilities(
+                self._imagination.model, self.game, Question.plain(seen, masks)
+            )
+        return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float32)
 
     def _is_sure(self, priors: Floats) -> Bools:
         """A policy that gives only one move any chance says nothing of its doubts."""
@@ -85,8 +114,11 @@ class SearchingPolicy:
         least = min(_LEAST_DOUBT, _DOUBTING_SAMPLES / self.samples)
         return np.asarray((doubts > 0) & (doubts < least))
 
-    def _evidence(self, values: MoveValues, favourite: int) -> Doubles:
+    def _evidence(self, values: MoveValues, scores: Doubles, rng: np.random.Generator) -> Doubles:
+        shares, favourite = values.win_shares, int(scores.argmax())
+        if isinstance(self._imagination, ByRollouts):
+            # The noise lets ties fall at random, or lost games would go round in circles.
+            return shares / _GREEDY_TEMPERATURE + _TIE_BREAK * rng.random(len(shares))
         least = _GREEDY_TEMPERATURE if self.greedy else _MIXED_TEMPERATURE
         temperatures = least + _TEMPERATURE_PER_ERROR * values.errors(favourite)
-        shares = values.win_shares
         return np.asarray((shares - shares[favourite]) / temperatures)

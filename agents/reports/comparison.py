@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from html import escape
 
 from kyuuri_agents.comparison import Comparison
-from kyuuri_agents.reports.page import Estimate, interval_plot, page, settings_text, table
+from kyuuri_agents.reports.page import (
+    TRUNCATION_RULE,
+    Estimate,
+    interval_plot,
+    page,
+    settings_text,
+    table,
+)
 
 
 def report_html(result: Comparison) -> str:
@@ -29,5 +36,6 @@ spread between those. An interval that crosses the dashed line shows no differen
 <p>The dashed line is the fair share. Two of these intervals may overlap although the difference
 above is clear.</p>
 {interval_plot(shares, "win share", ".4f", result.fair_share)}
-{table(first.cells(), rows)}"""
+{table(first.cells(), rows)}
+<p>{TRUNCATION_RULE}</p>"""
     return page(f"Comparison: {result.game}", body)

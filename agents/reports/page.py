@@ -11,6 +11,9 @@ from matplotlib.figure import Figure
 
 from kyuuri_env.core.types import OptionValues
 
+TRUNCATION_RULE = (
+    "A game that is truncated for its length counts as the fair share, or as lost in a solo game."
+)
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222 }
 body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }

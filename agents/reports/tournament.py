@@ -9,7 +9,14 @@ from matplotlib.colors import TwoSlopeNorm, to_hex
 from kyuuri_agents.duplicate_deals import figure_text
 from kyuuri_agents.namesakes import namesake_notes
 from kyuuri_agents.parts import habits_of
-from kyuuri_agents.reports.page import Estimate, interval_plot, page, settings_text, table
+from kyuuri_agents.reports.page import (
+    TRUNCATION_RULE,
+    Estimate,
+    interval_plot,
+    page,
+    settings_text,
+    table,
+)
 from kyuuri_agents.style import ENTROPY, ENTROPY_MEANING
 from kyuuri_agents.tournament import Tournament
 from kyuuri_env.core.registry import get_game
@@ -27,7 +34,8 @@ cannot show who counters whom: the table below does.</p>
 {interval_plot(ratings, "rating", "+.0f")}
 <h2>Win shares</h2>
 <p>The row's policy, against a table of the column's, with the 95% interval. The fair share is
-{result.fair_share:.3f}: blue is above it and red below.</p>
+{result.fair_share:.3f}: blue is above it and red below. {result.truncation()}.
+{TRUNCATION_RULE}</p>
 {_heat_map(result)}
 <h2>Style</h2>
 <p>Habits are the share of chances taken, on the same positions for every policy.</p>
@@ -41,7 +49,8 @@ def _heat_map(result: Tournament) -> str:
         # Only the paler part of the scale, on which dark text can be read.
         (each.policy, each.against): (
             f'<td style="background:{to_hex(colours(0.2 + 0.6 * float(scale(each.win_share))))}">'
-            f"{each.win_share:.3f}<small>{each.low:.3f}–{each.high:.3f}</small></td>"
+            f"{each.win_share:.3f}<small>{each.low:.3f}–{each.high:.3f}</small>"
+            + (f"<small>{each.truncated:,} truncated</small></td>" if each.truncated else "</td>")
         )
         for each in result.results
     }

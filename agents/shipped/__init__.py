@@ -11,5 +11,5 @@ def _files_in(subfolder: str) -> dict[str, Path]:
 
 KYUURI = _files_in("kyuuri") | {"elephant": FOLDER / "kyuuri" / "champion.safetensors"}
 BLACK_JANKEN = _files_in("black_janken")
-KARUTA = _files_in("karuta")
-KARUTA_V1 = KARUTA | _files_in("karuta-v1")
+KARUTA_V0 = _files_in("karuta-v0")
+KARUTA = KARUTA_V0 | _files_in("karuta-v1")

@@ -14,6 +14,7 @@ from kyuuri_env.core.batch import Batch
 from kyuuri_env.core.chance import MAX_SEED, as_seed, next_seeds
 from kyuuri_env.core.copying import OwnsItsArrays
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, is_list, listed, whole
+from kyuuri_env.core.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.lineup import Lineup
 from kyuuri_env.core.policy import Policy
@@ -77,6 +78,8 @@ class SingleSeats(OwnsItsArrays):
         self._warns = on_illegal == "forfeit"
         self._lineup = Lineup(self.batch, [])
         self.set_pool(pool_of(opponents, game))
+        for variant in variants:
+            warn_of_unfamiliar(game, variant, self.pool)
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         super().__setstate__(saved)

@@ -1,15 +1,19 @@
 """SQLite files with a schema version, for the profile and for the server."""
 
 import contextlib
+import itertools
 import os
 import sqlite3
+import urllib.parse
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from kyuuri_env.core.errors import BadFile, FileFault
+from kyuuri_env.core.files import opened_atomically
 
 _PATIENCE_SECONDS = 20
+_WRITE_VERSION_AT, _NEWEST_WRITE_VERSION = 18, 2  # in SQLite's header
 _CELL_TYPES = {"TEXT": str, "INTEGER": int, "REAL": float}
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _FAULTS: dict[int, FileFault] = {
@@ -55,9 +59,7 @@ def transaction(path: Path, *, writing: bool = True) -> Iterator[sqlite3.Connect
         raise _damaged(path, "it holds text that is not UTF-8") from error
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0)
-        # SQLite also takes a file for read-only when its header names an unknown format.
-        has_bad_header = code == sqlite3.SQLITE_READONLY and os.access(path, os.W_OK)
-        if code & 0xFF in _DAMAGE_CODES or has_bad_header:
+        if code & 0xFF in _DAMAGE_CODES or (code == sqlite3.SQLITE_READONLY and _is_unknown(path)):
             raise _damaged(path, error) from error
         if isinstance(error, sqlite3.OperationalError):
             fault = _FAULTS.get(code & 0xFF, "inaccessible")
@@ -65,8 +67,15 @@ def transaction(path: Path, *, writing: bool = True) -> Iterator[sqlite3.Connect
         raise
 
 
-def prepare(path: Path, schema: Schema) -> None:
-    """Creates or upgrades the database, and checks it."""
+def _is_unknown(path: Path) -> bool:
+    """SQLite also takes a file for read-only when its header names an unknown format."""
+    with contextlib.suppress(OSError, IndexError), path.open("rb") as file:
+        return file.read(_WRITE_VERSION_AT + 1)[_WRITE_VERSION_AT] > _NEWEST_WRITE_VERSION
+    return False
+
+
+def prepare(path: Path, schema: Schema) -> Path | None:
+    """Creates or upgrades the database, and checks it. Returns its copy from before an upgrade."""
     with transaction(path) as database:
         [version], [owner] = (
             database.execute(f"PRAGMA {name}").fetchone()
@@ -79,6 +88,7 @@ def prepare(path: Path, schema: Schema) -> None:
             raise _damaged(path, "its tables are not those of kyuuri")
         if (found := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise _damaged(path, found.splitlines()[-1])
+        original = database.serialize() if 0 < version < len(schema.steps) else None
         for number, step in enumerate(schema.steps[version:], version + 1):
             for statement in step:
                 database.execute(statement)
@@ -88,6 +98,24 @@ def prepare(path: Path, schema: Schema) -> None:
             is_sound = row_test(database, schema, table)
             if not all(map(is_sound, database.execute(f"SELECT * FROM {table}"))):
                 raise _damaged(path, f"a row of its table {table} makes no sense")
+        # Nothing is committed until the copy is whole, and nobody else can write meanwhile.
+        return _keep_copy(path, version, original) if original else None
+
+
+def _keep_copy(path: Path, version: int, content: bytes) -> Path:
+    """Never over another file. An upgrade that was cut short may have left the same copy."""
+    for number in itertools.count(1):
+        mark = f"version-{version}" if number == 1 else f"version-{version}-{number}"
+        copy = path.with_stem(f"{path.stem}.{mark}")
+        if not os.path.lexists(copy):
+            break
+        with contextlib.suppress(OSError):
+            if copy.is_file() and not copy.is_symlink() and copy.read_bytes() == content:
+                return copy
+    with opened_atomically(copy) as file:
+        Path(file.name).chmod(0o600)  # It holds the secrets of accounts.
+        file.write(content)
+    return copy
 
 
 def row_test(
@@ -104,7 +132,8 @@ def row_test(
     def is_sound(row: sqlite3.Row) -> bool:
         try:
             return row.keys() == names and all(map(isinstance, row, types)) and bool(own_test(row))
-        except (ValueError, OverflowError, RecursionError):
+        # Windows raises OSError for the local time of a date before 1970.
+        except (ValueError, OverflowError, RecursionError, OSError):
             return False
 
     return is_sound
@@ -118,13 +147,15 @@ def readable_rows(path: Path, table: str) -> Iterator[sqlite3.Row]:
             return cell.decode()
         return cell
 
-    with contextlib.suppress(sqlite3.Error, UnicodeDecodeError):
-        source = sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)
-        with contextlib.closing(source):
-            source.row_factory, source.text_factory = sqlite3.Row, text
-            # Or one damaged table's declaration would hide all the others.
-            source.execute("PRAGMA writable_schema = ON")
-            yield from source.execute(f"SELECT * FROM {table} NOT INDEXED")
+    # Path.as_uri would name the host of a network share, which SQLite refuses.
+    uri = f"file:{urllib.parse.quote(os.fsencode(path), safe='')}?immutable=1"
+    # A file that cannot be opened is an error, or all its rows would be given up for lost.
+    source = sqlite3.connect(uri, uri=True)
+    with contextlib.closing(source), contextlib.suppress(sqlite3.Error, UnicodeDecodeError):
+        source.row_factory, source.text_factory = sqlite3.Row, text
+        # Or one damaged table's declaration would hide all the others.
+        source.execute("PRAGMA writable_schema = ON")
+        yield from source.execute(f"SELECT * FROM {table} NOT INDEXED")
 
 
 def _has_layout(database: sqlite3.Connection, steps: Sequence[Sequence[str]]) -> bool:
@@ -144,5 +175,5 @@ def _layout(database: sqlite3.Connection) -> set[tuple[object, ...]]:
     columns = database.execute(
         "SELECT each.name, col.* FROM sqlite_master AS each, pragma_table_info(each.name) AS col"
         " WHERE each.type = 'table' AND each.name NOT LIKE 'sqlite%'"
-    )
+    ).fetchall()  # A cursor that lived on in a traceback would keep the file open.
     return set(map(tuple, columns))

@@ -1,11 +1,10 @@
 """A match in turns, for a person at a terminal. It needs no display."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kyuuri_env.core import prose
+from kyuuri_env.core import prose, typed
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.game import Game
 from kyuuri_env.core.options import Options
@@ -32,18 +31,16 @@ def meant_by(answer: str, game: Game, legal: Sequence[int]) -> list[int]:
     """The legal actions that fit: by a whole name, by a letter of the menu, or by some words."""
     if (named := game.action_number(answer)) is not None:
         return [named] if named in legal else []
-    words = answer.casefold().split()
+    words = game.words_of(answer)
     if len(words) == 1 and words[0] in (menu := _menu(game, legal)):
         return [menu[words[0]]]
-    return [
-        each for each in legal if words and {*words} <= {*game.actions[each].casefold().split()}
-    ]
+    return [each for each in legal if words and {*words} <= {*game.words_of(game.actions[each])}]
 
 
 def _menu(game: Game, legal: Sequence[int]) -> dict[str, int]:
     """A letter for each move, unless a letter could be part of a name, as the A of an ace is."""
     letters = "abcdefghijklmnopqrstuvwxyz"
-    words = {word for name in game.actions for word in name.casefold().split()}
+    words = {word for name in game.actions for word in game.words_of(name)}
     return {} if words & {*letters} else dict(zip(letters, legal, strict=False))
 
 
@@ -90,13 +87,13 @@ class TerminalMatch:
         moves = ", ".join(f"{letters.get(each, '')}{game.actions[each]}" for each in legal)
         self._show(f"\n{prose.position(game, view)}\nYour moves: {moves}")
         while True:
-            answer = unicodedata.normalize("NFKC", self._ask("> ")).strip()
+            answer = typed.folded(self._ask("> "))
             found = meant_by(answer, game, legal)
             if len(found) == 1:
                 return found[0]
-            if answer.casefold() == _QUIT:
+            if typed.word(answer) == _QUIT:
                 return None
-            if answer.casefold() in (_RULES, "help"):
+            if typed.word(answer) in (_RULES, "help"):
                 self._show(rules_of(game, Words("en")).partition("\nKeys:")[0])
             elif found:
                 self._show(f"That fits {' and '.join(game.actions[each] for each in found)}.")

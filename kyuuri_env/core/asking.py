@@ -132,7 +132,7 @@ def with_probabilities(policy: Policy) -> WithProbabilities:
 
 
 def _takes_views(method: Callable[..., object]) -> bool:
-    """The first release gave views only to `act`."""
+    """A policy may need views to act, and still give probabilities from observations alone."""
     parameters = inspect.signature(method).parameters.values()
     return any(each.name == "views" or each.kind is each.VAR_KEYWORD for each in parameters)
 

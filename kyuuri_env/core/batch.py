@@ -86,9 +86,7 @@ class Batch(BaseBatch):
             for each in self._slots
         )
         # A script's address holds only within one process.
-        self.automate(
-            self._automated, self._who, until_reward=self._until_reward, row_keys=self._row_keys
-        )
+        self.automate(self._automated, self._who, row_keys=self._row_keys)
 
     @property
     def num_players(self) -> Ints:
@@ -123,9 +121,7 @@ class Batch(BaseBatch):
         else:
             check_out(out, len(rows), self._spec)
         key = self._key() if len(self._who) and len(rows) else 0
-        automation = Automation(
-            self._skip_forced, self._who, self._scripts, self._until_reward, key, self._row_keys
-        )
+        automation = Automation(self._skip_forced, self._who, self._scripts, key, self._row_keys)
         arguments = self._slots, automation, rows, checked, StepArrays(**vars(out))
         run_split(self.threads, len(rows), self._loops.step, *arguments)
         return out
@@ -187,33 +183,17 @@ class Batch(BaseBatch):
     # The methods below serve the package's own adapters and trainers, and may change.
 
     def automate(
-        self,
-        policies: Sequence[Policy],
-        who: Ints,
-        *,
-        until_reward: bool = False,
-        row_keys: Seeds = _NO_KEYS,
+        self, policies: Sequence[Policy], who: Ints, *, row_keys: Seeds = _NO_KEYS
     ) -> None:
         """Lets compiled policies move inside `step`.
 
         `who[row, seat]` is an index into `policies`, or -1, and may be changed between steps. The
         caller is still asked for policies that are not compiled, and for each episode's first move.
-        With `until_reward`, a step also ends at the first reward. `row_keys`, renewed before each
-        step, give every game random numbers of its own for these moves.
+        `row_keys`, renewed before each step, give every game random numbers of its own for these.
         """
         scripts = [script_of(each) for each in policies]
-        self._automated, self._who, self._until_reward = list(policies), who, until_reward
-        self._row_keys = row_keys
+        self._automated, self._who, self._row_keys = list(policies), who, row_keys
         self._scripts = np.array(scripts, np.int64).reshape(-1, len(Script._fields))
-
-    def determinize(
-        self, position: State, seat: int, seeds: Seeds, rng: np.random.Generator
-    ) -> None:
-        """Makes the first games copies of `position`, each resampled for `seat` from its seed."""
-        self._started, self._sampler = True, rng
-        copies = self._slots.states[: len(seeds)]
-        copies[:] = position
-        self._loops.determinize(copies, seat, seeds, self._slots.masks)
 
     def restart(self, rows: Ints, seeds: Seeds) -> None:
         """Starts new episodes in some games, and leaves the others as they are."""

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from kyuuri_env.core import typed
 from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, shown, whole
 from kyuuri_env.core.events import EventKinds
 from kyuuri_env.core.extensive_form import ExtensiveForm
@@ -47,6 +48,8 @@ class Game:
         text: `(view)` gives the view as text. By default it lists the view's keys.
         notes: `(view)` gives lines that `kyuuri_env.text` adds: what a seat knows beyond `text`.
         narrate: `(event)` gives one event as a sentence. By default its keys are listed.
+        respell: `(word)` gives a typed word, which is in lower case, as the names of the actions
+            have it, so that a move may be typed in other ways.
         reset_options: The keys of `reset(options=...)` that `arrange` reads.
         arrange: `(state, options)` applies those to a game that has just been dealt.
         dealt: `(state)` gives the reset options that repeat the deal that has just been made, or
@@ -92,6 +95,7 @@ class Game:
     text: Callable[[Any], str] | None = None
     notes: Callable[[Any], Sequence[str]] | None = None
     narrate: Callable[[Any], str] | None = None
+    respell: Callable[[str], str] | None = None
     restore: Callable[[State, Any], None] | None = None
     reset_options: Sequence[str] = ()
     arrange: Callable[[State, ResetOptions], None] | None = None
@@ -220,14 +224,19 @@ class Game:
         return text
 
     def action_number(self, action: object) -> int | None:
-        """Of a number or a name. Case and spacing count only where they tell two names apart."""
+        """Of a number or a name. Its spelling counts only where that tells two names apart."""
         if not isinstance(action, str):
             return as_whole(action)
         if action in self.actions:
             return list(self.actions).index(action)
-        words = action.casefold().split()
-        found = [n for n, each in enumerate(self.actions) if each.casefold().split() == words]
+        words = self.words_of(action)
+        found = [n for n, each in enumerate(self.actions) if self.words_of(each) == words]
         return found[0] if len(found) == 1 else None
+
+    def words_of(self, move: str) -> list[str]:
+        """In the form in which a typed move is compared with the names of the actions."""
+        words = typed.words(move)
+        return [each for each in map(self.respell, words) if each] if self.respell else words
 
     def illegal(self, action: object, mask: Mask, actor: str) -> IllegalAction:
         """The error for `actor`, who chose `action` where `mask` holds the legal ones."""

@@ -32,6 +32,7 @@ class Options:
         PLAYERS: The numbers of players that the game admits.
         WINDOW_PLAYERS: Those that the window offers, if not all of them.
         BY_SEAT: The options that hold a value for each seat.
+        NOT_RULES: The options that a checkpoint need not have trained on.
         ONLINE_LIMITS: The highest value that a server accepts for an option, by its name.
         num_players: How many play. By default, the fewest that the game admits.
         reward: `win` pays at the end, and `dense` pays what the rules give to `pay_progress`.
@@ -40,6 +41,7 @@ class Options:
     PLAYERS: ClassVar[range] = range(2, 3)
     WINDOW_PLAYERS: ClassVar[range | None] = None
     BY_SEAT: ClassVar[tuple[str, ...]] = ()
+    NOT_RULES: ClassVar[tuple[str, ...]] = ("reward",)
     ONLINE_LIMITS: ClassVar[dict[str, int]] = {}
 
     num_players: int = option(2, "Seats at the table")
@@ -74,6 +76,11 @@ class Options:
             return [cls.parse(given)]
         counts = listed("num_players", given["num_players"], 1, 100)
         return [cls.parse({**given, "num_players": count}) for count in counts]
+
+    @classmethod
+    def parse_sets(cls, given: OptionValues, also: Sequence[OptionValues]) -> list[Self]:
+        """The variants of `given`, and of each further set, which holds only its differences."""
+        return [each for other in ({}, *also) for each in cls.parse_variants({**given, **other})]
 
     @classmethod
     def for_lineup(cls, given: OptionValues, lineup: Sequence[Policy | None]) -> Self:

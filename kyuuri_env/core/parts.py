@@ -64,11 +64,10 @@ Rewind: TypeAlias = Callable[[State, Ints], None]
 
 
 class SearchPlan(NamedTuple):
-    """How to search the game. The first two serve `search`, and the others `POLICY+search`.
+    """How to search the game.
 
     Attributes:
-        rollout_policy: The name of the baseline that plays on for every seat.
-        until_reward: Stop at the first dense reward, where the rest would mostly add noise.
+        rollout_policy: The name of the baseline that the policy `search` adds search to.
         rewind: `(state, moves)`, jitable, takes up to 64 moves back, with no chance between them,
             and writes them into `moves` in the order of play. Search then favours the hidden cards
             with which those moves were likely. It leaves out any last moves that the seat to act
@@ -77,13 +76,16 @@ class SearchPlan(NamedTuple):
             Without it, the critic values the position after the move.
         branches: Up to the horizon, try every move at its probability, where sampling one would
             be too noisy.
+        estimate: `(states)` gives a rough chance to win for each seat, as `[N, seats]`. It takes
+            the critic's place when search plays on with a heuristic. Without it, the heuristic
+            plays to the end.
     """
 
     rollout_policy: str = "random"
-    until_reward: bool = False
     rewind: Rewind | None = None
     horizon: Callable[[States], Bools] | None = None
     branches: bool = False
+    estimate: Callable[[States], Floats] | None = None
 
 
 class Bodies(NamedTuple):

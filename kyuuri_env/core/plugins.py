@@ -40,7 +40,7 @@ def load_plugins_of(name: str) -> None:
 
 def import_module(name: str) -> None:
     """Imports a module by its name, also from the current folder, or a `.py` file by its path."""
-    path = Path(name)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
     is_file = path.suffix.lower() == ".py"
     if is_file and not path.is_file():
         raise InputError(f"cannot import {name}: there is no such file")

@@ -24,6 +24,7 @@ from kyuuri_env.core.ids import (
     stored_id,
 )
 from kyuuri_env.core.plugins import load_plugins, load_plugins_of
+from kyuuri_env.core.typed import word
 from kyuuri_env.core.types import View
 
 GameOrName: TypeAlias = Game | str
@@ -97,6 +98,12 @@ def known_games() -> tuple[str, ...]:
     return tuple({**_modules, **_inherited, **_games})
 
 
+def all_games() -> list[Game]:
+    """Every version of every game, each once."""
+    load_plugins()
+    return [get_game(each) for each in known_games()]
+
+
 def get_game(game: GameOrName) -> Game:
     """By its name, such as `kyuuri` or `karuta-v0`, as a user gives it. A game passes through."""
     if isinstance(game, Game):
@@ -104,6 +111,9 @@ def get_game(game: GameOrName) -> Game:
     if isinstance(game, str) and (found := _find(game)):
         return found
     names, name = registered(), split_id(str(game))[0]
+    alike = [each for each in {*names, *known_games()} if word(each) == word(str(game))]
+    if len(alike) == 1 and (found := _find(alike[0])):
+        return found
     if versions := [each for each in known_games() if split_id(each)[0] == name]:
         raise InputError(
             f"game must be one of {', '.join(versions)}, not {shown(game)}: another version needs"

@@ -1,5 +1,6 @@
 """Names for the arrays and dicts that pass between modules."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -23,6 +24,8 @@ Record: TypeAlias = Any
 # The record that holds one game in progress, and an array of those.
 State: TypeAlias = Record
 States: TypeAlias = NDArray[np.record]
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 # A game's options by name, as a user gives them and as they are stored. Each game has its own.
 OptionValues: TypeAlias = Mapping[str, Any]

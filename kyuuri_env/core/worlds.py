@@ -1,16 +1,19 @@
 """Positions that can be copied and played on, for search and for measuring luck."""
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from kyuuri_env.core.chance import draw
 from kyuuri_env.core.compiled import kernel, wide
+from kyuuri_env.core.cpu.compiled_policies import UNIFORM, Script, run_script
 from kyuuri_env.core.cpu.loops import loops_of
 from kyuuri_env.core.game import Game
-from kyuuri_env.core.masks import only_action
+from kyuuri_env.core.masks import only_action, random_legal
 from kyuuri_env.core.parts import Rewind
 from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.rules import Rules
@@ -70,6 +73,15 @@ class Worlds:
     def play(self, actions: Ints, *, skip_forced: bool = False) -> None:
         """A world whose action is NOBODY stays as it is."""
         _kernels(self.game.rules).play(self.states, self.masks, np.array(actions), skip_forced)
+
+    def play_script(self, script: Script, moving: Bools, keys: Seeds, *, to_the_end: bool) -> None:
+        """A compiled policy makes one move, or all of them, in the worlds that are `moving`."""
+        rows, moves = np.flatnonzero(moving), sys.maxsize if to_the_end else 1
+        seen, play = (
+            np.empty(self.game.observation.size, np.float32),
+            _script_player(self.game.rules),
+        )
+        play(self.states, self.masks, np.array(script), rows, keys, moves, seen)
 
     def resample(self, seeds: Seeds) -> None:
         """Draws afresh all that the seat to act cannot know."""
@@ -131,6 +143,30 @@ def _kernels(rules: Rules) -> _Kernels:
             determinize(states[row], wide(states[row].to_act), seeds[row], masks[row])
 
     return _Kernels(kernel(legal_in_worlds), kernel(play_in_worlds), kernel(resample_worlds))
+
+
+@functools.cache
+def _script_player(rules: Rules) -> Callable[[States, Mask, Ints, Ints, Seeds, int, Floats], None]:
+    _, play, _, observe, _, _, _ = build_transition(rules)
+
+    def play_script(
+        states: States, masks: Mask, script: Ints, rows: Ints, keys: Seeds, moves: int, seen: Floats
+    ) -> None:
+        for row in rows:
+            state, mask = states[row], masks[row]
+            for move in range(moves):
+                if state.to_act == NOBODY:
+                    break
+                action = only_action(mask)
+                if action == NOBODY and script[0] == UNIFORM:
+                    action = random_legal(keys[row], move, mask)
+                elif action == NOBODY:
+                    observe(state, wide(state.to_act), seen)
+                    key = draw(keys[row], move)
+                    action = run_script((script[0], script[1], script[2]), seen, mask, key)
+                play(state, action, mask)
+
+    return kernel(play_script)
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from kyuuri_env.core.options import Options
 from kyuuri_env.core.parts import Body
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.core.random_policy import RandomPolicy
-from kyuuri_env.core.registry import get_game, registered
+from kyuuri_env.core.registry import all_games, get_game
 from kyuuri_env.core.types import ResetOptions
 from kyuuri_env.match.base import Match, Player
 from kyuuri_env.match.format import format_of
@@ -17,7 +17,7 @@ from kyuuri_env.match.runner import MatchRunner
 
 def offered_games() -> list[Game]:
     """Those that can be played in the window, in a terminal and online: the newest versions."""
-    return [game for game in dict.fromkeys(map(get_game, registered())) if game.is_newest]
+    return [game for game in all_games() if game.is_newest]
 
 
 def offered_game(name: str) -> Game:

@@ -20,7 +20,7 @@ from kyuuri_env.match.format import format_of
 from kyuuri_env.match.types import Unchecked
 
 FORMAT_VERSION = 1
-MAX_BYTES, MAX_LINES, MAX_NAME = 4 * 2**20, 20_000, 4096
+MAX_BYTES, MAX_LINES, MAX_NAME = 16 * 2**20, 200_000, 4096
 MODES = ("local", "private", "ranked", "policies")
 
 
@@ -160,16 +160,26 @@ class Replay:
 
 
 def write_replay(path: Path, replay: Replay) -> None:
-    write_atomically(path, json.dumps(replay.as_dict(), separators=(",", ":")).encode() + b"\n")
+    """Refuses one that could not be opened again."""
+    content = json.dumps(replay.as_dict(), separators=(",", ":")).encode() + b"\n"
+    try:
+        _parsed(content)
+    except InputError as error:
+        raise InputError(f"this match cannot be kept as {path}: {error}") from error
+    write_atomically(path, content)
+
+
+def _parsed(content: bytes) -> Replay:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"it is over {MAX_BYTES >> 20} MiB")
+    return Replay.parse(json.loads(content))
 
 
 def read_replay(path: Path) -> Replay:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     try:
-        if len(content) > MAX_BYTES:
-            raise InputError(f"it is over {MAX_BYTES >> 20} MiB")
-        return Replay.parse(json.loads(content))
+        return _parsed(content)
     except (ValueError, RecursionError) as error:
         cause = error if isinstance(error, InputError) else f"it is not a kyuuri replay ({error})"
         faults: dict[type, FileFault] = {_Newer: "newer", _UnknownGame: "unknown_game"}

@@ -12,6 +12,6 @@ from kyuuri_env.openspiel.their_policies import from_openspiel
 
 __all__ = ["from_openspiel", "openspiel_bot", "openspiel_policy"]
 
-for _name in registry.registered():
-    register_with_openspiel(registry.get_game(_name))
+for _game in registry.all_games():
+    register_with_openspiel(_game)
 registry.listeners.append(register_with_openspiel)

@@ -44,6 +44,8 @@ def quietly() -> Iterator[None]:
 def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -> pygame.Surface:
     """No larger than the desktop. With `seen`, a lack of any display is an error, not a warning."""
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+    # On Windows, SDL otherwise hides an input method's candidates, for the program to draw.
+    os.environ.setdefault("SDL_IME_SHOW_UI", "1")
     try:
         with quietly():
             pygame.display.init()

@@ -8,7 +8,9 @@ from exact_support import SMALL_KYUURI
 from support import positions, started
 
 import kyuuri_agents
+from kyuuri_agents.lookahead import move_values
 from kyuuri_agents.lookahead.beliefs import draw_hidden
+from kyuuri_agents.lookahead.imagining import ByProbabilities
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.parts import SearchPlan
 from kyuuri_env.core.registry import get_game
@@ -84,3 +86,19 @@ def test_it_needs_no_search_plan():
 def test_what_it_refuses(game, name, message):
     with pytest.raises(InputError, match=message):
         kyuuri_agents.load(name, game)
+
+
+def test_many_samples_are_searched_a_few_at_a_time(monkeypatch):
+    view, sizes = typed_view("2 5 9 Q K A"), []
+    whole = kyuuri_agents.analyze(view, "owl", samples=1000)
+    monkeypatch.setattr(move_values, "_DRAWS_AT_ONCE", 64)
+    draw = ByProbabilities.draw
+    monkeypatch.setattr(
+        ByProbabilities, "draw", lambda *given: sizes.append(given[2]) or draw(*given)
+    )
+    in_parts = kyuuri_agents.analyze(view, "owl", samples=1000)
+    assert (max(sizes), sum(sizes)) == (64, 1000)
+    for move in whole.moves:
+        other = in_parts.of(move.action)
+        assert other.win_share == pytest.approx(move.win_share, abs=6 * move.error)
+        assert other.error == pytest.approx(move.error, rel=0.5)

@@ -1,8 +1,13 @@
+import dataclasses
+
 import numpy as np
 import pytest
+from exact_support import SMALL_KYUURI
 from support import positions, started
 
 import kyuuri_agents
+from kyuuri_env.core.parts import SearchPlan
+from kyuuri_env.core.registry import get_game
 
 
 def choice(game, env, name="search:60", seed=0):
@@ -33,13 +38,42 @@ def test_it_beats_the_plain_baselines(game, against, games):
     assert kyuuri_agents.evaluate(game, "search:100", against, games=games).low > 0.25
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["kyuuri", "black_janken"])
+def test_it_beats_the_heuristic_that_it_plays_on_with(game):
+    baseline = get_game(game).search.rollout_policy
+    assert kyuuri_agents.evaluate(game, "search", baseline, games=240).low > 0.28
+
+
+@pytest.mark.parametrize("game", ["kyuuri", "black_janken"])
+def test_it_is_the_one_search_on_the_games_baseline(game):
+    same = f"{get_game(game).search.rollout_policy}+search:8"
+    for env in positions(started(game), limit=12):
+        assert choice(game, env, "search:8") == choice(game, env, same)
+
+
+class Lowest:
+    """Has no probabilities, and reads its view."""
+
+    name, needs_views = "scripted:lowest", True
+
+    def act(self, observation, action_mask, rng, views):
+        return np.array([view["legal_actions"][0] for view in views])
+
+
+def test_any_baseline_can_play_on():
+    plan = SearchPlan(Lowest.name)
+    game = dataclasses.replace(get_game("kyuuri"), name="low", baselines=[Lowest()], search=plan)
+    assert kyuuri_agents.evaluate(game, "search:8", Lowest(), games=60, **SMALL_KYUURI).low > 0.6
+
+
 @pytest.mark.parametrize(
     ("game", "name", "message"),
     [
         ("karuta", "search", "cannot play karuta"),
-        ("kyuuri", "search:0", "rollouts must be"),
-        ("kyuuri", "search:many", "rollouts must be"),
-        ("kyuuri", "search:999999999", "rollouts must be"),
+        ("kyuuri", "search:0", "samples must be"),
+        ("kyuuri", "search:many", "samples must be"),
+        ("kyuuri", "search:999999999", "samples must be"),
     ],
 )
 def test_mistakes(game, name, message):

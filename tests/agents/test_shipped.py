@@ -95,5 +95,5 @@ def test_the_first_champions_never_change():
     assert found == {
         "kyuuri": "10d951cd97941cc3",
         "black_janken": "6ca7574112216402",
-        "karuta": "20f3ac50ba38fab1",
+        "karuta-v0": "20f3ac50ba38fab1",
     }

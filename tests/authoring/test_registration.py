@@ -38,14 +38,15 @@ def second(kuhn):
     habit = authoring.Habit("bets", "Bets", lambda seen: np.array([False, True]))
     parts = {"baselines": [Bold()], "habits": [habit], "training": {"baseline": Bold.name}}
     plan = authoring.SearchPlan(Bold.name)
+    kyuuri_env.register(dataclasses.replace(kuhn, name="poker"))
     return kyuuri_env.register(
-        dataclasses.replace(kuhn, name="kuhn-v7", restore=restore, search=plan, **parts)
+        dataclasses.replace(kuhn, name="poker-v7", restore=restore, search=plan, **parts)
     )
 
 
 def test_it_is_listed_apart_from_our_own(kuhn, second):
     assert kyuuri_env.registered()[:3] == kyuuri_env.GAMES == ("kyuuri", "black_janken", "karuta")
-    assert {"kuhn", "kuhn-v7"} <= set(kyuuri_env.registered())
+    assert {"kuhn", "poker", "poker-v0", "poker-v7"} <= set(kyuuri_env.registered())
 
 
 @pytest.mark.slow
@@ -85,43 +86,43 @@ def test_a_game_needs_neither_a_view_nor_a_text_of_its_own(kuhn):
     assert "bets: [0.0, 0.0]" in env.render()
 
 
-def test_a_bare_name_means_version_0(kuhn, second):
-    assert started("kuhn-v0").view("player_0")["game"] == "kuhn"
-    assert started("kuhn-v7").view("player_0")["game"] == "kuhn-v7"
+def test_a_bare_name_means_the_newest_version(second):
+    assert started("poker-v0").view("player_0")["game"] == "poker-v0"
+    assert started("poker").view("player_0")["game"] == "poker-v7"
     assert started("kyuuri-v0").view("player_0") == started("kyuuri").view("player_0")
-    assert pettingzoo.make("aec", "kyuuri/kuhn-v7").metadata["name"] == "kuhn_v7"
-    assert kyuuri_agents.names("kuhn") == ["random"]
-    assert kyuuri_agents.names("kuhn-v7") == ["random", "scripted:bold", "search"]
-    with pytest.raises(ValueError, match=r"one of kuhn, .*kuhn-v7.*not 'kuhn-v99'"):
-        kyuuri_env.env("kuhn-v99")
+    assert pettingzoo.make("aec", "kyuuri/poker-v7").metadata["name"] == "poker_v7"
+    assert kyuuri_agents.names("poker-v0") == ["random"]
+    assert kyuuri_agents.names("poker") == ["random", "scripted:bold", "search"]
+    with pytest.raises(ValueError, match=r"one of poker-v0, poker-v7, not 'poker-v99'"):
+        kyuuri_env.env("poker-v99")
     with pytest.raises(ValueError, match=r"import the module that registers it"):
         kyuuri_env.env("nothing")
 
 
 def test_a_name_that_is_taken_is_refused(kuhn):
-    for name, free in (("kuhn", r"[1-9]"), ("karuta", 2)):
+    for name, free in (("kuhn", 1), ("karuta-v0", 2)):
         with pytest.raises(ValueError, match=f"{name} is already registered.*version={free}"):
             kyuuri_env.register(dataclasses.replace(kuhn, name=name))
     assert kyuuri_env.register(kuhn) is kuhn
 
 
 def test_a_run_and_its_checkpoints_name_the_version(second, tmp_path):
-    kyuuri_training.train("kuhn-v7", tmp_path, steps=1, habit="bets", **TINY)
+    kyuuri_training.train("poker-v7", tmp_path, steps=1, habit="bets", **TINY)
     config = json.loads((tmp_path / "config.json").read_text())
-    assert (config["game"], config["baseline"]) == ("kuhn-v7", "scripted:bold")
+    assert (config["game"], config["baseline"]) == ("poker-v7", "scripted:bold")
     assert kyuuri_agents.load(tmp_path).game is second
-    assert kyuuri_training.resume(tmp_path, game="kuhn-v7", steps=2000).steps >= 2000
-    with pytest.raises(ValueError, match="is a run of kuhn-v7, not of kuhn"):
-        kyuuri_training.resume(tmp_path, game="kuhn-v0")
+    assert kyuuri_training.resume(tmp_path, game="poker-v7", steps=2000).steps >= 2000
+    with pytest.raises(ValueError, match="is a run of poker-v7, not of poker-v0"):
+        kyuuri_training.resume(tmp_path, game="poker-v0")
     with pytest.raises(ValueError, match=r"trained on \w+-v7, and not on \w+-v0"):
-        kyuuri_agents.load(tmp_path, "kuhn")
+        kyuuri_agents.load(tmp_path, "poker-v0")
 
 
 def test_its_optional_parts_serve_tournaments_and_search(second, kyuuri):
-    arguments = ("tournament", "kuhn-v7", "random", "scripted:bold", "search:20", "--games", 400)
+    arguments = ("tournament", "poker-v7", "random", "scripted:bold", "search:20", "--games", 400)
     result = json.loads(kyuuri(*arguments, "--json").stdout)
     bets = {each["policy"]: each["style"]["bets"] for each in result["ratings"]}
-    assert (result["game"], bets["random"], bets["scripted:bold"]) == ("kuhn-v7", 0.5, 1)
+    assert (result["game"], bets["random"], bets["scripted:bold"]) == ("poker-v7", 0.5, 1)
     shares = {(each["policy"], each["against"]): each["win_share"] for each in result["results"]}
     assert shares["search:20", "scripted:bold"] > shares["random", "scripted:bold"] + 0.1
 

@@ -126,7 +126,7 @@ def test_an_installed_package_needs_no_import(python, tmp_path):
     assert done.stderr.count("the plugin nowhere cannot be loaded") == 1
     program = (
         "import sys, gymnasium, kyuuri_env; print('poker' in sys.modules);"
-        "print(gymnasium.make('kyuuri/kuhn-v0').action_space, kyuuri_env.registered()[4:])"
+        "print(gymnasium.make('kyuuri/kuhn-v0').action_space, kyuuri_env.registered()[3:4])"
     )
     assert python("-c", program, **installed).stdout == "False\nDiscrete(2) ('kuhn',)\n"
 

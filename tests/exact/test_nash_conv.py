@@ -152,7 +152,7 @@ def test_the_estimate_of_the_size_is_close():
         ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 1000}, "about [45].,000 histories"),
         ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 51_000}, "over 51,000 histories"),
         ("kyuuri", "search", SMALL_KYUURI, "search has no method probabilities"),
-        ("karuta", "random", {}, "karuta has no information states"),
+        ("karuta", "random", {}, "karuta-v1 has no information states"),
         ("kuhn", ["random"], {}, "policy must be a list of 2 items"),
     ],
 )
@@ -199,3 +199,44 @@ def test_a_run_on_a_large_game_is_refused_before_it_starts(tmp_path):
     with pytest.raises(ValueError, match="too large to solve"):
         kyuuri_training.train("kyuuri", tmp_path / "run", nash_conv=True)
     assert not (tmp_path / "run").exists()
+
+
+class OnePerEpisode:
+    """Plays its highest card in most episodes, and its lowest in the others."""
+
+    needs_episodes = True
+
+    def __init__(self, is_low):
+        self._is_low, self._drawn = is_low, {}
+
+    def probabilities(self, observation, action_mask, episodes):
+        low = [self._drawn.setdefault(each, self._is_low(each)) for each in episodes.tolist()]
+        order = np.where(low, -1, 1)[:, None] * np.arange(action_mask.shape[1])
+        return np.eye(action_mask.shape[1])[np.where(action_mask, order, -99).argmax(axis=1)]
+
+
+class Noisy:
+    _rng = np.random.default_rng(0)
+
+    def probabilities(self, observation, action_mask):
+        weights = action_mask * self._rng.random(action_mask.shape)
+        return weights / weights.sum(axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize("kind", ["rare", "by parity", "noisy"])
+def test_a_policy_that_answers_differently_each_time_is_refused(kind):
+    rng = np.random.default_rng(0)
+    policy = {
+        "rare": OnePerEpisode(lambda episode: rng.random() < 0.02),
+        "by parity": OnePerEpisode(lambda episode: episode % 2),
+        "noisy": Noisy(),
+    }[kind]
+    policy.act = lambda *given, **more: None
+    with pytest.raises(ValueError, match="asked twice about one line of play"):
+        kyuuri_agents.nash_conv("kyuuri", policy, num_players=2, hand_size=2, ranks=3, suits=2)
+
+
+def test_a_nash_conv_names_its_unit_and_stays_a_number():
+    found = kyuuri_agents.nash_conv("kyuuri", "random", **{**SMALL_KYUURI, "reward": "dense"})
+    assert found.unit == "reward=dense" and "reward=dense" in repr(found)
+    assert float(str(found)) == found

@@ -1,7 +1,14 @@
 """The games on a GPU. Without one, the kernels run on the CPU and are compiled to PTX."""
 
+import contextlib
+import copy
+import gc
+import runpy
 import subprocess
 import sys
+import weakref
+from importlib.metadata import requires
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,8 +17,11 @@ from cuda_support import CpuLauncher, needs_gpu
 from support import KUHN_FILE, ROOT, short
 
 import kyuuri_env
+import kyuuri_training
 from kyuuri_env.core.cuda import launcher
 from kyuuri_env.core.cuda.batch import CudaBatch, on_host
+from kyuuri_training import cuda_graphs, hardware
+from kyuuri_training.model import fixed_point_sums
 
 LAUNCHERS = [CpuLauncher, pytest.param(launcher.Launcher, marks=needs_gpu)]
 
@@ -78,7 +88,7 @@ def test_an_illegal_action_is_caught_and_changes_nothing(make_launcher):
 
 
 @pytest.mark.slow
-def test_every_games_kernels_compile_to_ptx():
+def test_every_games_kernels_compile_and_link():
     """In a process of its own, since it pretends to have a GPU."""
     pytest.importorskip("numba_cuda")
     command = [sys.executable, ROOT / "tools" / "compile_ptx.py", "--import", KUHN_FILE]
@@ -88,6 +98,7 @@ def test_every_games_kernels_compile_to_ptx():
         for game in (*kyuuri_env.GAMES, "kuhn")
         for kernel in ("reset", "step", "observe", "secrets")
     }
+    assert all("bytes linked" in line for line in lines)
 
 
 def test_the_error_says_what_is_missing(monkeypatch):
@@ -100,3 +111,93 @@ def test_the_error_says_what_is_missing(monkeypatch):
         kyuuri_env.batch("kyuuri", 8, device="cuda")
     with pytest.raises(ValueError, match="device must be cpu, cuda or cuda:N, not 'gpu'"):
         kyuuri_env.batch("kyuuri", 8, device="gpu")
+
+
+def test_training_is_refused_where_the_games_would_stay_on_the_cpu(monkeypatch, tmp_path):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    find_spec = launcher.importlib.util.find_spec
+    monkeypatch.setattr(
+        launcher.importlib.util, "find_spec", lambda name: name != "numba_cuda" and find_spec(name)
+    )
+    with pytest.raises(ValueError, match="numba-cuda is missing"):
+        kyuuri_training.train("kyuuri", tmp_path / "run", device="cuda")
+    with pytest.raises(ValueError, match="numba-cuda is missing"):
+        kyuuri_training.exploit("kyuuri", "random", device="cuda")
+    with pytest.raises(ValueError, match="sb3 cannot run its games on a GPU"):
+        kyuuri_training.train("kyuuri", tmp_path / "run", device="cuda", algo="sb3")
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_extra_asks_for_the_bindings_that_cuda_core_needs():
+    assert any(
+        each.startswith("cuda-core[cu13]") and '"cuda"' in each for each in requires("kyuuri")
+    )
+
+
+@pytest.fixture
+def mock_gpu(monkeypatch):
+    """A real `Launcher` on stand-ins for torch.cuda and numba-cuda, which it returns too."""
+    numba_cuda = mock.MagicMock()
+    monkeypatch.setattr(launcher, "numba_cuda", lambda: numba_cuda)
+    monkeypatch.setattr(launcher, "kernel_of", numba_cuda.jit)
+    monkeypatch.setattr(launcher, "_missing", list)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "current_stream", mock.MagicMock())
+    monkeypatch.setattr(torch.Tensor, "__cuda_array_interface__", property(torch.Tensor.data_ptr))
+    return launcher.Launcher("cuda:0"), numba_cuda
+
+
+def test_a_launch_keeps_its_converted_arguments_but_not_their_tensors(mock_gpu):
+    gpu, numba_cuda = mock_gpu
+    rows, other = torch.arange(8), torch.zeros(8, 4, dtype=torch.uint8)
+    for _ in range(3):
+        gpu.run(print, rows, launcher.Typed(other, np.dtype(np.int32)), other, other[:2])
+    assert numba_cuda.from_cuda_array_interface.call_count == 4
+    assert numba_cuda.external_stream.call_count == 1
+    assert vars(copy.deepcopy(gpu)) == {"device": gpu.device}
+    watched = weakref.ref(other)
+    del other
+    assert watched() is None
+
+
+def test_memory_that_torch_has_cached_counts_as_free(mock_gpu, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (10, 80))
+    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda _: 65)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda _: 5)
+    monkeypatch.setattr(hardware, "checked_device", torch.device)
+    assert mock_gpu[0].free_bytes() == hardware.free_gpu_bytes("cuda:0") == 70
+
+
+def test_dead_graphs_are_destroyed_before_a_capture():
+    dead = mock.Mock()
+    dead.cycle, watched, seen = dead, weakref.ref(dead), []
+
+    def capture(*_, **__):
+        seen.append(watched())
+        return contextlib.nullcontext()
+
+    names = ("Stream", "device", "stream", "current_stream", "CUDAGraph")
+    with mock.patch.multiple(torch.cuda, graph=capture, **{n: mock.MagicMock() for n in names}):
+        graphed = cuda_graphs.Graphed(list, torch.device("cuda"))
+        gc.collect()  # Now it is old, and would be left for long.
+        del dead
+        for _ in range(5):
+            graphed()
+    assert seen == [None]
+
+
+def test_a_gpu_sums_chances_in_whole_numbers():
+    chances = torch.tensor([[0.125, 0, 0.3, 0.575], [torch.nan] * 4])
+    expected = np.array([[0.125, 0.125, 0.425, 1], [0] * 4])
+    assert fixed_point_sums(chances).numpy() == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.slow
+def test_the_benchmarks_parts_run_on_the_cpu():
+    parts = runpy.run_path(str(ROOT / "benchmarks" / "gpu.py"))["PARTS"]
+    small = {"SIZES": (8,), "TRAINING_SIZES": (8,), "PARITY_GAMES": 4, "PARITY_STEPS": 1}
+    parts["parity"].__globals__.update(small, SECONDS=0, Graphed=lambda work, _: work)
+    [parity], [random], [self_play] = ([*each("kyuuri", CpuLauncher())] for each in parts.values())
+    assert int(parity.split()[-2]) >= 4
+    assert "M/s in a graph" in random
+    assert self_play.endswith("M/s")

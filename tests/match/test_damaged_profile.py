@@ -2,11 +2,14 @@ import dataclasses
 import json
 import os
 import shutil
+import sqlite3
+from pathlib import Path
 
 import pytest
 from match_support import full_disk, run_sql, with_a_flipped_bit
 from support import ROOT
 
+from kyuuri_env.app import sqlite
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import FILE, Profile
 from kyuuri_env.core.errors import BadFile
@@ -52,7 +55,12 @@ def test_one_bad_cell_costs_no_more_than_its_row(store, change):
 
 
 @pytest.mark.slow
-def test_a_profile_opens_whichever_bit_is_flipped(tmp_path):
+def test_a_profile_opens_whichever_bit_is_flipped(tmp_path, monkeypatch):
+    def replace_as_on_windows(source, target, replace=Path.replace):
+        assert source not in {each.resolve() for each in Path("/proc/self/fd").glob("*")}
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace_as_on_windows)
     rebuilt = 0
     for number, content in enumerate(with_a_flipped_bit(SAMPLE.read_bytes(), 100)):
         (folder := tmp_path / f"{number}").mkdir()
@@ -70,6 +78,37 @@ def test_a_damaged_header_is_set_aside(store, offset):
     content[offset] ^= 0x40
     store.write_bytes(content)
     assert Profile().set_aside
+
+
+def test_a_sound_file_that_may_only_be_read_is_not_called_damaged(store, monkeypatch):
+    """Windows does not show an access control list to `os.access`."""
+    connect = sqlite3.connect
+
+    def read_only(path, **options):
+        return connect(f"file:{path}?mode=ro", **options, uri=True)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    with pytest.raises(sqlite.Unusable) as raised, sqlite.transaction(store) as database:
+        database.execute("DELETE FROM tokens")
+    assert raised.value.fault == "denied"
+
+
+@pytest.mark.parametrize("name", ["what? #1 100%41", os.fsdecode(b"\x91\xce")])
+def test_rows_are_salvaged_from_any_path(tmp_path, name):
+    path = Path(f"/{shutil.copyfile(SAMPLE, tmp_path / name)}")  # Two slashes, as a share has.
+    assert [row["token"] for row in sqlite.readable_rows(path, "tokens")] == [TOKEN]
+
+
+def test_a_file_that_cannot_be_opened_is_not_taken_for_empty(tmp_path):
+    with pytest.raises(sqlite3.OperationalError):
+        list(sqlite.readable_rows(tmp_path / "gone" / FILE, "tokens"))
+
+
+def test_a_rebuild_that_was_killed_leaves_nothing_for_good(store, home):
+    run_sql(store, "UPDATE settings SET value = '{'")
+    (home / f".{FILE}.partial").write_text("half")
+    assert Profile().token("ws://localhost:8765", "hana") == TOKEN
+    assert not [*home.glob("*partial*"), *home.glob("*version*")]
 
 
 @pytest.mark.parametrize("name", [FILE, "replays", "profile.lock"])

@@ -13,14 +13,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE, Duel, replay_of
-from support import ROOT
+from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE, Duel, full_disk, replay_of
+from support import FIXTURES
 
 from kyuuri_env.app import sqlite
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.practice import Practice
+from kyuuri_env.app.profile.puzzles import unsolved
 from kyuuri_env.app.profile.schema import SCHEMA
-from kyuuri_env.app.profile.store import FILE, Profile
+from kyuuri_env.app.profile.store import FILE, Profile, RunScore
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.games.kyuuri import GAME as KYUURI
 from kyuuri_env.match.replay import Replay, write_replay
@@ -171,13 +172,58 @@ def test_a_failed_upgrade_changes_nothing(home):
     assert (home / FILE).read_bytes() == before
 
 
-def test_version_1_opens_whole(home):
+def played_games(profile):
+    return {each["game"]: each["matches"] for each in analyse(profile)["summary"]}
+
+
+@pytest.fixture
+def old(home):
+    """The bytes of a profile of version 1, which lies in the data folder."""
     home.mkdir()
-    shutil.copy(ROOT / "tests/fixtures/profile_v1.sqlite3", home / FILE)
+    return shutil.copyfile(FIXTURES / "profile_v1.sqlite3", home / FILE).read_bytes()
+
+
+def test_a_profile_is_copied_before_its_upgrade(home, old):
+    (taken := home / "profile.version-1.sqlite3").write_text("mine")
+    copy = Profile().before_upgrade
+    assert copy == home / "profile.version-1-2.sqlite3" and taken.read_text() == "mine"
+    assert copy.read_bytes() == old != (home / FILE).read_bytes()
+    assert copy.stat().st_mode & 0o777 == 0o600
+    assert Profile().before_upgrade is None
+    (home / FILE).write_bytes(old)  # As a kill between the copy and the upgrade leaves it.
+    assert Profile().before_upgrade == copy and len([*home.glob("*version*")]) == 2
+
+
+def test_there_is_no_upgrade_without_its_copy(home, old):
+    with pytest.raises(OSError, match="version-1"), full_disk(len(old) - 1):
+        Profile()
+    assert (home / FILE).read_bytes() == old and not [*home.glob("*version*")]
+
+
+def test_release_2_opens_whole_and_its_games_keep_their_versions(home, result):
+    shutil.copytree(FIXTURES / "release_0.2/profile", home)
+    profile = Profile()
+    assert not (profile.set_aside or profile.left_out or profile.before_upgrade)
+    assert profile.token("ws://127.0.0.1:8765", "released") == "t" * 32
+    assert profile.servers_of("そら") == ["wss://club.example"]
+    assert [each.step for each in unsolved(profile)] == [4, 0]
+    assert [each["ms"] for each in analyse(profile)["runs"]] == [1500, 2100, 2700]
+    profile.record(new := result(["a", "b"], [0]))
+    assert profile.rows("SELECT game FROM matches WHERE id = ?", new.id) == [{"game": "kyuuri-v0"}]
+    assert played_games(profile) == {"kyuuri": 2, "black_janken": 0, "karuta-v1": 2, "karuta-v0": 1}
+
+
+def test_a_best_is_kept_for_a_reader_whose_name_is_not_unicode():
+    conditions = "reader=" + os.fsdecode("先生/".encode("shift_jis"))
+    bests = [Profile().record_run("single", conditions, RunScore(0, ms)) for ms in (900, 800)]
+    assert bests == [None, RunScore(0, 900)]
+
+
+def test_version_1_opens_whole(old):
     profile = Profile()
     tables = analyse(profile)
-    assert [each["matches"] for each in tables["summary"]] == [1, 1, 1]
-    assert tables["summary"][2]["takes"] > 0 and tables["drills"][0]["best_ms"] == 1200
+    assert played_games(profile) == {"kyuuri": 1, "black_janken": 1, "karuta-v1": 0, "karuta-v0": 1}
+    assert tables["summary"][3]["takes"] > 0 and tables["drills"][0]["best_ms"] == 1200
     assert profile.settings() == {"language": "ja", "layout": {"87": 47}}
     assert profile.open_opponents(KYUURI)[-1] == "dog"
     assert profile.token("ws://localhost:8765", "hana") == "a-token-that-opens-only-the-fixture"
@@ -202,7 +248,7 @@ def test_karuta_figures(kyuuri):
     tables = json.loads(kyuuri("stats", "--json").stdout)
     figures = {"read": 4, "takes": 3, "take_ms": 600, "fouls": 2, "foul_rate": 0.5}
     assert tables["summary"][2] == {
-        "game": "karuta",
+        "game": "karuta-v1",
         "matches": 4,
         "wins": 4,
         "win_rate": 1,

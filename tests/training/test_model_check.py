@@ -140,14 +140,15 @@ class WithExtraState(nn.Identity):
 
 WORKING = {
     "listed layers": around(
-        lambda m, x: m.rest["a"][1](m.rest["a"][0](x)) + m.biases[0],
+        lambda m, x: m.rest["a"][1](m.rest["a"][0](x)) * m.gain + m.biases[0],
+        gain=lambda: torch.ones(WIDTH, requires_grad=True),
         rest=lambda: {"a": [nn.LazyLinear(WIDTH), nn.Dropout(), torch.relu]},
         biases=lambda: [nn.Parameter(torch.zeros(WIDTH))],
     ),
     "random tensors": around(
         lambda m, x: x * m.unsaved + m.plain + m.listed[0],
         unsaved=lambda: torch.randn(WIDTH),
-        plain=lambda: torch.randn(WIDTH),
+        plain=lambda: torch.randn(1).expand(WIDTH),
         listed=lambda: [torch.randn(WIDTH)],
     ),
     "shared generators": around(
@@ -164,6 +165,11 @@ WORKING = {
     ),
     "orthogonal and tied": chain(lambda: parametrizations.orthogonal(square()), tied),
     "running statistics": chain(nn.Dropout, Noisy, nn.LazyBatchNorm1d, Centered),
+    "sparse tensors": around(
+        lambda m, x: torch.sparse.mm(m.links, x.T).T + m.table((x[:, 0] > 0).long()),
+        links=lambda: torch.eye(WIDTH).to_sparse(),
+        table=lambda: nn.Embedding(2, WIDTH, sparse=True),
+    ),
     "instance norm": around(
         lambda m, x: m.norm(x.view(-1, 4, 4)).flatten(1),
         norm=lambda: nn.InstanceNorm1d(4, track_running_stats=True),
@@ -218,12 +224,7 @@ REFUSED = {
     ),
     "one instance": (lambda spec: SHARED, "shares weight, bias"),
     "extra state": (chain(WithExtraState), "1._extra_state in its state_dict"),
-    "no gradient": (
-        lambda spec: Around(
-            spec, lambda m, x: x, spare=square, forward=lambda: lambda x: x[:, :13]
-        ),
-        "without a gradient",
-    ),
+    "no gradient": (around(None, forward=lambda: lambda x: x[:, :13]), "without a gradient"),
     "in place": (around(lambda m, x: x.exp().add_(1)), "trial of training.*inplace"),
     "an error": (around(lambda m, x: x.view(7)), r"in line \d+ of test_model_check.py"),
     "a gradient of NaN": (
@@ -296,7 +297,7 @@ def test_a_refusal_names_the_cause_and_the_cure(tmp_path, name):
 def test_layers_in_a_list_are_trained_and_a_checkpoint_without_them_opens():
     before, learner = (learner_of(WORKING["listed layers"], updates) for updates in (0, 1))
     weights = learner.weights()
-    for key in ("rest_0_0.weight", "biases_0"):
+    for key in ("rest_0_0.weight", "biases_0", "gain"):
         assert not np.array_equal(weights[key], before.weights()[key])
     old = {key: each for key, each in weights.items() if key.startswith(("body", "head"))}
     assert trained_policy("old", learner.policy().game, learner.architecture, old).model

@@ -54,3 +54,24 @@ def test_two_ranks_keep_equal_weights_play_their_own_games_and_learn(tmp_path):
     progress = run_folder.read_state(tmp_path / "runs/kyuuri")[0]
     assert progress.steps == progress.updates * 2 * 128 * 32
     assert kyuuri_agents.evaluate("kyuuri", saved, "scripted:dog", games=2000).low > 0.3
+
+
+NORMALIZED = """
+import kyuuri_agents
+from torch import nn
+
+kyuuri_agents.register_model("normalized")(
+    lambda spec: nn.Sequential(nn.LazyLinear(8), nn.BatchNorm1d(8), nn.Linear(8, spec.num_actions))
+)
+"""
+
+
+@pytest.mark.slow
+def test_two_ranks_keep_equal_running_statistics(tmp_path):
+    (tmp_path / "watched.py").write_text(NORMALIZED + WATCHED)
+    launch = "-m torch.distributed.run --nproc-per-node 2 --standalone --local-addr 127.0.0.1"
+    train = "watched.py train kyuuri --model normalized --num-envs 16 --eval-games 8 --steps 2000"
+    subprocess.run([sys.executable, *launch.split(), *train.split()], cwd=tmp_path, check=True)
+    first, second = (np.load(tmp_path / f"rank{rank}.npz") for rank in (0, 1))
+    assert first["1.num_batches_tracked"] > 8
+    assert_array_equal(first["1.running_mean"], second["1.running_mean"])

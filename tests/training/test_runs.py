@@ -32,7 +32,9 @@ def test_a_run_keeps_its_config_logs_curve_and_checkpoints(kyuuri, tmp_path):
     mixed = ("--players", "3-4,7", "--option", "follow=previous", "--no-critic-sees-all")
     kyuuri(*TRAIN, *mixed, "--steps", 6000, "--out", tmp_path, "--gamma", 0.9)
     config = json.loads((tmp_path / "config.json").read_text())
-    assert config["options"] == {"num_players": [3, 4, 7], "reward": "dense", "follow": "previous"}
+    usual = {"hand_size": 6, "ranks": 13, "suits": 4, "deals": 0}
+    chosen = {"num_players": [3, 4, 7], "reward": "dense", "follow": "previous"}
+    assert (config["game"], config["options"]) == ("kyuuri-v0", chosen | usual)
     assert config["gamma"] == 0.9
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
 
@@ -40,8 +42,8 @@ def test_a_run_keeps_its_config_logs_curve_and_checkpoints(kyuuri, tmp_path):
     logged = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("eval/win_share")
     assert [each.step for each in logged] == [0, 2048, 4096, 6144]
     best = max(reversed(history), key=lambda point: point["win_share"])
-    assert kyuuri_agents.load(tmp_path).training["steps"] == best["steps"]
-    assert kyuuri_agents.load(tmp_path / "latest.safetensors").training["steps"] == 6144
+    assert kyuuri_agents.load(tmp_path / "best.safetensors").training["steps"] == best["steps"]
+    assert kyuuri_agents.load(tmp_path).training["steps"] == 6144
 
 
 def test_every_setting_has_a_flag(kyuuri):

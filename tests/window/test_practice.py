@@ -11,6 +11,7 @@ from support import FIXTURES
 
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile, RunScore
+from kyuuri_env.app.window.match_scenes import review_of
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.games.karuta import POEMS, kimariji
 from kyuuri_env.games.karuta.decks import DECKS, LEARNING_ORDER
@@ -141,6 +142,13 @@ def test_stored_bests_are_found_at_each_pace(home, request, mora_ms, best):
     window.press(*BEGIN)
     window.until(lambda: window.scene.dialog, 500)
     assert f"{best} s" in window.text and "first record" not in window.text
+
+
+def test_a_stored_match_of_version_0_plays_back(window):
+    [path] = FIXTURES.glob("release_0.2/profile/replays/*-karuta-569e38a1.json")
+    window.app.push(review_of(window.app, path))
+    window.wait(2000, 100)
+    assert "v0" in window.text and not window.app.notices
 
 
 def test_giving_up_single_sets_no_record(window):

@@ -56,6 +56,14 @@ def test_a_profile_that_cannot_be_written(japanese):
     assert "profile.sqlite3 を読み書きできません" in notice
 
 
+def test_the_copy_from_before_an_upgrade_is_named_once(home, request):
+    shutil.copytree(ROOT / "tests/fixtures/profile_v2", home)
+    window = request.getfixturevalue("window")
+    window.wait(100)
+    [notice] = window.app.notices
+    assert str(home / "profile.version-2.sqlite3") in notice
+
+
 def test_the_analysis_names_the_replays_that_it_left_out(japanese):
     (japanese.app.profile.replays / "a.json").touch()
     japanese.app.profile = type(japanese.app.profile)()
@@ -77,7 +85,7 @@ def test_the_picker_offers_the_sound_runs_and_names_what_is_wrong(japanese, tmp_
     japanese.press("checkpoint")
     assert [name for name in japanese.spots if name.startswith("found")] == ["found 0"]
     assert "runs/cut/config.json は壊れている" in japanese.text
-    (odd / "best.safetensors").write_bytes(b"junk")
+    (odd / "latest.safetensors").write_bytes(b"junk")
     japanese.press("found 0")
     assert "ポリシーとして使えません" in japanese.text
     japanese.app.switch_language()

@@ -3,6 +3,8 @@
 import functools
 import io
 import os
+import shutil
+from pathlib import Path
 
 import av
 import numpy as np
@@ -13,7 +15,7 @@ from match_support import MURASAME
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.karuta.bank import RATE
 from kyuuri_env.app.window.karuta.onsets import read_onsets
-from kyuuri_env.app.window.karuta.recordings import load_recordings
+from kyuuri_env.app.window.karuta.recordings import load_recordings, recorded_readers, with_folder
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.render.words import Words
 
@@ -120,6 +122,65 @@ def test_a_dropped_folder_is_played_from_each_first_sound(window, tmp_path, monk
     assert np.array(played) == pytest.approx(np.array(wanted), abs=60)
 
 
+def test_readers_that_are_called_alike_keep_their_names(window, tmp_path):
+    one, two, three = (write_reader(tmp_path / each / "audio", "ours") for each in "abc")
+    settings = window.app.settings
+    settings["reader_folders"], settings["reader"] = [str(one), str(two)], "audio/"
+    window.press("karuta-v1")
+    assert "b/audio" in window.text
+    window.post(pygame.DROPFILE, file=str(three))
+    assert settings["reader"] == "c/audio/" and "c/audio" in window.text
+    named = {"a/audio/": one, "audio/": two, "c/audio/": three}
+    assert recorded_readers(tmp_path, Profile().settings()["reader_folders"]) == named
+
+
+def test_a_readers_name_goes_to_no_other_unless_it_has_moved(tmp_path):
+    inside, one, two = (tmp_path / each / "audio" for each in ("readers", "a", "b"))
+    for each in (inside, one, two):
+        each.mkdir(parents=True)
+    listed = with_folder(tmp_path, [], one)
+    assert recorded_readers(tmp_path, listed) == {"audio/": inside, "a/audio/": one}
+    shutil.rmtree(inside)
+    assert recorded_readers(tmp_path, listed) == {"a/audio/": one}
+    listed = with_folder(tmp_path, listed, two)
+    assert recorded_readers(tmp_path, listed) == {"audio/": two, "a/audio/": one}
+
+
+def test_a_closed_folder_beside_the_files_is_passed_over(recordings, monkeypatch):
+    (closed := recordings / "System Volume Information").mkdir()
+
+    def entries(folder, iterdir=Path.iterdir):
+        if folder == closed:
+            raise PermissionError
+        return iterdir(folder)
+
+    monkeypatch.setattr(Path, "iterdir", entries)
+    assert len(load_recordings(recordings, Words()).samples) == 202
+
+
+def test_a_verse_that_is_mostly_missing_is_named(recordings):
+    (recordings / "5_LOWER.WAV").write_bytes(tone(".wav", 0.3))
+    with pytest.raises(InputError, match=r"5_LOWER.WAV \(only 0.3 s, where this reader takes 1.0"):
+        load_recordings(recordings, Words("en"))
+
+
+def test_a_click_or_an_offset_is_not_the_first_sound(recordings):
+    head, mark, rest = tone(".wav", 0.5).partition(b"data")
+    samples = np.frombuffer(rest[4:], "<i2") + 1000
+    samples[100:150] = 20_000
+    (recordings / "001_upper.wav").write_bytes(head + mark + rest[:4] + samples.tobytes())
+    reading = load_recordings(recordings, Words()).reading("full")
+    assert reading.upper_ms[1] == pytest.approx(500, abs=5)
+
+
+def test_an_input_method_shows_its_candidates_at_the_field(window, monkeypatch):
+    places = []
+    monkeypatch.setattr(pygame.key, "set_text_input_rect", places.append)
+    window.press("karuta-v1", "own reader")
+    assert places == [pygame.Rect(window.spots["folder"].rect)]
+    assert os.environ["SDL_IME_SHOW_UI"] == "1"
+
+
 def test_loading_reports_its_progress_file_by_file(recordings):
     parts = []
     load_recordings(recordings, Words(), parts.append)
@@ -166,11 +227,17 @@ def test_missing_and_unreadable_recordings_are_named(window, recordings):
     [
         b"\xef\xbb\xbfpoem,1,2\r\n1,120,340\r\n\r\n87,90,,\r\n",
         b"Onsets\n\npoem;ms\n1; 120; 340,0\n87;90\n",
-        "1\t120\t340\r８７\t９０\r".encode("utf-16"),
-        '歌,音\n"1","120","340"\n087,90.0'.encode("cp932"),
+        "1\t120\t340\r８７\t９０\r".encode(),
+        '歌,音\n"1","120","340"\n087,90.0'.encode(),
         b"second,poem,first\n340,1,120\n,87,90\n",
         b'poem,first,second,note\n1,120,340,"checked; twice,\nby ear"\n87,90,,\n',
         b",1E+00,1.2E+02,3.4E+02\n,8.7E+01,9E+01\n",
+        b",poem,first,second\n0,1,120,340.0\n1,87,90,\n",
+        b"Unnamed: 0,index,poem,t0,t1\n0,5,1,120.00000000000001,339.6\n1,9,87,90,nan\n",
+        b'"","poem","first","second"\n"1",1,120,340\n"2",87,90,NA\n',
+        b"poem,poem,second,first,id\n1,1,340,120,2000\n87,87,,90,2001\n",
+        b"poem,,first,second\nno.,,ms,ms\n1,0,120,340\n87,1,90,\n",
+        b",0,1\n1,120,340\n87,90,\n",
     ],
 )
 def test_onsets_as_people_save_them(tmp_path, content):
@@ -179,12 +246,41 @@ def test_onsets_as_people_save_them(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    "row", ["1,0.25,0.5", "1,300,200", "101,5", "2,5", "7", "1,5,,9", "x,5", "-1,5", ",90,340"]
+    "row",
+    [
+        *("1,0.25,0.5", "1,300,200", "101,5", "2,5", "7", "1,5,,9", "x,5", "-1,5", ",90,340"),
+        *("5,1,2", "5,1.000", "5,1.100", "50.5,100"),
+    ],
 )
 def test_a_bad_row_of_onsets_is_named(tmp_path, row):
     (tmp_path / "onsets.csv").write_text(f"2,100\n{row}\n")
     with pytest.raises(InputError, match=r"onsets\.csv, line 2"):
         read_onsets(tmp_path / "onsets.csv", Words())
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        *(("歌,音\n1,120".encode(each), "CSV UTF-8") for each in ("utf-16", "cp932")),
+        ("1,120".encode("utf-16-le"), "CSV UTF-8"),
+        (b"0,17,310,520\n", "number the rows"),
+        (b"3,17,310,520\n9,87,900,\n", "number the rows"),
+        (b",0,1,2\n0,17,310,520\n1,87,900,1100\n", "number the rows"),
+        (b'"poem","first","second"\n"1",17,310,520\n"2",87,900,NA\n', "number the rows"),
+        (b"poem,first,second\n1,17,310,NA\n2,87,900,NA\n", "number the rows"),
+        (b"take,poem,ms\n2,17,310\n", "column 'take'"),
+        (b"poem,morae,first\n17,3,310\n", "column 'morae'"),
+    ],
+)
+def test_onsets_that_could_be_misread_are_refused_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "onsets.csv").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        read_onsets(tmp_path / "onsets.csv", Words("en"))
+
+
+def test_early_onsets_under_a_heading_are_no_poems(tmp_path):
+    (tmp_path / "onsets.csv").write_text("poem,first,second\n1,40,250\n2,60,300\n")
+    assert read_onsets(tmp_path / "onsets.csv", Words()) == {1: [40, 250], 2: [60, 300]}
 
 
 @pytest.mark.parametrize(("content", "message"), [("poem,ms\n", "no row"), ("n/a,120", "line 1")])

@@ -1,5 +1,6 @@
 """The coach's review, and what follows from it: retries, playing on, puzzles and statistics."""
 
+import dataclasses
 import json
 import shutil
 
@@ -14,6 +15,7 @@ from kyuuri_env.app.profile.store import FILE, Profile
 from kyuuri_env.app.window.match_scenes import match_scene_for, review_of
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.review import graph
+from kyuuri_env.core.registry import get_game, register
 
 # Whoever always plays the lowest card of the first hand keeps an ace to the end.
 DEAL = {"hands": [[2, 3, 9, 10, 11, 14], [4, 5, 6, 7, 8, 12], [4, 5, 6, 7, 8, 13]], "leader": 0}
@@ -124,3 +126,14 @@ def test_a_match_that_was_not_reviewed_is_at_the_next_start():
     window.app.push(match_scene_for(window.app, "kyuuri", Setup("kyuuri", ["owl"] * 2, seed=1)))
     window.until(lambda: unsolved(Profile()))
     window.close()
+
+
+def test_a_superseded_version_is_reviewed_but_not_played_on(window):
+    window.app.push(review_of(window.app, FIXTURES / "replays_v1" / "kyuuri.json"))
+    assert graded(window).grading.decisions and "review.play_on" in window.spots
+    register(dataclasses.replace(get_game("kyuuri"), version=1))
+    window.app.replace(review_of(window.app, FIXTURES / "replays_v1" / "kyuuri.json"))
+    assert graded(window).grading.decisions and "review.play_on" not in window.spots
+    window.app.push(match_scene_for(window.app, "kyuuri-v0", Setup("kyuuri-v0", ["owl"] * 2)))
+    window.until(lambda: window.app.notices)
+    assert "kyuuri-v0 can no longer be played" in window.app.notices[0]

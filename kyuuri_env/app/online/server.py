@@ -20,6 +20,7 @@ from kyuuri_env.app.online.peer import MESSAGES_PER_SECOND, Peer, TokenBucket
 from kyuuri_env.app.online.protocol import Refusal
 from kyuuri_env.app.online.service import Policies, Service, log_failure
 from kyuuri_env.core.errors import BadFile, IllegalAction, InputError, flag, shown, whole
+from kyuuri_env.core.outputs import output_folder
 from kyuuri_env.match.types import Unchecked
 
 HELLO_SECONDS = 10
@@ -193,7 +194,7 @@ async def serving(
     if tls is None and not no_tls:
         await _check_loopback(host, port)
     async with contextlib.AsyncExitStack() as stack:
-        database.parent.mkdir(parents=True, exist_ok=True)
+        output_folder(database.parent)
         try:
             stack.enter_context(filelock.FileLock(f"{database}.lock", timeout=0))
         except filelock.Timeout:

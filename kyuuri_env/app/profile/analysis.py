@@ -8,6 +8,7 @@ from statistics import fmean
 
 from kyuuri_env.app.profile.poem_report import poem_report
 from kyuuri_env.app.profile.store import Profile, Row
+from kyuuri_env.core.ids import asked_id, short_id
 from kyuuri_env.games import GAMES
 from kyuuri_env.games.karuta.geometry import COLUMNS, ROWS, SIDE
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEMS, kimariji
@@ -30,7 +31,8 @@ _PLAYED = """SELECT matches.*, round(accuracy, 4) AS accuracy, round(luck, 4) AS
 
 def analyse(profile: Profile) -> dict[str, list[Row]]:
     """Tables of flat rows, by name. A figure that nothing was counted for is None."""
-    matches = profile.rows(_PLAYED)
+    matches = [row | {"game": short_id(row["game"])} for row in profile.rows(_PLAYED)]
+    ours = (short_id(asked_id(name)) for name in GAMES)
     poems = profile.rows("SELECT * FROM poems")
     by_match, by_poem = _grouped(poems, lambda p: p["match"]), _grouped(poems, lambda p: p["poem"])
     by_length = _grouped(poems, lambda poem: poem["kimariji"])
@@ -51,7 +53,7 @@ def analyse(profile: Profile) -> dict[str, list[Row]]:
     return {
         "summary": [
             _summary(game, [each for each in matches if each["game"] == game], by_match)
-            for game in dict.fromkeys([*GAMES, *(each["game"] for each in matches)])
+            for game in dict.fromkeys([*ours, *(each["game"] for each in matches)])
         ],
         "matches": [_match(each, by_match[each["id"]]) for each in matches],
         "by_kimariji": [

@@ -19,7 +19,7 @@ _OPEN_AT_FIRST = 2
 
 def open_opponents(database: sqlite3.Connection, game: Game) -> list[str]:
     """Those of the game's ladder that the person may seat. All its versions share them."""
-    unlocked = {row["animal"] for row in database.execute("SELECT animal FROM unlocked")}
+    unlocked = {animal for [animal] in database.execute("SELECT animal FROM unlocked").fetchall()}
     return [
         name
         for index, name in enumerate(game.ladder)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.core.ids import stored_id
 from kyuuri_env.core.registry import get_game, known_games
 from kyuuri_env.match.coach import can_be_searched
 from kyuuri_env.match.grading import Review
@@ -44,8 +45,8 @@ def unreviewed(profile: Profile) -> list[tuple[Path, int]]:
     missed = [
         paths[row["file"]]
         for row in profile.rows(_NEWEST)
-        if row["is_unreviewed"] and row["file"] in paths and row["game"] in games
-        if can_be_searched(get_game(row["game"]))
+        if row["is_unreviewed"] and row["file"] in paths and stored_id(row["game"]) in games
+        if can_be_searched(get_game(stored_id(row["game"])))
     ]
     return [(path, read_replay(path).seat or 0) for path in missed]
 
@@ -56,7 +57,7 @@ def unsolved(profile: Profile) -> list[Puzzle]:
     return [
         Puzzle(row["match"], row["step"], paths[row["file"]])
         for row in profile.rows(_UNSOLVED)
-        if row["file"] in paths and row["game"] in games
+        if row["file"] in paths and stored_id(row["game"]) in games
     ]
 
 

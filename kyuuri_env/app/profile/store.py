@@ -19,7 +19,7 @@ from kyuuri_env.app.profile.salvage import salvage
 from kyuuri_env.app.profile.schema import SCHEMA
 from kyuuri_env.app.sqlite import Damaged, Unusable, prepare, transaction
 from kyuuri_env.core.errors import BadFile, InputError
-from kyuuri_env.core.files import damaged_name, replace_patiently
+from kyuuri_env.core.files import damaged_name, remove_partial_files, replace_patiently
 from kyuuri_env.core.game import Game
 from kyuuri_env.match.replay import Replay, read_replay, write_replay
 
@@ -45,9 +45,9 @@ def home() -> Path:
     return Path(given).expanduser() if given else platformdirs.user_data_path("kyuuri", False)
 
 
-def _listed_name(path: Path) -> str:
+def _storable(text: str) -> str:
     """SQLite and JSON hold only Unicode, and a file's name need not be that."""
-    return path.name.encode(errors="backslashreplace").decode()
+    return text.encode(errors="backslashreplace").decode()
 
 
 class Profile:
@@ -59,6 +59,8 @@ class Profile:
         self._path = self.folder / FILE
         # Where damaged files were moved. The caller tells the user.
         self.set_aside: list[Path] = []
+        # The copy that was made before an upgrade of the format. The caller tells that too.
+        self.before_upgrade: Path | None = None
         # The files in `replays` that are not in the history, each with a line that says why.
         self.left_out: dict[Path, str] = {}
         if os.path.lexists(self.folder) and not self.folder.is_dir():
@@ -73,6 +75,8 @@ class Profile:
             self._clear_place(self._path, stat.S_ISREG)
             self._clear_place(self.replays, stat.S_ISDIR)
             self.replays.mkdir(exist_ok=True)
+            for folder in (self.folder, self.replays):
+                remove_partial_files(folder)
             try:
                 self._prepare(self._path)
             except Damaged:
@@ -96,14 +100,15 @@ class Profile:
 
     def _prepare(self, path: Path) -> None:
         os.close(os.open(path, os.O_CREAT, 0o600))  # It holds tokens.
-        prepare(path, SCHEMA)
+        self.before_upgrade = prepare(path, SCHEMA)
         with transaction(path) as database:
             self._adopt_replays(database)
 
     def _rebuild(self) -> None:
         """The damaged file stays in place until its successor is whole, as the disk may be full."""
-        fresh = self.folder / f".{FILE}.{secrets.token_hex(8)}.partial"
+        fresh = self.folder / f".{FILE}.partial"
         try:
+            fresh.unlink(missing_ok=True)  # A kill may have left one.
             self._prepare(fresh)
             with transaction(fresh) as database:
                 salvage(self._path, database)
@@ -121,7 +126,7 @@ class Profile:
         One of a game that is not registered now waits until it is.
         """
         paths = self.replay_paths()
-        known = {row["file"]: row["id"] for row in database.execute("SELECT * FROM matches")}
+        known = dict(database.execute("SELECT file, id FROM matches").fetchall())
         without_file = {match for name, match in known.items() if name not in paths}
         for name in sorted(paths.keys() - known):
             path = paths[name]
@@ -148,7 +153,8 @@ class Profile:
             return work(database)
 
     def rows(self, query: str, *values: object) -> list[Row]:
-        return self.use(lambda db: [dict(row) for row in db.execute(query, values)], writing=False)
+        found = self.use(lambda db: db.execute(query, values).fetchall(), writing=False)
+        return list(map(dict, found))
 
     def settings(self) -> dict[str, object]:
         return {
@@ -173,7 +179,7 @@ class Profile:
 
     def replay_paths(self) -> dict[str, Path]:
         """By the names that the history lists."""
-        return {_listed_name(path): path for path in self.replays.glob("*.json")}
+        return {_storable(path.name): path for path in self.replays.glob("*.json")}
 
     def replay_path(self, name: str) -> Path:
         return self.replay_paths().get(name, self.replays / name)
@@ -194,6 +200,7 @@ class Profile:
 
     def record_run(self, drill: str, conditions: str, run: RunScore) -> RunScore | None:
         """Keeps a run against the clock. Returns the best before it, under the same conditions."""
+        conditions = _storable(conditions)  # They may name a reader's folder.
         query = "SELECT misses, ms FROM runs WHERE drill = ? AND conditions = ?"
         earlier = [RunScore(**row) for row in self.rows(query, drill, conditions)]
         row = (drill, conditions, _now(), *run)

@@ -90,6 +90,7 @@ class App:
         self.widgets, self.speaker = Widgets(self.canvas, self.controls), Speaker()
         self.painting_seconds = 0.004  # of each frame, for pictures that are new
         self._typing: bool | None = None
+        self._field: pygame.Rect | None = None
         self._apply_settings()
 
     @property
@@ -177,6 +178,9 @@ class App:
             self.notices.append(
                 self.canvas.say("common.damaged", path=self.profile.set_aside.pop())
             )
+        if copy := self.profile.before_upgrade:
+            self.profile.before_upgrade = None
+            self.notices.append(self.canvas.say("common.upgraded", path=copy))
         if self.scenes:
             self.scene.update(self.now)
 
@@ -207,11 +211,23 @@ class App:
         if focused and self.controls.by_keyboard:
             self.canvas.box(focused.rect.inflate(14, 14), None, 15, INK, 6)
             self.canvas.box(focused.rect.inflate(11, 11), None, 14, GOLD, 3)
+        if focused and focused.edit:
+            self._place_candidates(focused.rect)
         # An input method would swallow the shortcuts if it were on outside text fields.
         if (typing := bool(focused and focused.edit)) != self._typing:
             self._typing = typing
             (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
             pygame.key.set_repeat(400 * typing, 40 * typing)
+            self.controls.composing = ""
+
+    def _place_candidates(self, field: pygame.FRect) -> None:
+        """An input method lists them beside the field, once it is told where that is."""
+        (left, top), (right, bottom) = map(
+            self.canvas.to_pixels, (field.topleft, field.bottomright)
+        )
+        if (pixels := pygame.Rect(left, top, right - left, bottom - top)) != self._field:
+            self._field = pixels
+            pygame.key.set_text_input_rect(pixels)
 
     def _draw_notice(self) -> None:
         say = self.canvas.say

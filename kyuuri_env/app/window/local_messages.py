@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias, TypedDict
 from kyuuri_env.app.online.messages import ClientMessage, Reconnecting, ServerMessage
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.problems import Problem
+from kyuuri_env.core.familiarity import Unfamiliar
 from kyuuri_env.core.types import View
 from kyuuri_env.match.coach import Analysis
 from kyuuri_env.match.grading import Decision, Review
@@ -72,6 +73,11 @@ class Checked(TypedDict):
     type: Literal["checked"]
 
 
+class Unfamiliarity(TypedDict):
+    type: Literal["unfamiliar"]
+    about: Unfamiliar
+
+
 class Analyzed(TypedDict):
     type: Literal["analysis"]
     analysis: Analysis
@@ -118,6 +124,7 @@ Answer: TypeAlias = (
     | Offline
     | Failure
     | Checked
+    | Unfamiliarity
     | Analyzed
     | Steps
     | Graded

@@ -17,6 +17,7 @@ from kyuuri_env.app.window.local_messages import Answer, Failure, Graded, Reques
 from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.problems import Problem, problem_of
 from kyuuri_env.core.errors import IllegalAction, InputError
+from kyuuri_env.core.familiarity import Unfamiliar, unfamiliar
 from kyuuri_env.core.policy import Policy
 from kyuuri_env.match import coach, factory
 from kyuuri_env.match.base import NEVER, Match
@@ -66,6 +67,7 @@ class LocalService:
     def __init__(self, load: Loader, answer: Callable[[int, Answer], None]) -> None:
         self._load, self._answer = load, answer
         self._warm: set[str] = set()
+        self._noted: set[Unfamiliar] = set()
         self._coach = LocalCoach(load)
         self._gradings: dict[int, Iterator[Graded | Reviewed]] = {}
         self._runner: MatchRunner | None = None
@@ -177,6 +179,10 @@ class LocalService:
             "coach": coach.has_coach(game),
         }
         self._answer(ticket, about)
+        for note in unfamiliar(game, options, policies):
+            if note not in self._noted:
+                self._noted.add(note)
+                self._answer(ticket, {"type": "unfamiliar", "about": note})
         self._runner = MatchRunner(match, players, lambda _, message: self._answer(ticket, message))
         self._runner.follow(setup.seat)
 

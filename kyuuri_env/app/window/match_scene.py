@@ -162,6 +162,8 @@ class MatchScene(Scene, Generic[GameView]):
             self.see(self.latest, arrived, after_gap)
         elif message["type"] == "end":
             self.finish(message)
+        elif message["type"] == "unfamiliar":
+            self.app.notices.append(self.say("common.unfamiliar", **message["about"]._asdict()))
         elif message["type"] == "absent":
             self._absent = message["seats"]
         elif message["type"] == "reconnecting":

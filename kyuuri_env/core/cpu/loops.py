@@ -26,7 +26,6 @@ class Automation(NamedTuple):
     skip_forced: bool
     who: Ints  # [row, seat]: an index into `scripts`, or NOBODY. Empty if there are none.
     scripts: Ints  # a `Script` in each row
-    until_reward: bool
     # The scripts' random numbers come from this, or else from one key for each row.
     key: int
     row_keys: Seeds
@@ -46,8 +45,7 @@ class Loops(NamedTuple):
 
 @jitable
 def _policy_to_act(automation: Automation, state: State, row: int) -> int:
-    # Rewards sum to zero, so seat 0 has a part in every one.
-    if not len(automation.who) or (automation.until_reward and state.earned[0] != 0):
+    if not len(automation.who):
         return NOBODY
     policy = wide(automation.who[row, state.to_act])
     return NOBODY if policy == NOBODY or automation.scripts[policy, 0] == CALLER else policy

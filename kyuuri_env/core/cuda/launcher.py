@@ -1,6 +1,7 @@
 """Runs a kernel on torch's tensors and in torch's stream. Only this module knows numba-cuda."""
 
 import functools
+import gc
 import importlib.util
 import warnings
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from kyuuri_env.core.cuda.kernels import Work
 from kyuuri_env.core.errors import InputError, shown
 
 _THREADS_A_BLOCK = 128
+_MOST_KEPT = 256
 
 
 class Typed(NamedTuple):
@@ -38,30 +40,52 @@ class Launcher:
             self.device = torch.device("cuda", torch.cuda.current_device())
 
     def free_bytes(self) -> int:
-        return torch.cuda.mem_get_info(self.device)[0]
+        """With what torch has cached, which the driver counts as used."""
+        gc.collect()  # An earlier run's tensors sit in reference cycles.
+        cached = torch.cuda.memory_reserved(self.device) - torch.cuda.memory_allocated(self.device)
+        return torch.cuda.mem_get_info(self.device)[0] + cached
 
     def run(self, work: Work, rows: Tensor, *arguments: object) -> None:
         """Queues `work(index, rows, *arguments)` for each index of `rows`, and does not wait."""
         if not len(rows):
             return
-        cuda, blocks = numba_cuda(), -(-len(rows) // _THREADS_A_BLOCK)
-        with cuda.gpus[self.device.index], warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "(?s).*Grid size")  # Few games leave a GPU idle.
-            stream = cuda.external_stream(torch.cuda.current_stream(self.device).cuda_stream)
-            launch = kernel_of(work)[blocks, _THREADS_A_BLOCK, stream]
+        blocks = -(-len(rows) // _THREADS_A_BLOCK)
+        stream = torch.cuda.current_stream(self.device).cuda_stream
+        with numba_cuda().gpus[self.device.index]:
+            launch = _configured(work, blocks, self.device.index, stream)
             launch(self.converted(rows), self.converted(arguments))
 
     def converted(self, value: Any) -> Any:
         """As a kernel takes it. Arrays share their tensors' memory."""
         if isinstance(value, Typed):
-            return self.array(value.data.view(-1)).view(value.dtype)
+            return self._kept_array(*value)
         if isinstance(value, tuple):
             items = map(self.converted, value)
             return value._make(items) if hasattr(value, "_make") else tuple(items)
-        return self.array(value) if isinstance(value, Tensor) else value
+        return self._kept_array(value, None) if isinstance(value, Tensor) else value
 
     def array(self, tensor: Tensor) -> Any:
-        return numba_cuda().as_cuda_array(tensor, sync=False)
+        """It only describes the memory, so keeping it does not keep the tensor."""
+        return numba_cuda().from_cuda_array_interface(tensor.__cuda_array_interface__, sync=False)
+
+    def _kept_array(self, tensor: Tensor, dtype: np.dtype[Any] | None) -> Any:
+        """Making one calls the driver, and a batch passes the same memory again and again."""
+        key = tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype, dtype
+        if key not in self._arrays:
+            if len(self._arrays) >= _MOST_KEPT:
+                self._arrays.clear()
+            self._arrays[key] = (
+                self.array(tensor) if dtype is None else self.array(tensor.view(-1)).view(dtype)
+            )
+        return self._arrays[key]
+
+    @functools.cached_property
+    def _arrays(self) -> dict[object, Any]:
+        return {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy of a batch has other memory."""
+        return {name: value for name, value in vars(self).items() if name != "_arrays"}
 
 
 def _missing() -> list[str]:
@@ -95,3 +119,11 @@ def thread_of(work: Work) -> Work:
 @functools.cache
 def kernel_of(work: Work) -> Any:
     return numba_cuda().jit(thread_of(work))
+
+
+@functools.lru_cache(_MOST_KEPT)
+def _configured(work: Work, blocks: int, _device: int, stream: int) -> Any:
+    """torch never destroys a stream, but each GPU numbers its default stream 0."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s).*Grid size")  # Few games leave a GPU idle.
+        return kernel_of(work)[blocks, _THREADS_A_BLOCK, numba_cuda().external_stream(stream)]

@@ -70,7 +70,7 @@ GAME_V0 = Game(
     render_fps=40,  # Two decisions make 50 ms, so a poem runs in real time.
     match="kyuuri_env.match.karuta.format:FORMAT",
     baselines="kyuuri_agents.scripted.karuta:PLAYERS",
-    checkpoints="kyuuri_agents.shipped:KARUTA",
+    checkpoints="kyuuri_agents.shipped:KARUTA_V0",
     habits="kyuuri_agents.habits.karuta:HABITS",
     training="kyuuri_training.presets:KARUTA",
     title="Karuta",
@@ -78,12 +78,12 @@ GAME_V0 = Game(
     drawing="kyuuri_env.render.karuta:DRAWING",
 )
 # The same rules serve both versions. They read from the record which one they are playing.
-GAME = GAME_V1 = replace(
+GAME = replace(
     GAME_V0,
     version=1,
     options=options.KarutaOptionsV1,
     plays_policies_of=(0,),
-    checkpoints="kyuuri_agents.shipped:KARUTA_V1",
+    checkpoints="kyuuri_agents.shipped:KARUTA",
 )
 register(GAME_V0)
 register(GAME)

@@ -25,6 +25,7 @@ class KarutaOptions(Options):
     VERSION: ClassVar[int] = 0
     PLAYERS = range(1, SEATS + 1)
     BY_SEAT = ("cards_per_side", "bodies")
+    NOT_RULES = ("reward", "bodies", "auto_layout")
 
     num_players: int = option(SEATS, "2, or 1 with `solo`")
     cards_per_side: Any = option(MOST_CARDS, "1 to 25, or a pair for a handicap")

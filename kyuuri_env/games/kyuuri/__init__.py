@@ -4,7 +4,7 @@ from kyuuri_env.core.game import Game
 from kyuuri_env.core.registry import register
 from kyuuri_env.core.rules import Rules
 from kyuuri_env.games.kyuuri import extensive_form, observation, rules, search_plan, text, view
-from kyuuri_env.games.kyuuri.typed import typed_view
+from kyuuri_env.games.kyuuri.typed import respell, typed_view
 
 __all__ = ["GAME", "typed_view"]
 
@@ -31,6 +31,7 @@ GAME = Game(
     text=text.text,
     notes=text.notes,
     narrate=text.narrate,
+    respell=respell,
     dealt=view.dealt,
     reset_options=("hands", "scores", "leader"),
     extensive_form=extensive_form.FORM,

@@ -5,8 +5,10 @@ import numpy as np
 from kyuuri_env.core.compiled import jitable, wide
 from kyuuri_env.core.parts import SearchPlan
 from kyuuri_env.core.record import seat_after
-from kyuuri_env.core.types import Bools, Ints, State, States
+from kyuuri_env.core.types import Bools, Floats, Ints, State, States
 from kyuuri_env.games.kyuuri.rules import TRICKS, TWO, open_deal
+
+_POINTS_PER_LOG_ODDS = 8
 
 
 @jitable
@@ -31,4 +33,10 @@ def is_new_deal(states: States) -> Bools:
     return np.asarray((states["trick"] == states["first_trick"]) & (states["to_match"] == 0))
 
 
-PLAN = SearchPlan("scripted:elephant", until_reward=True, rewind=rewind, horizon=is_new_deal)
+def chances_by_score(states: States) -> Floats:
+    """Between deals, the scores are nearly all that counts."""
+    odds = states["playing"] * np.exp(states["scores"] / np.float32(-_POINTS_PER_LOG_ODDS))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+PLAN = SearchPlan("scripted:elephant", rewind, is_new_deal, estimate=chances_by_score)

@@ -1,12 +1,11 @@
-"""A position from a real table, as a person types it."""
+"""Cards, and a position from a real table, as a person types them."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
 
+from kyuuri_env.core import typed
 from kyuuri_env.core.errors import InputError, listed, shown, whole
 from kyuuri_env.core.registry import get_game
 from kyuuri_env.core.types import View
@@ -17,12 +16,17 @@ from kyuuri_env.games.kyuuri.search_plan import rewind
 
 Typed = str | Sequence[int | str]
 
-_RANKS = {f"{rank}": rank for rank in RANK_NAMES} | {
-    name: rank for rank, name in RANK_NAMES.items()
-}
-_RANKS |= {"T": 10, "1": ACE}
-_SUITS = "SHDC♠♥♦♣♤♡♢♧\ufe0f"
+_NAMES = {rank: name.lower() for rank, name in RANK_NAMES.items()}
+_RANKS = {f"{rank}": rank for rank in _NAMES} | {name: rank for rank, name in _NAMES.items()}
+_RANKS |= {"t": 10, "ten": 10, "jack": 11, "queen": 12, "king": 13, "ace": ACE, "1": ACE}
+_SUIT_SIGNS = "♠♥♦♣♤♡♢♧\ufe0f"
 _MOST_WORDS = 100
+
+
+def respell(word: str) -> str:
+    """A card as its rank's name, and a suit's sign alone as nothing. Other words stay."""
+    rank = _RANKS.get(word) or _RANKS.get(word.strip(f"shdc{_SUIT_SIGNS}"))
+    return _NAMES[rank] if rank else word.strip(_SUIT_SIGNS)
 
 
 def typed_view(hand: Typed, scores: Typed = (), played: Typed = (), **options: object) -> View:
@@ -38,7 +42,7 @@ def typed_view(hand: Typed, scores: Typed = (), played: Typed = (), **options: o
         **options: The game's own, such as `num_players=5`. By default, as many play as have scores.
     """
     points = [_score(word) for word in _words("scores", scores)]
-    game, counted = get_game("kyuuri"), {"num_players": len(points)} if points[1:] else {}
+    game, counted = get_game("kyuuri-v0"), {"num_players": len(points)} if points[1:] else {}
     parsed = KyuuriOptions.parse({**counted, **options})
     points = _checked_scores(points or [0] * parsed.num_players, parsed)
     held, shown_cards = _cards("hand", hand), _cards("played", played)
@@ -65,27 +69,25 @@ def typed_view(hand: Typed, scores: Typed = (), played: Typed = (), **options: o
     return game.view(worlds.states[0], 0, parsed, worlds.masks[0])
 
 
-def _words(name: str, typed: Typed) -> list[str]:
-    if isinstance(typed, str):
-        typed = re.findall(r"[^\s,;、/|]+", unicodedata.normalize("NFKC", typed))
-    return [f"{each}".upper() for each in listed(name, typed, 0, _MOST_WORDS)]
+def _words(name: str, given: Typed) -> list[str]:
+    words = typed.words(given) if isinstance(given, str) else given
+    return [typed.word(f"{each}") for each in listed(name, words, 0, _MOST_WORDS)]
 
 
-def _cards(name: str, typed: Typed) -> list[int]:
-    words = _words(name, typed)
-    for word in words:
-        if word.strip(_SUITS) not in _RANKS:
+def _cards(name: str, given: Typed) -> list[int]:
+    cards = [card for card in map(respell, _words(name, given)) if card]
+    for card in cards:
+        if card not in _RANKS:
             raise InputError(
-                f"{shown(word)} in {name} is no card: write 2 to 10, J, Q, K or A, with commas or"
-                " spaces between them"
+                f"{shown(card.upper())} in {name} is no card: write 2 to 10, J, Q, K or A, with"
+                " commas or spaces between them"
             )
-    return [_RANKS[word.strip(_SUITS)] for word in words]
+    return [_RANKS[card] for card in cards]
 
 
 def _score(word: str) -> int:
-    return whole(
-        "a score", int(word) if re.fullmatch("[0-9]{1,9}", word) else word, 0, LIMIT - 1 + ACE
-    )
+    score = typed.number(word)
+    return whole("a score", word if score is None else score, 0, LIMIT - 1 + ACE)
 
 
 def _checked_scores(scores: list[int], options: KyuuriOptions) -> list[int]:
@@ -118,7 +120,7 @@ def _with_seats(
 ) -> list[list[int]]:
     """Only one first leader brings the turn to seat 0."""
     for opener in still_in:
-        [state] = get_game("kyuuri").templates([options])
+        [state] = get_game("kyuuri-v0").templates([options])
         state.playing[: len(scores)] = np.array(scores) < LIMIT
         rules.open_deal(state, opener)
         plays = []

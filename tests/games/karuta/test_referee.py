@@ -89,7 +89,8 @@ def test_the_mat_is_no_foul_but_a_stroke_across_the_line_is():
     assert judge(FIELD, 15, [across])[:5] == (0, "touch", 100, ({0, 1}, set()), (1, 0))
 
 
-def test_random_strokes_match_the_reference():
+@pytest.mark.parametrize("version", [0, 1])
+def test_random_strokes_match_the_reference(version):
     rng, ways = np.random.default_rng(0), []
     for _ in range(300):
         places = rng.choice(96, rng.integers(5, 51), replace=False).tolist()
@@ -99,8 +100,11 @@ def test_random_strokes_match_the_reference():
             x, y = np.add(position(read_at), rng.integers([-200, -60], [200, 60])).tolist()
             ms, run, rise = rng.integers([0, -600, -80], [300, 600, 80]).tolist()
             touches.append(Touch(seat, ms, x, y, ms + 200, x + run, y + rise))
-        verdict = judge(places, read_at, touches)
-        claims, touched = reference.judge(places, read_at, [each._asdict() for each in touches])
+        verdict, strokes = (
+            judge(places, read_at, touches, version),
+            [each._asdict() for each in touches],
+        )
+        claims, touched = reference.judge(places, read_at, strokes, version)
         assert verdict.touched == touched
         if claims:
             assert verdict.ms == pytest.approx(claims[0][0], abs=0.6)
@@ -147,9 +151,9 @@ def test_bad_input(call, message):
 )
 def test_in_version_1_a_card_that_has_left_cannot_be_touched(late, fouls):
     for touches in itertools.permutations([sweep(0, 300, 13, to_x=470), late]):
-        assert judge(FIELD, None, touches, version=1).fouls == (1, fouls)
+        assert judge(FIELD, None, touches).fouls == (1, fouls)
         assert judge(FIELD, 48, touches, version=1).sent == fouls - 1
-        assert judge(FIELD, None, touches).fouls == (1, 1)
+        assert judge(FIELD, None, touches, version=0).fouls == (1, 1)
 
 
 def test_in_version_1_a_stroke_meets_the_first_card_that_is_left():

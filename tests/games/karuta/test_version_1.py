@@ -19,11 +19,11 @@ from kyuuri_env.testing import check_game
 
 
 @pytest.mark.slow
-def test_it_keeps_the_contract():
-    check_game("karuta-v1")
+def test_version_0_keeps_the_contract():
+    check_game("karuta-v0")
 
 
-@pytest.mark.parametrize(("name", "fouls"), [("karuta", [0, 1]), ("karuta-v1", [0])])
+@pytest.mark.parametrize(("name", "fouls"), [("karuta-v0", [0, 1]), ("karuta", [0])])
 def test_the_slower_hand_fouls_only_in_version_0(name, fouls):
     env = kyuuri_env.parallel_env(
         name, bodies=[PERFECT, {**PERFECT, "speed": 1, "stop_ms": 2000}], auto_layout=True
@@ -43,8 +43,8 @@ def test_the_pace_is_an_option_of_version_1_alone():
     assert env.view("player_0")["onsets"] == [0, 350, 700]
     usual = gymnasium.make("kyuuri/karuta-v1").unwrapped
     assert usual.observation_space == gymnasium.make("kyuuri/karuta-v0").observation_space
-    assert "mora_ms" not in replay_of("karuta-v1", ["easy", "easy"], cards_per_side=1).options
-    for game, mora_ms, message in (("karuta", 300, "unknown option"), ("karuta-v1", 20, "100")):
+    assert replay_of("karuta", ["easy", "easy"], cards_per_side=1).options["mora_ms"] == 200
+    for game, mora_ms, message in (("karuta-v0", 300, "unknown option"), ("karuta-v1", 20, "100")):
         with pytest.raises((ValueError, TypeError), match=message):
             kyuuri_env.env(game, mora_ms=mora_ms)
 
@@ -56,12 +56,12 @@ def test_a_live_match_is_read_at_that_pace_and_replays():
 
 
 def test_policies_go_forward_but_not_back():
-    old, new = (kyuuri_agents.load("champion", game) for game in ("karuta", "karuta-v1"))
+    old, new = (kyuuri_agents.load("champion", game) for game in ("karuta-v0", "karuta"))
     assert (
         kyuuri_agents.evaluate("karuta-v1", old, "scripted:safe", games=40, **QUICK_GAME).low > 0.5
     )
-    with pytest.raises(ValueError, match="plays karuta-v1, not karuta"):
-        kyuuri_agents.load(new, "karuta")
+    with pytest.raises(ValueError, match="plays karuta-v1, not karuta-v0"):
+        kyuuri_agents.load(new, "karuta-v0")
 
 
 @pytest.mark.parametrize("ms", [200, 450, 1000, 2400, 5000])

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import Path
 
 from pygame import FRect
 
@@ -12,6 +13,7 @@ from kyuuri_env.app.window.analysis import PAGER, figure
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.paging import Paging
 from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.outputs import claimed_file
 from kyuuri_env.render import charts
 from kyuuri_env.render.karuta_lines import kimariji_text
 from kyuuri_env.render.theme import INDIGO, INK, PAPER, SHADED_PAPER, SOFT_INK, WHITE, mix
@@ -88,8 +90,11 @@ def _cells(say: Words, row: Row, in_letters: bool) -> dict[str, str]:
 
 def _export(scene: Scene, report: list[Row]) -> None:
     app = scene.app
-    path = app.profile.folder / f"karuta-poems-{datetime.now():%Y%m%d-%H%M%S}.csv"
-    app.later(
-        lambda: write_atomically(path, as_csv(report)),
-        lambda _: app.notices.append(scene.say("report.exported", path=path)),
-    )
+
+    def write() -> Path:
+        name = f"karuta-poems-{datetime.now():%Y%m%d-%H%M%S}.csv"
+        with claimed_file(app.profile.folder / name, cure="wait a second") as path:
+            write_atomically(path, as_csv(report))
+        return path
+
+    app.later(write, lambda path: app.notices.append(scene.say("report.exported", path=path)))

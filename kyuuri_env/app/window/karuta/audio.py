@@ -71,7 +71,8 @@ def _parts(content: bytes, suffix: str) -> list[bytes]:
         return [framing.with_all_samples(content)]
     if _format_of(content, suffix) not in _BARE_FORMATS:
         return [content]
-    return [each for each in framing.between_tags(content) if _format_of(each, suffix)]
+    parts = framing.between_tags(content)  # Some may be mere junk.
+    return [each for each in parts if each is content or _format_of(each, suffix)]
 
 
 def _format_of(content: bytes, suffix: str) -> str | None:
@@ -143,7 +144,7 @@ def _resampled(frames: list[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
     """A resampler serves one format, and a file may change its own."""
     runs = itertools.groupby(frames, lambda each: (each.format.name, each.layout.name, each.rate))
     for _, run in runs:
-        resampler = av.AudioResampler("flt", None, RATE)
+        resampler = av.AudioResampler("flt", None, RATE, frame_size=RATE)
         pieces = [
             piece.to_ndarray().reshape(piece.samples, -1)
             for frame in (*run, None)
