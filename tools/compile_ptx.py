@@ -55,7 +55,7 @@ def main(games):
     context = types.SimpleNamespace(device=device)
     numba_cuda().codegen.devices = types.SimpleNamespace(get_context=lambda: context)
     for game in map(get_game, games) if games else all_games():
-        batch = CudaBatch(game, 2, [game.options()], 0, launcher=Compiler(game.id))
+        batch = CudaBatch(game, 2, [game.options.parse({})], 0, launcher=Compiler(game.id))
         step = batch.reset()
         batch.step_unchecked(batch.sample(), step)
         batch.state()

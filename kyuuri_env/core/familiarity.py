@@ -46,7 +46,8 @@ def _compared(game: Game, options: Options, policy: object) -> Unfamiliar | None
     then, now = [], []
     if trained_on.version != game.version and not is_vouched_for:
         then, now = [full_id(game.name, trained_on.version)], [game.full_id]
-    met = [each.as_dict() for each in trained_on.variants]
+    # An option that its version lacked had, in effect, its default.
+    met = [game.options.parse({}).as_dict() | each.as_dict() for each in trained_on.variants]
     for option, value in options.as_dict().items():
         values = [each[option] for each in met]
         if option in options.NOT_RULES or _is_among(value, values, option in options.BY_SEAT):

@@ -14,10 +14,11 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.openspiel.game import SpielGame, SpielState
 
 
-def is_agent(player: object) -> bool:
+def is_agent(player: Any) -> bool:
     """A bot has a `step` too. Not every agent derives from `rl_agent.AbstractAgent`."""
     step = getattr(player, "step", None)
-    return inspect.ismethod(step) and "is_evaluation" in inspect.signature(step).parameters
+    is_python = inspect.isfunction(getattr(step, "__func__", None))  # C++ has no signatures.
+    return is_python and "is_evaluation" in inspect.signature(player.step).parameters
 
 
 class AgentPolicy:

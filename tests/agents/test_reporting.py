@@ -108,7 +108,7 @@ def test_a_network_is_told_from_its_scripted_namesake(kyuuri, tmp_path):
         ("kyuuri", "random", "RandomPolicy for kyuuri"),
         ("kyuuri", "scripted:owl", "'scripted:owl'"),
         ("kyuuri", "champion", "greedy"),
-        ("kyuuri", "search:7", "7 rollouts"),
+        ("kyuuri", "search:7", "7 samples"),
         ("karuta", "champion@expert", "expert"),
     ],
 )

@@ -25,9 +25,12 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
     for name, policy in shipped.items():
         recipe = {**RECIPES[name], "hidden": policy.architecture.hidden, "threads": 1}
         recipe |= {"model": "mlp", "greedy": policy.greedy} if "start_from" in recipe else {}
-        stored = upgraded_config(policy.training["config"])
+        config = policy.training["config"]
+        stored = upgraded_config({"format_version": 2 if "muon" in config else 1, **config})
         del stored["aliases"]
         game = stored.pop("game")
+        for each in (recipe, stored):  # Only its folder's name has changed.
+            each["start_from"] = each.get("start_from", "").replace("karuta-v0/", "karuta/")
         assert make_config(game, stored.pop("options"), stored) == make_config(
             game, recipe.pop("options", {}), recipe
         )

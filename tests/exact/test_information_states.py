@@ -63,7 +63,7 @@ def test_a_sealed_card_shows_only_to_its_owner():
 
 
 def test_a_game_without_the_part_says_so():
-    with pytest.raises(ValueError, match="karuta has no information states"):
+    with pytest.raises(ValueError, match="karuta-v1 has no information states"):
         started("karuta").information_state("player_0")
 
 

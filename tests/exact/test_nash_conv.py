@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -151,7 +152,7 @@ def test_the_estimate_of_the_size_is_close():
         ("kuhn", "random", {"options": {}}, "unknown option 'options'; this game"),
         ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 1000}, "about [45].,000 histories"),
         ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 51_000}, "over 51,000 histories"),
-        ("kyuuri", "search", SMALL_KYUURI, "search has no method probabilities"),
+        ("kyuuri", SimpleNamespace(name="mine", act=len), SMALL_KYUURI, "mine has no method prob"),
         ("karuta", "random", {}, "karuta-v1 has no information states"),
         ("kuhn", ["random"], {}, "policy must be a list of 2 items"),
     ],

@@ -1,6 +1,5 @@
 """The options that shrink Kyuuri and Black Janken."""
 
-import json
 from collections import Counter
 
 import numpy as np
@@ -52,10 +51,11 @@ def test_a_small_game_renders(name, options):
     assert len({env.render().tobytes() for _ in positions(env)}) > 2
 
 
-def test_a_new_option_is_left_out_of_views_at_its_default():
-    given = started("kyuuri", hand_size=6, ranks=9).view("player_0")["options"]
-    assert given == {"num_players": 4, "reward": "win", "follow": "highest", "ranks": 9}
-    assert "blacks" not in json.dumps(started("black_janken", blacks=2).view("player_0"))
+def test_a_view_lists_every_option():
+    given = started("kyuuri", ranks=9).view("player_0")["options"]
+    usual = {"num_players": 4, "reward": "win", "follow": "highest", "hand_size": 6}
+    assert given == {**usual, "ranks": 9, "suits": 4, "deals": 0}
+    assert started("black_janken").view("player_0")["options"]["blacks"] == 2
 
 
 def test_the_last_trick_of_a_small_hand_scores_and_two_players_play_one_deal():

@@ -95,7 +95,7 @@ def test_every_games_kernels_compile_and_link():
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     assert {tuple(line.split()[:2]) for line in lines} >= {
         (game, f"{kernel}_one:")
-        for game in (*kyuuri_env.GAMES, "kuhn")
+        for game in ("kyuuri", "black_janken", "karuta-v0", "karuta-v1", "kuhn")
         for kernel in ("reset", "step", "observe", "secrets")
     }
     assert all("bytes linked" in line for line in lines)

@@ -8,6 +8,7 @@ import pytest
 from support import is_over, started
 
 import kyuuri_env
+from kyuuri_env.core.registry import get_game
 
 
 def choose(observations, rng):
@@ -16,7 +17,7 @@ def choose(observations, rng):
 
 
 def test_it_plays_the_same_game_as_the_aec_environment(game, options):
-    env = pettingzoo.make("parallel", f"kyuuri/{game}-v0", **options, reward="dense")
+    env = pettingzoo.make("parallel", f"kyuuri/{get_game(game).full_id}", **options, reward="dense")
     turns, rng = started(game, 2, **options, reward="dense"), np.random.default_rng(0)
     observations, _ = env.reset(seed=2)
     while env.agents:

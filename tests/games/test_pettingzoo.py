@@ -9,6 +9,7 @@ from pettingzoo.test.state_test import state_test
 from support import is_over, positions, started
 
 import kyuuri_env
+from kyuuri_env.core.registry import get_game
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 
@@ -50,7 +51,7 @@ def test_spaces_are_the_same_for_all_options(game, options):
 
 
 def test_registered(game, options):
-    env = pettingzoo.make("aec", f"kyuuri/{game}-v0", **options)
+    env = pettingzoo.make("aec", f"kyuuri/{get_game(game).full_id}", **options)
     env.reset(seed=3)
     assert env.unwrapped.view("player_0") == started(game, 3, **options).view("player_0")
 

@@ -10,6 +10,7 @@ from support import short
 
 import kyuuri_env
 import kyuuri_training
+from kyuuri_env.core.registry import get_game
 
 PICTURE = (600, 960, 3)
 
@@ -17,7 +18,7 @@ PICTURE = (600, 960, 3)
 def test_each_interface_states_the_pace_of_its_own_steps(game):
     rounds = [
         kyuuri_env.parallel_env(game),
-        gymnasium.make(f"kyuuri/{game}-v0"),
+        gymnasium.make(f"kyuuri/{get_game(game).full_id}"),
         kyuuri_env.vector_env(game, 1),
         kyuuri_training.sb3_env(game, 1),
     ]

@@ -13,6 +13,7 @@ from support import is_over, started
 
 import kyuuri_agents
 import kyuuri_env
+from kyuuri_env.core.registry import get_game
 
 
 class Lowest:
@@ -28,7 +29,7 @@ def pick(masks, rng):
 
 @pytest.mark.filterwarnings("ignore:An illegal action")
 def test_gymnasiums_checker(game, options):
-    check_env(gymnasium.make(f"kyuuri/{game}-v0", **options))
+    check_env(gymnasium.make(f"kyuuri/{get_game(game).full_id}", **options))
 
 
 def test_a_seat_gets_what_the_aec_environment_would_give_it(game, options):
@@ -113,7 +114,9 @@ def test_a_copy_continues_alike(game, clone):
 
 def test_both_autoreset_modes_show_the_same_games(game, options):
     def episodes(mode):
-        env = gymnasium.make_vec(f"kyuuri/{game}-v0", 1, **options, autoreset_mode=mode)
+        env = gymnasium.make_vec(
+            f"kyuuri/{get_game(game).full_id}", 1, **options, autoreset_mode=mode
+        )
         assert env.metadata["autoreset_mode"].value == mode
         observations, infos = env.reset(seed=0)
         seen, ends, rng = [observations[0].tobytes()], 0, np.random.default_rng(0)

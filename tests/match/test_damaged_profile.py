@@ -142,6 +142,7 @@ def test_a_replay_is_found_under_any_name(kyuuri):
 
 
 def test_each_file_that_is_no_replay_gets_a_line(kyuuri, store, home):
+    assert "A copy of it as it was" in kyuuri("stats").stderr
     replays = home / "replays"
     (replays / "cut.json").write_bytes(REPLAY.read_bytes()[:200])
     (replays / "empty.json").touch()

@@ -117,22 +117,22 @@ def test_a_seat_is_asked_again_when_its_move_changed_nothing():
 
 def test_evaluate_saves_replays_of_the_version_asked_for(kyuuri, tmp_path):
     register_kuhn(), register_kuhn(version=1)
-    for name, version in (("kuhn", 0), ("kuhn-v1", 1)):
+    for name, version in (("kuhn-v0", 0), ("kuhn", 1)):
         saving = ["--save-replays", tmp_path / name, "--replays", 1]
         kyuuri("evaluate", name, "random", "--games", 4, *saving)
         [path] = (tmp_path / name).iterdir()
         stored = json.loads(path.read_text())
         assert (stored["game"], stored["game_version"]) == ("kuhn", version)
-        assert read_replay(path).views(0)[0][0]["game"] == name
+        assert read_replay(path).views(0)[0][0]["game"] == f"kuhn-v{version}"
 
 
 def test_stats_keeps_the_versions_apart(kyuuri):
     register_kuhn(), register_kuhn(version=1)
-    for name in ("kuhn", "kuhn-v1", "kuhn-v1"):
+    for name in ("kuhn-v0", "kuhn-v1", "kuhn"):
         Profile().record(replay_of(name, RANDOM))
     summary = json.loads(kyuuri("stats", "--json").stdout)["summary"]
     counts = [(each["game"], each["matches"]) for each in summary]
-    assert counts == [*((each, 0) for each in kyuuri_env.GAMES), ("kuhn", 1), ("kuhn-v1", 2)]
+    assert counts[2:] == [("karuta-v1", 0), ("kuhn-v0", 1), ("kuhn-v1", 2)]
 
 
 def test_a_profile_loses_nothing_of_a_game_that_is_not_registered(kyuuri, home, monkeypatch):

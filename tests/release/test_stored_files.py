@@ -11,6 +11,7 @@ from websockets.sync.client import connect
 
 import kyuuri_env
 import kyuuri_training
+from kyuuri_env.core.ids import stored_id
 from kyuuri_env.match.replay import read_replay
 from kyuuri_training import run_folder
 
@@ -37,6 +38,7 @@ def test_a_run_resumes_with_its_counters_and_history(run, stored, promised, asse
     assert after.history[:-1] == before["history"]
     [(config, _)] = seen
     del settings["format_version"], settings["steps"]
+    assert stored_id(config.game) == stored_id(settings.pop("game"))
     assert_keeps(json.loads(json.dumps(dataclasses.asdict(config))), settings)
 
 
@@ -59,7 +61,9 @@ def test_a_profile_gives_the_same_statistics(stored, promised, assert_keeps, kyu
     monkeypatch.setenv("KYUURI_HOME", str(stored / "profile"))
     for replay in (stored / "profile" / "replays").iterdir():
         replay.unlink()  # Or a lost database would be rebuilt from them.
-    assert_keeps(json.loads(kyuuri("stats", "--json").stdout), promised("stats"))
+    tables = json.loads(kyuuri("stats", "--json").stdout.replace('"karuta-v0"', '"karuta"'))
+    assert tables["summary"].pop(2)["matches"] == 0  # Version 1 has not been played.
+    assert_keeps(tables, promised("stats"))
 
 
 def test_a_server_database_keeps_its_accounts_and_matches(stored, promised, assert_keeps):

@@ -199,9 +199,10 @@ def test_a_policy_file_with_any_damage_loads_or_is_named(tmp_path, file):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["-x", "my run's", "champion", "~", "run.py"])
+@pytest.mark.parametrize("name", ["-x", "my run's", "champion", "~/run", "./~", "run.py"])
 def test_the_printed_command_measures_the_run(kyuuri, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
     printed = kyuuri(*TRAIN, "--steps", 1, "--out", name).stdout
     command = shlex.split(printed.partition("fresh deals: kyuuri ")[2])
     kyuuri(*command, "--games", 4, "--against", "random")

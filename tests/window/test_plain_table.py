@@ -183,7 +183,7 @@ def test_the_coach_advises_where_there_is_a_champion(window):
     ours = get_game("kyuuri")
     register(dataclasses.replace(ours, name="bare", drawing=None, window=None))
     coach = kyuuri_agents.load("champion+search", ours)
-    window.app.local_process.service._coach._coaches["bare"] = coach
+    window.app.local_process.service._coach._coaches["bare-v0"] = coach
     scene = sit(window, "bare", ["random"] * 2)
     window.next_turn()
     coach.analyze = lambda view, analyze=coach.analyze: analyze(view | {"game": "kyuuri"})
@@ -204,7 +204,7 @@ def test_the_home_screen_pages_through_the_newest_version_of_each_game():
         tiles += [name for name in window.spots if "." not in name and " " not in name]
         assert not window.layout_faults()
         window.key(pygame.K_PAGEDOWN)
-    assert tiles == ["kyuuri", "black_janken", "karuta-v1", "kuhn-v10", *names]
+    assert tiles == ["kyuuri", "black_janken", "karuta-v1", *names, "kuhn-v10"]
     window.close()
 
 

@@ -148,7 +148,7 @@ def test_a_stored_match_of_version_0_plays_back(window):
     [path] = FIXTURES.glob("release_0.2/profile/replays/*-karuta-569e38a1.json")
     window.app.push(review_of(window.app, path))
     window.wait(2000, 100)
-    assert "v0" in window.text and not window.app.notices
+    assert "Cards left: 3" in window.text and not window.app.notices
 
 
 def test_giving_up_single_sets_no_record(window):

@@ -259,6 +259,9 @@ def test_a_checkpoint_is_seated_from_the_opponent_screen(window, tmp_path, monke
     window.wait(50)
     assert window.scene.seated[0] == str(tmp_path / "runs/mine")
     window.click("start")
+    window.until(lambda: window.app.notices)
+    assert "never on num_players=3" in window.text.replace("\n", " ")
+    window.click("ok")
     assert window.next_turn() and "mine" in window.text
 
 

@@ -75,7 +75,7 @@ class Checked(TypedDict):
 
 class Unfamiliarity(TypedDict):
     type: Literal["unfamiliar"]
-    about: Unfamiliar
+    notes: list[Unfamiliar]
 
 
 class Analyzed(TypedDict):

@@ -15,10 +15,11 @@ from kyuuri_env.app.online.protocol import error_message, now_ms
 from kyuuri_env.app.window.local_coach import LocalCoach, play_back
 from kyuuri_env.app.window.local_messages import Answer, Failure, Graded, Request, Reviewed
 from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.own_policies import own_policies
 from kyuuri_env.app.window.problems import Problem, problem_of
 from kyuuri_env.core.errors import IllegalAction, InputError
 from kyuuri_env.core.familiarity import Unfamiliar, unfamiliar
-from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.match import coach, factory
 from kyuuri_env.match.base import NEVER, Match
 from kyuuri_env.match.format import format_of
@@ -179,10 +180,15 @@ class LocalService:
             "coach": coach.has_coach(game),
         }
         self._answer(ticket, about)
-        for note in unfamiliar(game, options, policies):
-            if note not in self._noted:
-                self._noted.add(note)
-                self._answer(ticket, {"type": "unfamiliar", "about": note})
+        # The game's own opponents are the window's choice, and not the person's concern.
+        brought = [
+            each for each in policies if name_of(each).split("@")[0] not in own_policies(game)
+        ]
+        if notes := [
+            each for each in unfamiliar(game, options, brought) if each not in self._noted
+        ]:
+            self._noted.update(notes)
+            self._answer(ticket, {"type": "unfamiliar", "notes": notes})
         self._runner = MatchRunner(match, players, lambda _, message: self._answer(ticket, message))
         self._runner.follow(setup.seat)
 

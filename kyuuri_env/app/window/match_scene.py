@@ -163,7 +163,8 @@ class MatchScene(Scene, Generic[GameView]):
         elif message["type"] == "end":
             self.finish(message)
         elif message["type"] == "unfamiliar":
-            self.app.notices.append(self.say("common.unfamiliar", **message["about"]._asdict()))
+            notes = (self.say("common.unfamiliar", **each._asdict()) for each in message["notes"])
+            self.app.notices.append("\n".join(notes))
         elif message["type"] == "absent":
             self._absent = message["seats"]
         elif message["type"] == "reconnecting":
