@@ -10,8 +10,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from kyuuri_agents.checkpoint import BEST, LATEST, STATE
 from kyuuri_agents.tensor_file import (
     Tensors,
@@ -30,7 +28,7 @@ from kyuuri_env.core.files import (
 )
 from kyuuri_env.core.outputs import FOLDER_LOCK, claimed_folder, output_path
 from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.types import Floats, PathLike
+from kyuuri_env.core.types import PathLike
 from kyuuri_training.config import Config
 from kyuuri_training.migration import upgraded_config
 from kyuuri_training.progress import Progress, stored_progress
@@ -204,18 +202,6 @@ def read_state(folder: Path) -> tuple[Progress, Tensors]:
         progress = stored_progress(header)
         if progress.history and not tensors:
             raise InputError("it holds no networks")
-        if not all(np.isfinite(tensor).all() for tensor in _learned(tensors)):
-            raise InputError("its tensors are not all finite")
     except InputError as error:
         raise InputError(f"{path} is damaged: {error}") from error
     return progress, tensors
-
-
-def _learned(tensors: Tensors) -> list[Floats]:
-    """Without a model's constants, such as an attention mask, which may rightly be infinite."""
-    constants = tuple(
-        name.removeprefix("actor")
-        for name in tensors
-        if name.startswith("actor/") and f"actor_optimizer{name[5:]}/step" not in tensors
-    )
-    return [each for name, each in tensors.items() if not name.endswith(constants)]

@@ -46,6 +46,14 @@ def jitable(function: Function) -> Function:
     return function
 
 
+def pasted(function: Function) -> Function:
+    """As `jitable`, for a thin wrapper round the rules, whose code is pasted into each caller.
+
+    As a function of its own, it would have LLVM optimize all the rules that it wraps once more.
+    """
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
 def wrapping(function: Function) -> Function:
     """As `jitable`, for arithmetic that overflows on purpose. Uncompiled, NumPy would warn."""
 

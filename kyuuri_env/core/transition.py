@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kyuuri_env.core.chance import next_seed
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.compiled import jitable, pasted, wide
 from kyuuri_env.core.events import FORFEIT, log
 from kyuuri_env.core.masks import copy_mask, only_action
 from kyuuri_env.core.record import NOBODY, clear, collect_rewards, forfeit
@@ -46,13 +46,13 @@ class Transition(NamedTuple):
 def build_transition(rules: Rules) -> Transition:
     start, mark_legal, apply, write_observation, write_secrets, resample = rules
 
-    @jitable
+    @pasted
     def legal(state: State, seat: int, mask: Mask) -> None:
         clear(mask)
         if seat != NOBODY:
             mark_legal(state, seat, mask)
 
-    @jitable
+    @pasted
     def reset(slots: Slots, row: int, seed: Key) -> None:
         slots.states[row] = slots.templates[slots.variants[row]]
         state = slots.states[row]
@@ -60,7 +60,7 @@ def build_transition(rules: Rules) -> Transition:
         start(state)
         legal(state, wide(state.to_act), slots.masks[row])
 
-    @jitable
+    @pasted
     def play(state: State, action: int, mask: Mask) -> None:
         if mask[action]:
             apply(state, action)
@@ -68,7 +68,7 @@ def build_transition(rules: Rules) -> Transition:
             resign(state, wide(state.to_act))
         legal(state, wide(state.to_act), mask)
 
-    @jitable
+    @pasted
     def step(slots: Slots, row: int, action: int, skip_forced: bool) -> tuple[bool, int]:
         state, mask, moves = slots.states[row], slots.masks[row], 0
         while action != NOBODY:
@@ -81,17 +81,17 @@ def build_transition(rules: Rules) -> Transition:
             action = only_action(mask) if skip_forced else NOBODY
         return False, moves
 
-    @jitable
+    @pasted
     def observe(state: State, seat: int, out: Floats) -> None:
         clear(out)
         write_observation(state, seat, out)
 
-    @jitable
+    @pasted
     def secrets(state: State, seat: int, out: Floats) -> None:
         clear(out)
         write_secrets(state, seat, out)
 
-    @jitable
+    @pasted
     def determinize(state: State, seat: int, seed: Key, mask: Mask) -> None:
         state.seed = seed
         resample(state, seat)
