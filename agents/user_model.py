@@ -135,7 +135,7 @@ def batch_norm_cure(model: nn.Module) -> str | None:
         kind = getattr(layer, "original_name", type(layer).__name__)  # TorchScript keeps it there.
         if "BatchNorm" in kind and getattr(layer, "running_mean", None) is None:
             return f"Give the {kind} {path} track_running_stats=True, or use nn.LayerNorm"
-        if "BatchNorm" in kind and isinstance(layer, torch.jit.TracedModule):
+        if "BatchNorm" in kind and isinstance(layer, torch.jit.TracedModule):  # type: ignore[attr-defined]
             return f"The {kind} {path} keeps the mode that it was traced in: trace after .eval()"
     return None
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
-from kyuuri_agents.checkpoint import trained_policy
+from kyuuri_agents.checkpoint import STATE, trained_policy
 from kyuuri_agents.models import MLP, factory_of
 from kyuuri_agents.parts import habits_of
 from kyuuri_agents.tensor_file import Tensors
@@ -177,7 +177,7 @@ def _blaming_the_state(folder: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{folder / run_folder.STATE} cannot be used: {error}") from error
+        raise InputError(f"{folder / STATE} cannot be used: {error}") from error
 
 
 def _lead_new(

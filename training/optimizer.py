@@ -46,7 +46,8 @@ class Optimizer:
             # Autograd may give two parameters one tensor, or a view of a single number.
             parameter.grad = torch.empty_like(parameter).copy_(gradient.to_dense())
         ranks.average_gradients(self._parameters)
-        norm = nn.utils.get_total_norm([each.grad for each in self._parameters], foreach=True)
+        averaged = [each.grad for each in self._parameters if each.grad is not None]
+        norm = nn.utils.get_total_norm(averaged, foreach=True)
         # Looking waits for a GPU, and our perceptron's graphs must not.
         if self._config.model != MLP and not norm.isfinite():
             raise GradientNotFinite(self._with_largest_gradient())

@@ -1,7 +1,7 @@
 """What OpenSpiel's players see: observations and information states, as strings and tensors."""
 
 import math
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pyspiel
@@ -16,7 +16,7 @@ class _State(Protocol):
     node: History
 
 
-def observer_of(root: History, kind: object, parameters: object) -> "Observer | None":
+def observer_of(root: History, kind: Any, parameters: object) -> "Observer | None":
     """None for any kind but one seat's own, which is how OpenSpiel says that a game lacks it."""
     if not isinstance(kind, pyspiel.IIGObservationType):
         # Without a kind, OpenSpiel's C++ passes the parameters first.

@@ -55,7 +55,7 @@ def decoded(path: Path, most_seconds: int, say: Words) -> Samples:
     if lost > _MOST_LOST_SECONDS or not np.isfinite(sound).all():
         raise Translated(say("recordings.damaged"))
     # Floating-point samples may lie beyond 1, and would be clipped.
-    return (sound * (32767 / np.abs(sound).max(initial=1))).round().astype(np.int16)
+    return np.asarray((sound * (32767 / np.abs(sound).max(initial=1))).round(), np.int16)
 
 
 def _opened(content: bytes, suffix: str) -> InputContainer:
