@@ -1,27 +1,40 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One environment: the package alone for `demo` and `play`, and its development tools on top.
+PLAYABLE := .venv/.playable
 INSTALLED := .venv/.installed
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
+PYTEST := pytest -q -n 2 --dist loadfile
 
-.PHONY: demo play test test-quick test-lowest test-bounds lint docs site pictures dist bench voices
+.PHONY: demo play test test-quick test-statistical test-lowest test-bounds lint docs site pictures
+.PHONY: dist bench figures voices
+
+$(PLAYABLE): setup.cfg constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -c constraints.txt -e .
+	touch $@
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -c constraints.txt -e ".[dev]"
-	touch $@
+	touch $@ $(PLAYABLE)
 
-demo: $(INSTALLED)
+demo: $(PLAYABLE)
 	$(BIN)/kyuuri train kyuuri --minutes 1 --out $(DEMO_RUN)
 	$(BIN)/kyuuri evaluate kyuuri $(DEMO_RUN)
 
-play: $(INSTALLED)
+play: $(PLAYABLE)
 	$(BIN)/kyuuri play
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/$(PYTEST) -m "not statistical"
 
 test-quick: $(INSTALLED)
-	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
+	$(BIN)/$(PYTEST) -m "not slow and not statistical"
+
+# Run it before a release, and after a change to the trainer.
+test-statistical: $(INSTALLED)
+	$(BIN)/$(PYTEST) -m statistical
 
 # Each bound in setup.cfg as an exact version, in an environment of its own.
 .venv-lowest/.installed: setup.cfg
@@ -31,7 +44,7 @@ test-quick: $(INSTALLED)
 	touch $@
 
 test-lowest: .venv-lowest/.installed
-	.venv-lowest/bin/pytest -q -n 2 --dist loadfile
+	.venv-lowest/bin/$(PYTEST) -m "not statistical"
 
 # Compiled code checks no index. The flag only acts on a cold cache, so it gets one of its own.
 test-bounds: $(INSTALLED)

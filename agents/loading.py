@@ -1,24 +1,122 @@
-"""The one naming scheme for policies."""
+"""The one naming scheme for policies: built-in names, files, `+search` and `@body`."""
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import cast
 
-from kyuuri_agents.checkpoint import load_checkpoint
-from kyuuri_agents.embodied import Embodied
-from kyuuri_agents.lookahead.policy import SearchingPolicy
-from kyuuri_agents.namesakes import namesake_notes
-from kyuuri_agents.parts import baselines_of, checkpoints_of
-from kyuuri_agents.policy_files import find_path, load_file
+import numpy as np
+
+from kyuuri_agents.networks.checkpoint import LATEST, STATE, Trained, load_checkpoint
+from kyuuri_agents.networks.sb3 import load_sb3_zip
+from kyuuri_agents.networks.tensor_file import check_size
+from kyuuri_agents.search.policy import SearchingPolicy
 from kyuuri_env.core import typed
-from kyuuri_env.core.errors import InputError, UnknownPolicy, shown
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import Body
-from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.random_policy import RandomPolicy
-from kyuuri_env.core.registry import GameOrName, get_game
+from kyuuri_env.core.contract.game import Game, baselines_of, checkpoints_of
+from kyuuri_env.core.contract.parts import Body
+from kyuuri_env.core.contract.policy import Policy, name_of
+from kyuuri_env.core.contract.registry import GameOrName, get_game
+from kyuuri_env.core.engine.cpu.compiled_policies import Script, script_of
+from kyuuri_env.core.errors import InputError, UnknownPolicy, short_repr
+from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
+from kyuuri_env.core.seats.lineup import Lineup, one_for_each_seat
+from kyuuri_env.core.seats.random_policy import RandomPolicy
+from kyuuri_env.core.types import Floats, Ints, Mask, OptionValues
+
+
+class Embodied:
+    def __init__(self, policy: Policy, label: str, body: Body) -> None:
+        self.policy, self.body, self._label = policy, body, label
+        self.name = f"{name_of(policy)}@{label}"
+
+    def __repr__(self) -> str:
+        return f"<{self.policy!r} in the {self._label} body>"
+
+    def act(
+        self, observation: Floats, action_mask: Mask, rng: np.random.Generator, **needed: object
+    ) -> Ints:
+        return self.policy.act(observation, action_mask, rng, **needed)
+
+    def _kyuuri_script(self) -> Script:
+        return script_of(self.policy)
+
+    def __getattr__(self, name: str) -> object:
+        if name.startswith("_") or name == "policy":  # Unpickling asks before `policy` is set.
+            raise AttributeError(name)
+        return getattr(self.policy, name)
+
+
+def namesake_notes(game: Game, shown: Iterable[str]) -> list[str]:
+    """A sentence for each shipped network that is shown beside the heuristic of its name."""
+    names = {name.partition("@")[0] for name in shown}
+    heuristics = names & baselines_of(game).keys()
+    return [
+        f"{name} is a trained network, and scripted:{name} is a hand-written heuristic."
+        for name in checkpoints_of(game)
+        if name in names and f"scripted:{name}" in heuristics
+    ]
+
+
+_SAFETENSORS = re.compile(rb".{4}\0{4}\{", re.DOTALL)
+# A pickle's protocol number, or the first member of the archive that `torch.save` writes.
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04.{26}[^/\0]*/data\.pkl", re.DOTALL)
+_PICKLE_SUFFIXES = (".pt", ".pth", ".ckpt", ".pkl", ".pickle")
+_HEAD_BYTES = 512
+
+
+def find_path(name: str) -> Path | None:
+    """As in Stable-Baselines3, `model` also finds `model.zip`."""
+    # pathlib would raise on an unknown user and on a name that is too long.
+    path = os.path.expanduser(name)  # noqa: PTH111
+    found = [each for each in (path, f"{path}.zip") if name and os.path.exists(each)]  # noqa: PTH110
+    return Path(found[0]) if found else None
+
+
+def load_file(path: Path, name: str, game: Game | None) -> Trained:
+    path = _file_of_folder(path) if path.is_dir() else path
+    check_size(path)
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if _SAFETENSORS.match(head):
+        return load_checkpoint(path, name, game)
+    is_zip, suffix = head.startswith(b"PK"), path.suffix.lower()
+    if _PICKLE.match(head) or (suffix in _PICKLE_SUFFIXES and head and not is_zip):
+        raise InputError(_conversion_advice(path, game))
+    return (load_sb3_zip if is_zip or suffix == ".zip" else load_checkpoint)(path, name, game)
+
+
+def _file_of_folder(folder: Path) -> Path:
+    """A run's last checkpoint, or else the only one that the folder holds."""
+    if (folder / LATEST).exists():
+        return folder / LATEST
+    found = [each for each in sorted(folder.glob("[!.]*.safetensors")) if each.name != STATE]
+    found = found or sorted(folder.glob("[!.]*.zip"))
+    if len(found) == 1:
+        return found[0]
+    if (beside := Path(f"{folder}.zip")).exists():
+        return beside
+    if found:
+        raise InputError(
+            f"{folder} holds {len(found)} checkpoints and no {LATEST}: name one, such as {found[0]}"
+        )
+    raise InputError(f"{folder} holds no checkpoint: it is not a run, or has not saved one yet")
+
+
+def _conversion_advice(path: Path, game: Game | None) -> str:
+    return (
+        f"{path} is not a kyuuri checkpoint. PyTorch and pickle files can run code, so none is"
+        " loaded. If it holds the state dict of a plain MLP, convert it safely, naming its"
+        f" activation: kyuuri_agents.save_mlp(torch.load({str(path)!r}, 'cpu', weights_only=True),"
+        f" {f'{path}.safetensors'!r}, {repr(game.id) if game else 'GAME'}, activation='relu')."
+        " Load any other network in your own module, wrap it in an object with"
+        " act(observation, action_mask, rng), and name that as module:object"
+    )
+
 
 PolicyOrName = Policy | str | os.PathLike[str]
+# One policy for all the seats, or a list with one for each.
+OneOrEach = PolicyOrName | Sequence[PolicyOrName]
 
 _SUFFIXES = re.compile(r"(\+search(:[0-9]+)?)?(@[^@/\\,]*)?$", re.IGNORECASE)
 _MOST_PIECES = 199  # A path with 99 commas.
@@ -58,14 +156,30 @@ def load(name: PolicyOrName, game: GameOrName | None = None) -> Policy:
     if isinstance(name, str | os.PathLike):
         return _from_path(os.fspath(name), game)
     if not isinstance(name, Policy) or isinstance(name, type):
-        raise InputError(
-            f"a policy is a name, a path or an object with act(), not {shown(name)}"
-            + ". Wrap OpenSpiel's in kyuuri_env.openspiel.from_openspiel" * _is_openspiels(name)
-        )
+        fault = f"a policy is a name, a path or an object with act(), not {short_repr(name)}"
+        if _is_openspiels(name):
+            fault += ". Wrap OpenSpiel's in kyuuri_env.openspiel.from_openspiel"
+        raise InputError(fault)
     plays = getattr(name, "game", None)
     if game and isinstance(plays, Game) and not game.admits_policies_of(plays.name, plays.version):
         raise InputError(f"that policy plays {plays.id}, not {game.id}")
     return name
+
+
+def load_each(given: OneOrEach, game: Game) -> Policy | list[Policy]:
+    if isinstance(given, list | tuple):
+        return [load(each, game) for each in given]
+    return load(cast(PolicyOrName, given), game)
+
+
+def load_lineup(
+    game: Game, options: OptionValues, given: OneOrEach, first: Sequence[PolicyOrName] = ()
+) -> Lineup:
+    """`given` plays in the seats after those of `first`."""
+    others: list[Policy] = one_for_each_seat(game, options, load_each(given, game), len(first))
+    lineup = Lineup.of(game, options, [*(load(each, game) for each in first), *others])
+    warn_of_unfamiliar(game, lineup.options, lineup.policies)
+    return lineup
 
 
 def _is_openspiels(policy: object) -> bool:
@@ -120,8 +234,10 @@ def split_body(name: str, game: Game) -> tuple[str, tuple[str, Body] | None]:
     if timed and (time := re.fullmatch(r"([0-9]{1,9}) ?ms", label)):
         return policy, (label, timed(int(time[1])))
     if label not in game.bodies.names:
-        known = ", ".join(game.bodies.names) + ", or a time such as 700ms" * bool(timed)
-        raise InputError(f"the body in {shown(name)} must be one of {known}, not {shown(body)}")
+        known = ", ".join(game.bodies.names) + (", or a time such as 700ms" if timed else "")
+        raise InputError(
+            f"the body in {short_repr(name)} must be one of {known}, not {short_repr(body)}"
+        )
     return policy, (label, label)
 
 
@@ -146,7 +262,7 @@ def _from_path(name: str, game: Game | None) -> Policy:
     has_namesakes = game and namesake_notes(game, names(game))
     note = ". A scripted: name is a heuristic, and its namesake a network" if has_namesakes else ""
     raise UnknownPolicy(
-        f"no policy {shown(name)}: give {known}, a checkpoint or a run folder{note}"
+        f"no policy {short_repr(name)}: give {known}, a checkpoint or a run folder{note}"
     )
 
 

@@ -12,7 +12,7 @@ import tempfile
 import psutil
 
 import kyuuri_training
-from kyuuri_training.speed import rate, self_play_work
+from kyuuri_scripts.speed import rate, self_play_work
 
 ROUNDS, SECONDS = 3, 5.0
 UPDATES = (80, 400, 800)

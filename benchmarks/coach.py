@@ -10,14 +10,13 @@ from matplotlib.figure import Figure
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_agents.behaviour import probabilities_in
-from kyuuri_agents.lookahead.imagining import ByProbabilities
-from kyuuri_agents.lookahead.move_values import move_values
-from kyuuri_env.core.asking import as_played
-from kyuuri_env.core.cpu.sampling import sample
-from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.worlds import Worlds
+from kyuuri_agents.search.imagining import ByProbabilities
+from kyuuri_agents.search.move_values import move_values
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.engine.cpu.sampling import sample
+from kyuuri_env.core.engine.worlds import Worlds
+from kyuuri_env.core.seats.asking import as_played, probabilities_in
 from kyuuri_env.match import factory
 from kyuuri_env.match.replay import Replay, write_replay
 from kyuuri_env.match.runner import MatchRunner

@@ -18,9 +18,9 @@ import numpy as np
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.games import GAMES
-from kyuuri_training.speed import BATCH, aec_work, batch_work, rates_of
+from kyuuri_scripts.speed import BATCH, aec_work, batch_work, rates_of
 
 ROUNDS, SECONDS = 3, 1.0
 PEERS = ("pgx_leduc", "openspiel_oh_hell", "pettingzoo_leduc")

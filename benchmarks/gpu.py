@@ -12,16 +12,15 @@ import numpy as np
 import torch
 
 import kyuuri_env
-from kyuuri_env.core.batch import Batch
-from kyuuri_env.core.cuda.batch import CudaBatch, on_host
-from kyuuri_env.core.cuda.launcher import Launcher
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.engine.batch import Batch
+from kyuuri_env.core.engine.cuda.batch import CudaBatch, on_host
+from kyuuri_env.core.engine.cuda.launcher import Launcher
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.registry import get_game
-from kyuuri_training.cuda_graphs import Graphed
-from kyuuri_training.memory import check_memory
-from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_scripts.speed import rate
+from kyuuri_training.device.memory import check_memory
+from kyuuri_training.ppo.acceleration import Graphed, quickest_ppo
 from kyuuri_training.settings import make_config
-from kyuuri_training.speed import rate
 
 SIZES, TRAINING_SIZES = (4096, 65_536, 524_288), (16_384, 65_536)
 PARITY_GAMES, PARITY_STEPS, TOLERANCE = 256, 3000, 1e-5
@@ -88,7 +87,7 @@ def self_play(name, launcher):
 def self_play_rate(name, games, launcher):
     config = make_config(name, {}, {"device": str(launcher.device), "num_envs": games})
     check_memory(config)
-    learner = SelfPlayPPO(config, np.random.default_rng(0))
+    learner = quickest_ppo(config, np.random.default_rng(0))
     return warm_rate(lambda: learner.improve(0.0)[0])
 
 

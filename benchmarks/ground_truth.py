@@ -20,11 +20,10 @@ import kyuuri_agents
 import kyuuri_env.openspiel  # noqa: F401 (it registers the games)
 import kyuuri_training
 from kyuuri_agents import nash_conv
-from kyuuri_agents.exact.best_response import values_and_best
-from kyuuri_agents.exact.exploitability import tree_of
-from kyuuri_env.core.plugins import import_module
-from kyuuri_env.core.registry import get_game
-from kyuuri_training.exploiter import response_and_gain
+from kyuuri_agents.evaluation.exact.exploitability import tree_of, values_and_best
+from kyuuri_env.core.contract.plugins import import_module
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_training.exploiter.attempts import response_and_gain
 
 ROOT = Path(__file__).parent.parent
 import_module(str(ROOT / "examples" / "kuhn_poker.py"))

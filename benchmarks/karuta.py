@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kyuuri_agents import evaluate, load
-from kyuuri_agents.duplicate_deals import play_duplicate_deals
-from kyuuri_agents.interval import share_interval
+from kyuuri_agents.evaluation.duplicate_deals import play_duplicate_deals
+from kyuuri_agents.evaluation.interval import share_interval
+from kyuuri_agents.loading import load_lineup
 from kyuuri_agents.scripted.karuta import SAFE_THRESHOLD, player
 from kyuuri_env.games.karuta import GAME, GAME_V0
 from kyuuri_env.games.karuta.body import SWEEP, TOUCH
@@ -73,7 +74,7 @@ def commit():
 def seats():
     """Equal players, with a different deal in each match, counted by seat."""
     safe = committing_at(SAFE_THRESHOLD)
-    outcomes = play_duplicate_deals(GAME_V0, GAME_V0.options(), [safe, safe], deals=10_000, seed=0)
+    outcomes = play_duplicate_deals(load_lineup(GAME_V0, {}, safe), deals=10_000, seed=0)
     first_seat = outcomes.shares[:, 0, 0]
     print(f"seat 0 wins {first_seat.mean():.4f} of 10,000", share_interval(first_seat))
 

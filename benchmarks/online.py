@@ -23,8 +23,7 @@ from kyuuri_env.app.online.protocol import now_ms
 from kyuuri_env.games import karuta
 from kyuuri_env.match import factory
 from kyuuri_env.match.base import NEVER
-from kyuuri_env.match.karuta.clock import VerseClock
-from kyuuri_env.match.karuta.player import Bystander
+from kyuuri_env.match.karuta.player import Bystander, VerseClock
 from kyuuri_env.match.karuta.verse import AHEAD_MS
 
 LOAD_MATCHES, RAMP_SECONDS, LOAD_SECONDS = 200, 15, 90

@@ -8,10 +8,10 @@ from ground_truth import CASES
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_agents.duplicate_deals import play_duplicate_deals
-from kyuuri_agents.evaluation import seated
+from kyuuri_agents.evaluation.duplicate_deals import play_duplicate_deals
+from kyuuri_agents.loading import load_lineup
 from kyuuri_env import GAMES
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 SEED = 2026
 PAIRS = [
@@ -27,9 +27,9 @@ SMALL_GAMES = [(each.game, each.options) for each in CASES.values() if each.game
 def luck():
     for name, policy, against in PAIRS:
         game = get_game(name)
-        options, lineup, _ = seated(game, kyuuri_agents.load(policy, game), against, {})
+        lineup = load_lineup(game, {}, against, first=[policy])
         plain, adjusted = (
-            play_duplicate_deals(game, options, lineup, 1000, SEED, None, luck_adjusted=each)
+            play_duplicate_deals(lineup, 1000, SEED, None, luck_adjusted=each)
             for each in (False, True)
         )
         ratio = plain.deal_means.var() / adjusted.deal_means.var()

@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 
 from kyuuri_agents import evaluate, load
+from kyuuri_agents.evaluation.style import measure_styles
 from kyuuri_agents.loading import baselines
-from kyuuri_agents.style import measure_styles
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_training import train
 

@@ -15,16 +15,16 @@ import numpy as np
 import pygame
 
 import kyuuri_agents
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.window import launch
 from kyuuri_env.app.window.app import App
-from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.settings import SPEEDS
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.match import factory, stream
 from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.runner import MatchRunner
-from kyuuri_env.render import kyuuri
+from kyuuri_env.render.kyuuri import table
 from kyuuri_scripts.arguments import load_policy
 
 REPLAYS = Path(__file__).parents[1] / "tests" / "fixtures" / "replays_v1"
@@ -125,7 +125,7 @@ def game_lengths():
             moving.append(
                 sum(
                     animation.ms
-                    for each in map(kyuuri.animations, views, views[1:])
+                    for each in map(table.animations, views, views[1:])
                     for animation in each
                 )
             )

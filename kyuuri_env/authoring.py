@@ -1,15 +1,12 @@
 """All that the author of a game needs. docs/add_a_game.md shows how it fits together."""
 
-from kyuuri_env.core.chance import below, draw, shuffle, uniform
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.errors import one_of, whole
-from kyuuri_env.core.events import EventKinds, log
-from kyuuri_env.core.extensive_form import Draw, ExtensiveForm, Limits
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.layout import Layout
-from kyuuri_env.core.options import Options, option
-from kyuuri_env.core.parts import Figure, Habit, SearchPlan
-from kyuuri_env.core.record import (
+from kyuuri_env.core.contract.chance import below, draw, shuffle, uniform
+from kyuuri_env.core.contract.events import EventKinds, log
+from kyuuri_env.core.contract.game import Game, Rules
+from kyuuri_env.core.contract.layout import Layout
+from kyuuri_env.core.contract.options import Options, option
+from kyuuri_env.core.contract.parts import Draw, ExtensiveForm, Figure, Habit, Limits, SearchPlan
+from kyuuri_env.core.contract.state import (
     NOBODY,
     clear,
     finish,
@@ -19,7 +16,8 @@ from kyuuri_env.core.record import (
     steps_to,
     truncate,
 )
-from kyuuri_env.core.rules import Rules
+from kyuuri_env.core.errors import one_of, whole
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, Mask, State, View
 from kyuuri_env.registration import register
 

@@ -6,23 +6,20 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 
 from kyuuri_env.adapters import rendering
-from kyuuri_env.adapters.aec import TurnEnv
-from kyuuri_env.adapters.gym_single import SeatEnv
-from kyuuri_env.adapters.gym_vector import SeatVectorEnv
+from kyuuri_env.adapters.gymnasium_envs import SeatEnv, SeatVectorEnv
 from kyuuri_env.adapters.opponents import Opponents
-from kyuuri_env.adapters.parallel import RoundEnv
+from kyuuri_env.adapters.pettingzoo_envs import RoundEnv, TurnEnv
 from kyuuri_env.adapters.single_seat import SingleSeats
-from kyuuri_env.core.batch import Batch
-from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.registry import GameOrName, get_game
-from kyuuri_env.core.suggestions import suggesting_arguments
-from kyuuri_env.core.table import Table
+from kyuuri_env.core.contract.registry import GameOrName, get_game
+from kyuuri_env.core.engine.batch import Batch
+from kyuuri_env.core.engine.episode import Episode
+from kyuuri_env.core.errors import InputError, suggesting_arguments
 from kyuuri_env.core.types import View
 
 if TYPE_CHECKING:
     import torch
 
-    from kyuuri_env.core.cuda.batch import CudaBatch
+    from kyuuri_env.core.engine.cuda.batch import CudaBatch
 
 
 @suggesting_arguments
@@ -45,7 +42,7 @@ def env(
     """
     game = get_game(game)
     return TurnEnv(
-        Table(game, game.options.parse(options), on_illegal), render_mode, nonempty_masks
+        Episode(game, game.options.parse(options), on_illegal), render_mode, nonempty_masks
     )
 
 
@@ -69,7 +66,7 @@ def parallel_env(
     """
     game = get_game(game)
     return RoundEnv(
-        Table(game, game.options.parse(options), on_illegal), render_mode, nonempty_masks
+        Episode(game, game.options.parse(options), on_illegal), render_mode, nonempty_masks
     )
 
 
@@ -157,7 +154,7 @@ def from_view(
         nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
     """
     return TurnEnv(
-        Table.from_view(get_game(game), view, seed, on_illegal), render_mode, nonempty_masks
+        Episode.from_view(get_game(game), view, seed, on_illegal), render_mode, nonempty_masks
     )
 
 
@@ -212,8 +209,8 @@ def batch(
     games = game, num_envs, game.options.parse_variants(options), seed
     if str(device) == "cpu":
         return Batch(*games, on_illegal=on_illegal, threads=threads, skip_forced=skip_forced)
-    from kyuuri_env.core.cuda.batch import CudaBatch
-    from kyuuri_env.core.cuda.launcher import Launcher
+    from kyuuri_env.core.engine.cuda.batch import CudaBatch
+    from kyuuri_env.core.engine.cuda.launcher import Launcher
 
     launcher = Launcher(device)
     return CudaBatch(*games, launcher=launcher, on_illegal=on_illegal, skip_forced=skip_forced)

@@ -4,13 +4,12 @@ import sys
 
 import gymnasium
 
-from kyuuri_env.adapters import zoo
-from kyuuri_env.core import registry
-from kyuuri_env.core.declaration import is_game_name
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.ids import stored_id
-from kyuuri_env.core.plugins import installed_plugins
-from kyuuri_env.core.workers import send_to_workers
+from kyuuri_env.adapters import pettingzoo_import
+from kyuuri_env.core.contract import registry
+from kyuuri_env.core.contract.declaration import is_game_name
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.plugins import installed_plugins, send_to_workers
+from kyuuri_env.core.contract.versions import note_version, stored_id
 
 
 def register(game: Game) -> Game:
@@ -38,11 +37,12 @@ def add_known_ids() -> None:
 
 
 def share_with_workers() -> None:
-    send_to_workers("games", registry.pickled_games, _inherit)
+    send_to_workers("games", registry.outside_games, _note_inherited)
 
 
-def _inherit(pickles: dict[str, bytes]) -> None:
-    registry.inherit(pickles)
+def _note_inherited() -> None:
+    for each in registry.known_games():
+        note_version(each)
     add_known_ids()
 
 
@@ -50,8 +50,8 @@ def _add_ids(full_id: str) -> None:
     env_id, given = f"kyuuri/{full_id}", {"game": full_id}
     if env_id in gymnasium.registry:
         return
-    zoo.register("aec", env_id, "kyuuri_env:env", kwargs=given)
-    zoo.register("parallel", env_id, "kyuuri_env:parallel_env", kwargs=given)
+    pettingzoo_import.register("aec", env_id, "kyuuri_env:env", kwargs=given)
+    pettingzoo_import.register("parallel", env_id, "kyuuri_env:parallel_env", kwargs=given)
     # Wrappers would hide action_masks(), and the environment makes their checks itself.
     gymnasium.register(
         env_id,

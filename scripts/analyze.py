@@ -60,7 +60,7 @@ def analyze(
     **typed: str | None,
 ) -> None:
     """Give each move's chance to win: in a hand of Kyuuri, or through a replay."""
-    from kyuuri_env.core.registry import registered
+    from kyuuri_env.core.contract.registry import registered
     from kyuuri_env.core.typed import word
 
     given = {name: text for name, text in typed.items() if text is not None}
@@ -119,7 +119,7 @@ def _review(
     from pathlib import Path
 
     import kyuuri_agents
-    from kyuuri_env.core.ids import short_id
+    from kyuuri_env.core.contract.versions import short_id
     from kyuuri_env.match.replay import read_replay
 
     replay = read_replay(Path(path).expanduser())

@@ -13,7 +13,7 @@ import click
 
 if TYPE_CHECKING:
     from kyuuri_env import Policy
-    from kyuuri_env.core.game import Game
+    from kyuuri_env.core.contract.game import Game
 
 _OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
@@ -107,7 +107,7 @@ def _options(
 
 
 def _takes(game: str, options: dict[str, Any]) -> bool:
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_env.core.contract.registry import get_game
 
     try:
         return bool(get_game(game).options.parse_variants(options))
@@ -115,17 +115,12 @@ def _takes(game: str, options: dict[str, Any]) -> bool:
         return False
 
 
-def lineup_of(game: "Game", names: str, options: dict[str, Any], people: int = 0) -> list[str]:
+def seat_names(game: "Game", names: str, options: dict[str, Any], people: int = 0) -> list[str]:
     """A name for each seat that no person takes. A single one fills them all."""
-    lineup = split(names)
-    named = {"num_players": len(lineup) + people} if lineup[1:] else {}
-    seats = game.options.parse({**named, **options}).num_players
-    if len(lineup) == 1:
-        lineup *= seats - people
-    if "num_players" in options and seats != len(lineup) + people:
-        raise click.UsageError(f"{seats} players need {seats - people} policies")
-    game.options.parse({**options, "num_players": len(lineup) + people})
-    return lineup
+    from kyuuri_env.core.seats.lineup import one_for_each_seat
+
+    given = split(names)
+    return one_for_each_seat(game, options, given if given[1:] else given[0], people)
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg]
@@ -159,10 +154,9 @@ class Names(click.ParamType):  # type: ignore[type-arg]
 def load_policy(name: str, game: str) -> "Policy":
     """As `kyuuri_agents.load`, and also `package.module:object`, which runs the user's own code."""
     import kyuuri_agents
-    from kyuuri_agents.loading import with_suffix
-    from kyuuri_agents.policy_files import find_path
+    from kyuuri_agents.loading import find_path, with_suffix
+    from kyuuri_env.core.contract.registry import get_game
     from kyuuri_env.core.errors import InputError
-    from kyuuri_env.core.registry import get_game
 
     if wrapped := with_suffix(name, get_game(game), lambda plain, _: load_policy(plain, game)):
         return wrapped
@@ -186,3 +180,36 @@ def load_policy(name: str, game: str) -> "Policy":
         with contextlib.suppress(AttributeError):
             found.name = name
     return kyuuri_agents.load(found, game)
+
+
+_KEY = "kyuuri.imports"
+
+
+def _import_all(context: click.Context, _: click.Parameter, modules: tuple[str, ...]) -> None:
+    if not modules or context.resilient_parsing:
+        return
+    from kyuuri_env.core.contract.plugins import import_module
+    from kyuuri_env.core.errors import InputError
+
+    for module in modules:
+        try:
+            import_module(module)
+        except InputError as error:
+            raise click.BadParameter(str(error)) from error
+        context.meta.setdefault(_KEY, []).append(module)
+
+
+import_option = click.option(
+    "--import",
+    multiple=True,
+    metavar="MODULE",
+    callback=_import_all,
+    expose_value=False,
+    help="First import this module or .py file, to register a game or a model. May be repeated.",
+)
+
+
+def imports_as_typed() -> list[str]:
+    """The flags that a follow-up command needs too."""
+    modules = click.get_current_context().meta.get(_KEY, [])
+    return [word for each in modules for word in ("--import", each)]

@@ -15,10 +15,10 @@ from kyuuri_scripts.terminal import print_table, progress_bar
 @as_json
 def bench(games: tuple[str, ...], seconds: float, pairs: tuple[str, ...], as_json: bool) -> None:
     """Measure how fast the games run here."""
+    from kyuuri_env.core.contract.registry import get_game
     from kyuuri_env.core.errors import real
-    from kyuuri_env.core.registry import get_game
     from kyuuri_env.games import GAMES
-    from kyuuri_training.speed import BATCH, MEASURES, rate
+    from kyuuri_scripts.speed import BATCH, MEASURES, rate
 
     real("seconds", seconds, 0.01, 3600)
     games = games or GAMES

@@ -50,7 +50,7 @@ def compare(
     the training seeds of one experiment, and count as one entry.
     """
     import kyuuri_agents
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_env.core.contract.registry import get_game
 
     options, usual = parse_options(pairs, players, game), get_game(game).evaluation_games
     if not policies[1:]:
@@ -83,6 +83,6 @@ def compare(
             click.echo("Where a paired interval holds 0, these games show no difference.")
         print_namesakes(game, [*policies, result.against])
     if write_report:
-        from kyuuri_agents.reports.comparison import report_html
+        from kyuuri_agents.evaluation.reports import comparison_html
 
-        write_report(report_html(result))
+        write_report(comparison_html(result))

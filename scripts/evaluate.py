@@ -1,7 +1,6 @@
 """`kyuuri evaluate`."""
 
 import json
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -22,7 +21,7 @@ from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
 
 if TYPE_CHECKING:
     from kyuuri_agents import Result
-    from kyuuri_env.core.game import Game
+    from kyuuri_env.core.contract.game import Game
 
 _REPLAYS = 3
 
@@ -79,11 +78,10 @@ def evaluate(
     body.
     """
     import kyuuri_agents
-    from kyuuri_agents.evaluation import seated
-    from kyuuri_agents.loading import PolicyOrName, baselines
-    from kyuuri_agents.replays import save_replays
-    from kyuuri_env.core.outputs import output_folder
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_agents.evaluation.replays import save_replays
+    from kyuuri_agents.loading import OneOrEach, baselines, load_lineup
+    from kyuuri_env.core.contract.registry import get_game
+    from kyuuri_env.core.files import output_folder
 
     if replays and replay_folder is None:
         raise click.UsageError("--replays needs --save-replays")
@@ -91,7 +89,7 @@ def evaluate(
     definition = get_game(game)
     games = definition.evaluation_games if games is None else games
     player = load_policy(policy, game)
-    rows: list[PolicyOrName | Sequence[PolicyOrName]] = []
+    rows: list[OneOrEach] = []
     if against is not None:
         rows += [load_policy(name, game) for name in split(against)]
     if lineup is not None:
@@ -121,18 +119,19 @@ def evaluate(
         click.echo(json.dumps({**report, "results": [each.row() for each in results]}, indent=2))
     else:
         settings = ", ".join(f"{name}={value}" for name, value in played.items())
-        title = f"{policy} at {definition.id} ({settings}){', luck-adjusted' * luck_adjusted}"
+        title = (
+            f"{policy} at {definition.id} ({settings}){', luck-adjusted' if luck_adjusted else ''}"
+        )
         _print_results(title, definition, results, on_illegal)
         print_namesakes(game, [policy, *(name for row in results for name in split(row.against))])
     if folder:
-        for seating, policies, _ in (seated(definition, player, row, options) for row in rows):
-            save_replays(
-                folder, definition, seating, policies, replays or _REPLAYS, seed, on_illegal
-            )
+        for row in rows:
+            seated = load_lineup(definition, options, row, first=[player])
+            save_replays(folder, seated, replays or _REPLAYS, seed, on_illegal)
 
 
 def _print_results(title: str, game: "Game", results: list["Result"], on_illegal: str) -> None:
-    from kyuuri_agents.duplicate_deals import figure_text
+    from kyuuri_agents.evaluation.duplicate_deals import figure_text
 
     rows = [
         {

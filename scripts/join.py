@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         Reconnecting,
         ServerMessage,
     )
-    from kyuuri_env.core.game import Game
+    from kyuuri_env.core.contract.game import Game
 
 
 @click.command()
@@ -69,9 +69,8 @@ def join(
     import asyncio
 
     from kyuuri_env.app.online import protocol
-    from kyuuri_env.app.online.account_transfer import move_account
     from kyuuri_env.app.online.bot_client import Filling
-    from kyuuri_env.app.online.client import server_key
+    from kyuuri_env.app.online.client import move_account, server_key
     from kyuuri_env.match.factory import offered_game
 
     game, options = offered_game(game_id), parse_options(pairs, players, game_id)
@@ -135,7 +134,7 @@ def _play_as(
 
     from kyuuri_env.app.online.bot_client import BotClient
     from kyuuri_env.app.online.client import login_for
-    from kyuuri_env.core.familiarity import warn_of_unfamiliar
+    from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
     from kyuuri_env.match import factory
     from kyuuri_env.match.format import format_of
 
@@ -164,8 +163,7 @@ def _play_as(
 
 
 def _report(message: "ServerMessage | Reconnecting") -> None:
-    from kyuuri_env.render.policy_kinds import kinds_note
-    from kyuuri_env.render.words import Words
+    from kyuuri_env.render.words import Words, kinds_note
 
     if message["type"] == "room" and "rematch" in message:
         click.echo(f"In a rematch, waiting for {_names(message['rematch']['awaited'])}", err=True)

@@ -8,11 +8,11 @@ import warnings
 import click
 
 from kyuuri_scripts.analyze import analyze
+from kyuuri_scripts.arguments import import_option
 from kyuuri_scripts.bench import bench
 from kyuuri_scripts.compare import compare
 from kyuuri_scripts.evaluate import evaluate
 from kyuuri_scripts.exploit import exploit
-from kyuuri_scripts.imports import import_option
 from kyuuri_scripts.join import join
 from kyuuri_scripts.play import play, replay
 from kyuuri_scripts.record import record

@@ -19,8 +19,7 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def claim_report(folder: str | None, overwrite: bool) -> Callable[[str], None] | None:
     """Holds it until the command ends, and gives the function that writes it."""
-    from kyuuri_env.core.files import write_atomically
-    from kyuuri_env.core.outputs import check_absent, claimed_file, output_path
+    from kyuuri_env.core.files import check_absent, claimed_file, output_path, write_atomically
 
     if folder is None:
         if overwrite:

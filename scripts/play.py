@@ -9,15 +9,15 @@ from kyuuri_scripts.arguments import (
     WHOLE,
     UserPath,
     game_options,
-    lineup_of,
     load_policy,
     parse_options,
+    seat_names,
     table_size,
 )
 from kyuuri_scripts.terminal import open_profile
 
 if TYPE_CHECKING:
-    from kyuuri_env.core.game import Game
+    from kyuuri_env.core.contract.game import Game
 
 
 @click.command()
@@ -41,7 +41,7 @@ def play(
 
     Each P is a policy, as for `kyuuri evaluate`. A single one fills all the other seats.
     """
-    from kyuuri_env.core.chance import as_seed
+    from kyuuri_env.core.contract.chance import as_seed
     from kyuuri_env.match.factory import offered_game
 
     if game_id is None and (
@@ -61,14 +61,14 @@ def play(
         _play_in_terminal(game, names, options, as_seed(seed))
         return
 
+    from kyuuri_env.app.local.messages import Setup
     from kyuuri_env.app.window import launch
-    from kyuuri_env.app.window.match_setup import Setup
     from kyuuri_env.app.window.presentation import presentation_of
 
     checked = {**presentation_of(game).menu_options, **options} if game else {}
     setup = None
     if game and names is not None:
-        lineup = lineup_of(game, names, checked, people=person)
+        lineup = seat_names(game, names, checked, people=person)
         setup = Setup(game.full_id, lineup, options, not person, as_seed(seed))
     elif game:
         game.options.parse(checked)
@@ -77,10 +77,11 @@ def play(
 
 def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], seed: int) -> None:
     from kyuuri_agents.loading import baselines
-    from kyuuri_agents.parts import checkpoints_of
     from kyuuri_env.app import terminal
-    from kyuuri_env.core.familiarity import warn_of_unfamiliar
-    from kyuuri_env.core.parts import CHAMPION
+    from kyuuri_env.core.contract.game import checkpoints_of
+    from kyuuri_env.core.contract.parts import CHAMPION
+    from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
+    from kyuuri_env.core.seats.lineup import Lineup
 
     def ask(prompt: str) -> str:
         try:
@@ -92,11 +93,9 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
     if names is None:
         names = CHAMPION if CHAMPION in checkpoints_of(game) else baselines(game)[-1]
     opponents = [
-        load_policy(name, game.full_id) for name in lineup_of(game, names, given, people=1)
+        load_policy(name, game.full_id) for name in seat_names(game, names, given, people=1)
     ]
-    options = game.options.for_lineup(
-        {**given, "num_players": len(opponents) + 1}, [None, *opponents]
-    )
+    options = Lineup.of(game, given, opponents, people=1).options
     warn_of_unfamiliar(game, options, opponents)
     profile = open_profile()
     replay = terminal.TerminalMatch(ask, click.echo).play(game, options, opponents, seed)

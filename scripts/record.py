@@ -6,9 +6,9 @@ from kyuuri_scripts.arguments import (
     WHOLE,
     deals_seed,
     game_options,
-    lineup_of,
     load_policy,
     parse_options,
+    seat_names,
     table_size,
 )
 from kyuuri_scripts.outputs import tidy_when_terminated
@@ -38,18 +38,18 @@ def record(
 
     POLICY is as for `kyuuri evaluate`, and fills all seats. With commas, it names one for each.
     """
-    from kyuuri_agents.data.npz import write_decisions
-    from kyuuri_agents.data.recording import recorded_parts, seating_of
-    from kyuuri_agents.evaluation import truncation_text
-    from kyuuri_env.core.outputs import claimed_file, output_path
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_agents.dataset import recorded_parts, write_decisions
+    from kyuuri_agents.evaluation.win_share import truncation_text
+    from kyuuri_agents.loading import load_lineup
+    from kyuuri_env.core.contract.registry import get_game
+    from kyuuri_env.core.files import claimed_file, output_path
 
     if (path := output_path(out)).suffix.lower() != ".npz":
         raise click.UsageError(f"--out must end in .npz, as {path.stem or 'data'}.npz does")
     game, options = get_game(game_id), parse_options(pairs, players, game_id)
-    names = lineup_of(game, policy, options)
+    names = seat_names(game, policy, options)
     loaded = {name: load_policy(name, game.id) for name in dict.fromkeys(names)}
-    seating = seating_of(game, [loaded[name] for name in names], options)
+    lineup = load_lineup(game, options, [loaded[name] for name in names])
     truncated = 0
 
     def count(cut_short: int) -> None:
@@ -57,7 +57,7 @@ def record(
         truncated += cut_short
 
     with tidy_when_terminated(), claimed_file(path), games_bar("Recording", games) as on_progress:
-        rows = write_decisions(path, game, recorded_parts(seating, games, seed, on_progress, count))
+        rows = write_decisions(path, game, recorded_parts(lineup, games, seed, on_progress, count))
     click.echo(f"Wrote {rows:,} decisions from {games:,} games to {path}")
     if truncated:
         click.echo(f"{truncation_text(truncated, games)}.")

@@ -30,20 +30,20 @@ _UNPRINTED = ("replay", "recent_ms", "romaji", "weakness_ms")
 @click.option("--csv", "as_csv", is_flag=True, help="Print one CSV table, for a spreadsheet.")
 def stats(as_json: bool, as_csv: bool) -> None:
     """Show your history, win rates, accuracy and Karuta times."""
-    from kyuuri_env.app.profile import export
+    from kyuuri_env.app.profile import analysis
     from kyuuri_env.app.profile.analysis import analyse
 
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
     profile = open_profile()
     for line in profile.left_out.values():
-        click.echo(f"Left out: {export.on_one_line(line)}", err=True)
+        click.echo(f"Left out: {analysis.on_one_line(line)}", err=True)
     tables = analyse(profile)
     if as_json:
         click.echo(json.dumps(tables, indent=2))
     elif as_csv:
         rows = [{"table": name, **row} for name, table in tables.items() for row in table]
-        click.echo(export.as_csv(rows), nl=False)
+        click.echo(analysis.as_csv(rows), nl=False)
     else:
         _print(tables)
 
@@ -51,9 +51,8 @@ def stats(as_json: bool, as_csv: bool) -> None:
 def _print(tables: dict[str, list["Row"]]) -> None:
     from datetime import datetime
 
-    from kyuuri_env.app.profile.export import on_one_line
-    from kyuuri_env.render.policy_kinds import kinds_note
-    from kyuuri_env.render.words import Words
+    from kyuuri_env.app.profile.analysis import on_one_line
+    from kyuuri_env.render.words import Words, kinds_note
 
     def text(key: str, value: object) -> str:
         if key == "played_at":

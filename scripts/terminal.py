@@ -1,6 +1,9 @@
-"""Progress goes to stderr and results to stdout."""
+"""What commands print: progress to stderr, results to stdout, and commands to go on with."""
 
 import contextlib
+import re
+import shlex
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
@@ -89,8 +92,8 @@ def _fitting_columns(widths: Sequence[int], room: int) -> list[list[int]]:
 
 
 def print_namesakes(game: str, names: Iterable[str]) -> None:
-    from kyuuri_agents.namesakes import namesake_notes
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_agents.loading import namesake_notes
+    from kyuuri_env.core.contract.registry import get_game
 
     for note in namesake_notes(get_game(game), names):
         click.echo(note)
@@ -120,3 +123,15 @@ def open_profile() -> "Profile":
     if profile.before_upgrade:
         click.echo(Words("en")("common.upgraded", path=profile.before_upgrade), err=True)
     return profile
+
+
+def command_line(*words: str) -> str:
+    return " ".join(map(_for_windows, words)) if sys.platform == "win32" else shlex.join(words)
+
+
+def _for_windows(word: str) -> str:
+    """cmd and PowerShell both take double quotes, which no file's name holds there.
+
+    `subprocess.list2cmdline` is for no shell, and would leave `&` or `(` bare.
+    """
+    return word if re.fullmatch(r"[\w./\\:-]+", word) else f'"{word}"'

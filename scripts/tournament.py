@@ -19,7 +19,7 @@ from kyuuri_scripts.outputs import claim_report, report_options
 from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
 
 if TYPE_CHECKING:
-    from kyuuri_agents.tournament import Tournament
+    from kyuuri_agents.evaluation.tournament import Tournament
 
 
 @click.command()
@@ -43,10 +43,10 @@ def tournament(
     as_json: bool,
 ) -> None:
     """Rate policies by playing each against every other."""
-    from kyuuri_agents.reports.tournament import report_html
-    from kyuuri_agents.tournament import tournament as play
-    from kyuuri_agents.tournament import usual_pairing
-    from kyuuri_env.core.registry import get_game
+    from kyuuri_agents.evaluation.reports import tournament_html
+    from kyuuri_agents.evaluation.tournament import tournament as play
+    from kyuuri_agents.evaluation.tournament import usual_pairing
+    from kyuuri_env.core.contract.registry import get_game
 
     options = parse_options(pairs, players, game)
     get_game(game).options.parse(options)
@@ -60,11 +60,11 @@ def tournament(
     else:
         _print(result)
     if write_report:
-        write_report(report_html(result))
+        write_report(tournament_html(result))
 
 
 def _print(result: "Tournament") -> None:
-    from kyuuri_agents.duplicate_deals import figure_text
+    from kyuuri_agents.evaluation.duplicate_deals import figure_text
 
     names = {each.policy: f"{rank}. {each.policy}" for rank, each in enumerate(result.ratings, 1)}
     print_table(

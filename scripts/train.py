@@ -14,17 +14,15 @@ from kyuuri_scripts.arguments import (
     Names,
     Numbers,
     game_options,
+    imports_as_typed,
     load_policy,
     parse_options,
 )
-from kyuuri_scripts.imports import imports_as_typed
-from kyuuri_scripts.quoting import command_line
-from kyuuri_scripts.terminal import progress_bar
-from kyuuri_training.config import PAST, Config
-from kyuuri_training.presets import LISTED
+from kyuuri_scripts.terminal import command_line, progress_bar
+from kyuuri_training.config import LISTED, PAST, Config
 
 if TYPE_CHECKING:
-    from kyuuri_training.progress import Progress
+    from kyuuri_training.run.progress import Progress
 
 _INTERRUPTED = 130
 
@@ -84,10 +82,12 @@ def train(
     **flags: Any,
 ) -> None:
     """Train a policy by self-play."""
-    from kyuuri_agents.checkpoint import BEST
-    from kyuuri_env.core.outputs import output_path
-    from kyuuri_env.core.registry import get_game
-    from kyuuri_training import best_checkpoint, loop, ranks, run_folder
+    from kyuuri_agents.networks.checkpoint import BEST
+    from kyuuri_env.core.contract.registry import get_game
+    from kyuuri_env.core.files import output_path
+    from kyuuri_training import loop
+    from kyuuri_training.device import ranks
+    from kyuuri_training.run import run_folder, selection
     from kyuuri_training.settings import make_config
 
     out = None if named_out is None else output_path(named_out)
@@ -134,7 +134,7 @@ def train(
     click.echo(f"Trained {done.steps:,} decisions in {done.seconds:.0f} s.")
     if not done.history:
         return
-    last, best = done.history[-1], best_checkpoint.evaluation(out, done)
+    last, best = done.history[-1], selection.evaluation(out, done)
     if best and best["steps"] != last["steps"]:
         click.echo(f"An earlier checkpoint, {out / BEST}, {_outcome(config, best)}.")
     click.echo(f"The last checkpoint {_outcome(config, last)}.")
@@ -145,8 +145,8 @@ def train(
 
 
 def _outcome(config: Config, point: dict[str, float]) -> str:
-    from kyuuri_agents.evaluation import truncation_text
-    from kyuuri_training.exact_measure import nash_conv_unit
+    from kyuuri_agents.evaluation.win_share import truncation_text
+    from kyuuri_training.run.selection import nash_conv_unit
 
     text = f"won {point['win_share']:.3f} against {config.baseline}"
     if "games" in point:
@@ -187,7 +187,7 @@ def _policy_flags(flags: dict[str, Any]) -> Iterator[str]:
 
 
 def _status(config: Config, progress: "Progress") -> str:
-    from kyuuri_training.exact_measure import nash_conv_unit
+    from kyuuri_training.run.selection import nash_conv_unit
 
     latest = progress.history[-1]
     if "nash_conv" in latest:

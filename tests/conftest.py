@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 from support import KUHN_FILE
 
-from kyuuri_env.core.plugins import import_module
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.plugins import import_module
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_scripts.main import main
 
 

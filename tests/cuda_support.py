@@ -6,7 +6,7 @@ import numba
 import pytest
 import torch
 
-from kyuuri_env.core.cuda.launcher import Launcher
+from kyuuri_env.core.engine.cuda.launcher import Launcher
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from kyuuri_env.core.cpu.sampling import sample
+from kyuuri_env.core.engine.cpu.sampling import sample
 
 SMALL_KYUURI = {"num_players": 2, "hand_size": 3, "ranks": 5, "suits": 2, "deals": 1}
 TINY_KYUURI = {"num_players": 2, "hand_size": 3, "ranks": 3, "suits": 2}

@@ -14,9 +14,9 @@ from support import KUHN_FILE
 
 import kyuuri_agents
 from kyuuri_env import GAMES
-from kyuuri_env.core import game as game_module
-from kyuuri_env.core import ids, registry
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract import game as game_module
+from kyuuri_env.core.contract import registry, versions
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.games import karuta
 from kyuuri_env.match import factory
 from kyuuri_env.match.karuta.format import KarutaFormat
@@ -30,10 +30,12 @@ MURASAME, SUMINOE, MEGURI, AKINO, AKIKAZE, FUKU = 87, 18, 57, 1, 79, 22
 def forget_other_games(monkeypatch):
     """Until the test ends, only our three games are registered, and what it registers itself."""
     ours = {
-        each: get_game(each) for each in registry.known_games() if ids.split_id(each)[0] in GAMES
+        each: get_game(each)
+        for each in registry.known_games()
+        if versions.split_id(each)[0] in GAMES
     }
-    newest = {name: ids.newest_versions[name] for name in GAMES}
-    for module in (ids, game_module, registry):
+    newest = {name: versions.newest_versions[name] for name in GAMES}
+    for module in (versions, game_module, registry):
         monkeypatch.setattr(module, "newest_versions", newest)
     monkeypatch.setattr(registry, "_games", ours)
     monkeypatch.setattr(registry, "_origins", {name: registry._origins[name] for name in ours})

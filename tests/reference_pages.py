@@ -8,10 +8,10 @@ import textwrap
 
 import click
 
-from kyuuri_env.adapters.aec import TurnEnv
+from kyuuri_env.adapters.pettingzoo_envs import TurnEnv
 from kyuuri_scripts.main import main
-from kyuuri_training.exploiter import Exploit
-from kyuuri_training.progress import Progress
+from kyuuri_training.exploiter.attempts import Exploit
+from kyuuri_training.run.progress import Progress
 
 MODULES = (
     *("kyuuri_env", "kyuuri_agents", "kyuuri_training", "kyuuri_env.authoring"),

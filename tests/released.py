@@ -19,8 +19,8 @@ from protocol_v1 import ROOMS, play_match
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_env.core.ids import split_id
-from kyuuri_env.core.registry import known_games
+from kyuuri_env.core.contract.registry import known_games
+from kyuuri_env.core.contract.versions import split_id
 
 KYUURI = [sys.executable, "-m", "kyuuri_scripts"]
 

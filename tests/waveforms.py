@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from kyuuri_env.app.window.karuta.bank import RATE, load_filters
-from kyuuri_env.app.window.karuta.chant import Chant
+from kyuuri_env.app.voice.bank import RATE, load_filters
+from kyuuri_env.app.window.karuta.reciter import Chant
 
 HOP_MS = 10
 _HOP = RATE * HOP_MS // 1000

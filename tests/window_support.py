@@ -7,13 +7,14 @@ from collections import deque
 
 import pygame
 
+from kyuuri_env.app.local.service import LocalService
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import LocalProcess
-from kyuuri_env.app.window.home import Home
-from kyuuri_env.app.window.local_service import LocalService
-from kyuuri_env.render import karuta, screen
-from kyuuri_env.render.theme import HEIGHT, WIDTH
+from kyuuri_env.app.window.screens.home import Home
+from kyuuri_env.render import screen
+from kyuuri_env.render.karuta import field as karuta
+from kyuuri_env.render.kit.theme import HEIGHT, WIDTH
 from kyuuri_scripts.arguments import load_policy
 
 

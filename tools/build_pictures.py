@@ -7,9 +7,9 @@ from pathlib import Path
 import pygame
 from window_support import Window
 
-from kyuuri_env.app.window.match_scenes import match_scene_for
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.app.local.messages import Setup
+from kyuuri_env.app.window.scenes import match_scene_for
+from kyuuri_env.core.contract.registry import get_game
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 LARGE, SMALL, GAP = (960, 600), (475, 297), 6

@@ -10,8 +10,8 @@ import pyopenjtalk
 import pyworld
 from scipy.signal import resample_poly
 
-from kyuuri_env.app.window.karuta import bank
-from kyuuri_env.app.window.karuta.bank import FRAME_MS, FRAMES, FRICATIVES, HERTZ, RATE, STOPS
+from kyuuri_env.app.voice import bank
+from kyuuri_env.app.voice.bank import FRAME_MS, FRAMES, FRICATIVES, HERTZ, RATE, STOPS
 from kyuuri_env.core.files import write_atomically
 
 LONGEST_CONSONANT_MS, HISS_MS, GLIDE_MS = 65, 100, 70
@@ -25,7 +25,7 @@ AFTER_A_VOWEL = ("r", "g", "d", "b", "z", "j", *FRICATIVES)
 def analysed(mora):
     """The power and the noisiness of each frame, and where the mora and its vowel begin and end."""
     katakana = "".join(chr(ord(kana) + 0x60) for kana in mora)
-    before = "ア" * (bank.consonant_of(mora) in AFTER_A_VOWEL)
+    before = "ア" if bank.consonant_of(mora) in AFTER_A_VOWEL else ""
     labels = pyopenjtalk.extract_fullcontext(f"{before}{katakana}ー")
     # Open JTalk reports no times, but each label spoken alone is as long as within the whole.
     lengths = [

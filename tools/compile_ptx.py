@@ -1,5 +1,6 @@
 """Compiles and links every game's kernels for an H100. It needs the extra `cuda`, but no GPU."""
 
+import functools
 import re
 import types
 
@@ -7,10 +8,10 @@ import click
 import numba
 import torch
 
-from kyuuri_env.core.cuda.batch import CudaBatch
-from kyuuri_env.core.cuda.launcher import Launcher, kernel_of, numba_cuda
-from kyuuri_env.core.registry import all_games, get_game
-from kyuuri_scripts.imports import import_option
+from kyuuri_env.core.contract.registry import all_games, get_game
+from kyuuri_env.core.engine.cuda.batch import CudaBatch
+from kyuuri_env.core.engine.cuda.launcher import Launcher, kernel_of, numba_cuda
+from kyuuri_scripts.arguments import import_option
 
 CAPABILITY = (9, 0)
 
@@ -34,6 +35,7 @@ class Compiler(Launcher):
             print(f"{self._game} {work.__name__}: {linked(work, signature)}", flush=True)
 
 
+@functools.cache  # The versions of a game may share their rules.
 def linked(work, signature):
     """All that a first launch does before it needs the driver. Too many constants fail here."""
     jitted = kernel_of(work)

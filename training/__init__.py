@@ -7,13 +7,18 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kyuuri_training.exploiter import exploit
+    from kyuuri_training.exploiter.attempts import exploit
     from kyuuri_training.loop import resume, train
-    from kyuuri_training.vec_env import sb3_env
+    from kyuuri_training.sb3.vec_env import sb3_env
 
 __all__ = ["exploit", "resume", "sb3_env", "train"]
 
-_MODULES = {"exploit": "exploiter", "resume": "loop", "sb3_env": "vec_env", "train": "loop"}
+_MODULES = {
+    "exploit": "exploiter.attempts",
+    "resume": "loop",
+    "sb3_env": "sb3.vec_env",
+    "train": "loop",
+}
 
 
 def __getattr__(name: str) -> object:

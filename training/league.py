@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from kyuuri_agents.checkpoint import Trained
-from kyuuri_agents.tensor_file import Tensors
-from kyuuri_agents.trained import TrainedPolicy
-from kyuuri_env.core.policy import Policy, name_of
+from kyuuri_agents.networks.checkpoint import Trained
+from kyuuri_agents.networks.policy import TrainedPolicy
+from kyuuri_agents.networks.tensor_file import Tensors
+from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.types import Doubles, Floats, Ints
 from kyuuri_training.config import PAST, Config
 

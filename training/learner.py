@@ -6,10 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from kyuuri_agents.checkpoint import AnyArchitecture, Trained, save_checkpoint, trained_policy
-from kyuuri_agents.tensor_file import Tensors
+from kyuuri_agents.networks.checkpoint import (
+    AnyArchitecture,
+    Trained,
+    save_checkpoint,
+    trained_policy,
+)
+from kyuuri_agents.networks.tensor_file import Tensors
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.registry import get_game
 from kyuuri_training.config import Config
 from kyuuri_training.league import League
 from kyuuri_training.settings import variants_of

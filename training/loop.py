@@ -12,23 +12,24 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
-from kyuuri_agents.checkpoint import STATE, trained_policy
-from kyuuri_agents.models import MLP, factory_of
-from kyuuri_agents.parts import habits_of
-from kyuuri_agents.tensor_file import Tensors
-from kyuuri_env.core.errors import InputError, one_of
-from kyuuri_env.core.outputs import output_path
-from kyuuri_env.core.registry import GameOrName, get_game
-from kyuuri_env.core.suggestions import suggesting_arguments
+from kyuuri_agents.networks.checkpoint import STATE, trained_policy
+from kyuuri_agents.networks.models import MLP, factory_of
+from kyuuri_agents.networks.tensor_file import Tensors
+from kyuuri_env.core.contract.game import habits_of
+from kyuuri_env.core.contract.registry import GameOrName, get_game
+from kyuuri_env.core.errors import InputError, one_of, suggesting_arguments
+from kyuuri_env.core.files import output_path
 from kyuuri_env.core.types import OptionValues
-from kyuuri_training import best_checkpoint, ranks, run_folder
 from kyuuri_training.config import Config
-from kyuuri_training.exact_measure import check_solvable
-from kyuuri_training.memory import check_memory
-from kyuuri_training.progress import Progress
-from kyuuri_training.resuming import changed_config
-from kyuuri_training.run_policies import NamedPolicies, RunPolicies
+from kyuuri_training.device import ranks
+from kyuuri_training.device.memory import check_size
+from kyuuri_training.run import run_folder, selection
+from kyuuri_training.run.progress import Progress
+from kyuuri_training.run.run_folder import changed_config
+from kyuuri_training.run.selection import check_solvable
 from kyuuri_training.settings import (
+    NamedPolicies,
+    RunPolicies,
     architecture_of,
     make_config,
     meaning_of,
@@ -128,7 +129,7 @@ def _run(
                 run_folder.copy_before_upgrade(folder, progress)
             if progress.history:
                 _check_model(folder, config, tensors)
-                best_checkpoint.repair(folder)
+                selection.repair(folder)
             return _lead(folder, config, progress, tensors, policies, on_update)
 
 
@@ -145,13 +146,13 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
                 raise InputError(f"{config.start_from} has {other} than {name} says")
     if config.algo == "sb3" and config.device.startswith("cuda"):
         raise InputError("algo sb3 cannot run its games on a GPU: use algo ppo, or device cpu")
-    check_memory(config)
+    check_size(config)
     if config.nash_conv:
         check_solvable(config)
     if config.algo == "sb3" and ranks.count() > 1:
         raise InputError("only algo ppo runs under torchrun")
     if config.device != "cpu":
-        from kyuuri_training.hardware import checked_device
+        from kyuuri_training.device.hardware import checked_device
 
         checked_device(config.device)
     return RunPolicies.of(config, named)
@@ -216,7 +217,7 @@ def _lead(
     start = ranks.from_first(_Start(config, progress, tensors, first_weights))
     if progress.fraction(config) >= 1:
         return progress
-    from kyuuri_training.recorder import Recorder
+    from kyuuri_training.run.recorder import Recorder
 
     with _learner(folder, start, policies) as learner, _stop_asked() as stop:
         recorder = Recorder(folder, config, progress, policies.baseline)
@@ -246,20 +247,20 @@ def _follow(folder: Path, named: NamedPolicies) -> Progress:
 
 @contextlib.contextmanager
 def _learner(folder: Path, start: _Start, policies: RunPolicies) -> Iterator["Learner"]:
-    from kyuuri_training import hardware
+    from kyuuri_training.device import hardware
 
     config = start.config
     rng = np.random.default_rng([config.seed, start.progress.updates, ranks.rank()])
     learner: Learner
     with hardware.in_use(config):
         if config.algo == "sb3":
-            from kyuuri_training.sb3_learner import MaskableLearner
+            from kyuuri_training.sb3.learner import MaskableLearner
 
             learner = MaskableLearner(config, rng, policies.opponents)
         else:
-            from kyuuri_training.ppo import SelfPlayPPO
+            from kyuuri_training.ppo.acceleration import quickest_ppo
 
-            learner = SelfPlayPPO(config, rng, start.first_weights, policies.opponents)
+            learner = quickest_ppo(config, rng, start.first_weights, policies.opponents)
         if start.tensors:
             with _blaming_the_state(folder):
                 learner.restore(start.tensors)

@@ -9,13 +9,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from kyuuri_agents.checkpoint import LATEST
+from kyuuri_agents.networks.checkpoint import LATEST
 from kyuuri_agents.shipped import FOLDER as SHIPPED
 from kyuuri_env.core.files import write_atomically
 from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_env.games.karuta.timed_bodies import body_at
 from kyuuri_training import resume, train
-from kyuuri_training.run_folder import CONFIG
+from kyuuri_training.run.run_folder import CONFIG
 
 RUNS = Path("runs", "shipped")
 

@@ -1,31 +1,36 @@
-"""Builds a checked `Config` from what a user gave."""
+"""Builds a checked `Config` from what a user gave, and loads the policies that it names."""
 
-import itertools
 import warnings
 from collections.abc import Mapping
 from dataclasses import Field, fields
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from kyuuri_agents import load, names
-from kyuuri_agents.checkpoint import AnyArchitecture, Trained
-from kyuuri_agents.critic import critic_inputs
-from kyuuri_agents.embodied import Embodied
-from kyuuri_agents.loading import without_suffixes
-from kyuuri_agents.models import MLP
-from kyuuri_agents.network import Architecture
-from kyuuri_agents.tensor_file import MAX_FILE_BYTES
-from kyuuri_agents.trained import MAX_LAYERS, ModelArchitecture, TrainedPolicy
-from kyuuri_env.core.errors import InputError, flag, listed, one_of, real, shown, whole
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.parts import resolved
-from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.registry import GameOrName, get_game
-from kyuuri_env.core.suggestions import UnknownKeyword
+from kyuuri_agents.loading import Embodied, without_suffixes
+from kyuuri_agents.networks.checkpoint import AnyArchitecture, Trained
+from kyuuri_agents.networks.critic import critic_inputs
+from kyuuri_agents.networks.mlp import MAX_LAYERS, Architecture
+from kyuuri_agents.networks.models import MLP
+from kyuuri_agents.networks.policy import ModelArchitecture, TrainedPolicy
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.parts import resolved
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.registry import GameOrName, get_game
+from kyuuri_env.core.errors import (
+    InputError,
+    UnknownKeyword,
+    flag,
+    listed,
+    one_of,
+    real,
+    short_repr,
+    whole,
+)
+from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.types import OptionValues
 from kyuuri_training.config import DEFAULT_MINUTES, NEEDS, NOT_FOR_SB3, PAST, SB3_PRESET, Config
 
-MAX_ROLLOUT_BYTES = 8 * 2**30
 _MOST_NAMES = 100
 SETTINGS = {each.name: each for each in fields(Config) if each.metadata}
 
@@ -67,13 +72,8 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
     if config.symmetric and not (game.symmetry and config.model == MLP):
         raise InputError("symmetric needs our perceptron, and a game such as black_janken")
     counts = [each.num_players for each in variants_of(config)]
-    most = MAX_ROLLOUT_BYTES // (4 * game.state_size + len(game.actions))
-    if config.num_envs * (config.rollout_steps + max(counts)) > most:
-        raise InputError(f"num_envs times rollout_steps must stay under about {most:,}")
     if config.algo == "ppo" and config.opponents and min(counts) < 2:
         raise InputError("a game for one has no seat for opponents")
-    if state_bytes(config) > MAX_FILE_BYTES:
-        raise InputError("these networks and snapshots would not fit in a file of 1 GiB")
     return config
 
 
@@ -98,19 +98,6 @@ def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:
     for name, needed in NEEDS.items():
         if name in given and getattr(config, name) and not getattr(config, needed):
             warnings.warn(f"{name} has no effect without {needed}", stacklevel=5)
-
-
-def state_bytes(config: Config) -> int:
-    """A little more than the trainer's state takes: weights, Adam's moments, past versions."""
-    game = get_game(config.game)
-
-    def weights(hidden: tuple[int, ...]) -> int:
-        sizes = [game.state_size, *hidden, 2 * len(game.actions)]
-        return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(sizes))
-
-    critics = 3 * (1 + config.win_critic)
-    copies = 3 + config.snapshots * (PAST in config.opponents)
-    return 4 * (copies * weights(config.hidden) + critics * weights(config.critic_hidden)) + 2**26
 
 
 def variants_of(config: Config) -> list[Options]:
@@ -184,9 +171,31 @@ def _checked(setting: "Field[Any]", value: object) -> Any:
 def _text(name: str, value: object) -> str:
     """A path or a `torch.device` counts as its text."""
     if value is None or isinstance(value, int | float | list | dict):
-        raise InputError(f"{name} must be given as text, not {shown(value)}")
+        raise InputError(f"{name} must be given as text, not {short_repr(value)}")
     if isinstance(value, Policy):
         raise InputError(
             f"{name} takes names: give your policy one, with policies={{name: policy}}"
         )
     return str(value)
+
+
+# Policies by the names that settings give them. So a run's config can name a user's own code,
+# although reading a config never imports anything.
+NamedPolicies = Mapping[str, Policy]
+
+
+class RunPolicies(NamedTuple):
+    baseline: Policy
+    opponents: list[Policy]
+
+    @classmethod
+    def of(cls, config: Config, given: NamedPolicies) -> Self:
+        names = [config.baseline, *(each for each in config.opponents if each != PAST)]
+        loaded = {
+            name: load(given[name] if name in given else meaning_of(name, config), config.game)
+            for name in dict.fromkeys(names)
+        }
+        game = get_game(config.game)
+        for variant in variants_of(config):
+            warn_of_unfamiliar(game, variant, loaded.values())
+        return cls(loaded[config.baseline], [loaded[name] for name in names[1:]])

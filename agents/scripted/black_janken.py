@@ -1,14 +1,18 @@
-"""Black Janken's baselines."""
+"""Black Janken's baselines and habits."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from kyuuri_agents.scripted.policy import ScriptedPolicy
-from kyuuri_env.core.compiled import jitable
-from kyuuri_env.core.types import Floats, Mask
+from kyuuri_env.core.contract.parts import Habit
+from kyuuri_env.core.jit.compiled import jitable
+from kyuuri_env.core.types import Bools, Floats, Mask
 from kyuuri_env.games.black_janken import GAME
 from kyuuri_env.games.black_janken.observation import (
     HAND,
     MY_TIE,
+    OBSERVATION,
     SIGN_CHANCES,
     SIZES,
     TARGET,
@@ -16,6 +20,7 @@ from kyuuri_env.games.black_janken.observation import (
     TURN,
 )
 from kyuuri_env.games.black_janken.rules import (
+    ACTIONS,
     BLACK,
     KINDS,
     NAME_FIRST,
@@ -119,4 +124,23 @@ def bluffer(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
 PLAYERS = [
     ScriptedPolicy(f"scripted:{player.__name__}", GAME, player)
     for player in (counter, hunter, bluffer)
+]
+
+
+def _actions(word: str) -> Callable[[Floats], Bools]:
+    return lambda seen: np.array([word in name for name in ACTIONS])
+
+
+def _names_the_leader(seen: Floats) -> Bools:
+    showing = np.zeros((len(seen), len(ACTIONS)), bool)
+    showing[:, NAME_FIRST:PUSH] = (
+        seen[:, OBSERVATION["sizes"]][:, 1:] == seen[:, OBSERVATION["fewest"]]
+    )
+    return showing
+
+
+HABITS = [
+    Habit("white", "Shows a white card", _actions("show white")),
+    Habit("pushes", "Pushes a winning black card", _actions("push")),
+    Habit("hunts", "Names a player with the fewest cards", _names_the_leader),
 ]

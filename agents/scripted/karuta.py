@@ -1,16 +1,25 @@
-"""Karuta's baselines. They differ in when they strike, and lay out and send alike."""
+"""Karuta's habits, and its baselines, which differ in when they strike."""
 
 import numpy as np
 
 from kyuuri_agents.scripted.policy import ScriptedPolicy
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.contract.parts import Habit
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, Mask
 from kyuuri_env.games.karuta import GAME_V0
-from kyuuri_env.games.karuta.body import HOVER, PULL_BACK, SWEEP, TOUCH, WAIT
+from kyuuri_env.games.karuta.body import ACTIONS, HOVER, PULL_BACK, SWEEP, TOUCH, WAIT
 from kyuuri_env.games.karuta.field import READING, SEND
 from kyuuri_env.games.karuta.geometry import NOWHERE, PLACES, SIDE
 from kyuuri_env.games.karuta.layout import place_score
-from kyuuri_env.games.karuta.observation import CHANCE, HELD, KIMARIJI, PHASE, TARGET, TOMOFUDA
+from kyuuri_env.games.karuta.observation import (
+    CANDIDATES,
+    CHANCE,
+    HELD,
+    KIMARIJI,
+    PHASE,
+    TARGET,
+    TOMOFUDA,
+)
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI
 
 # Tuned for win rate by benchmarks/karuta.py, and frozen: figures against `safe` depend on it.
@@ -72,4 +81,17 @@ PLAYERS = [
     player("scripted:gambler", 0.35, 0.35),
     player("scripted:attacker", 0.8, 0.55, guards=_FAR),
     player("scripted:defender", 0.55, 0.8, guards=_OWN),
+]
+
+
+_ACTIONS = np.arange(len(ACTIONS))
+_STRIKES = (_ACTIONS >= TOUCH) & (_ACTIONS < HOVER)
+
+HABITS = [
+    Habit("hovers", "Moves its hand over a card, in a tick", lambda seen: _ACTIONS >= HOVER),
+    Habit(
+        "gambles",
+        "Strikes when its best card's chance is 0.2 to 0.5, in a tick",
+        lambda seen: _STRIKES & (np.abs(seen[:, CANDIDATES, None] - 0.35) < 0.15),
+    ),
 ]

@@ -1,4 +1,4 @@
-"""Kyuuri's six animals. A card is its action number: 0 is a two and 12 an ace."""
+"""Kyuuri's six animals, and their habits. A card is its action number: 0 is a two and 12 an ace."""
 
 from pathlib import Path
 
@@ -6,11 +6,13 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from kyuuri_agents.scripted.policy import ScriptedPolicy
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.types import Floats, Mask
+from kyuuri_env.core.contract.parts import Habit
+from kyuuri_env.core.jit.compiled import jitable, wide
+from kyuuri_env.core.types import Bools, Floats, Mask
 from kyuuri_env.games.kyuuri import GAME
 from kyuuri_env.games.kyuuri.observation import (
     HAND,
+    OBSERVATION,
     SORTED_HAND,
     TAKING,
     TO_MATCH,
@@ -122,4 +124,43 @@ PLAYERS = [
         for animal in (frog, catfish, dog, tiger, owl)
     ),
     ScriptedPolicy("scripted:elephant", GAME, elephant, _elephant_table()),
+]
+
+
+_RANKS = np.arange(TWO, ACE + 1)
+_SMALL = 7
+
+
+def _in_tricks(seen: Floats, first: int, last: int) -> Bools:
+    return np.asarray(seen[:, OBSERVATION["trick"]][:, first - 1 : last].any(1, keepdims=True))
+
+
+def _is_strongest(seen: Floats) -> Bools:
+    strongest = seen[:, OBSERVATION["sorted_hand"]].max(axis=1, keepdims=True)
+    return np.asarray(np.rint(strongest * ACE) == _RANKS)
+
+
+HABITS = [
+    Habit(
+        "hoards",
+        "Keeps its strongest card in tricks 1 to 4",
+        lambda seen: _in_tricks(seen, 1, 4) & ~_is_strongest(seen),
+    ),
+    Habit(
+        "clings",
+        f"Plays a card above {_SMALL} to keep a small one",
+        lambda seen: _RANKS > _SMALL,
+    ),
+    Habit(
+        "attacks",
+        "Goes for tricks 1 to 3 with its strongest card",
+        lambda seen: (
+            _in_tricks(seen, 1, 3) & _is_strongest(seen) & (seen[:, OBSERVATION["taking"]] > 0)
+        ),
+    ),
+    Habit(
+        "clears",
+        "Sheds its strongest card in trick 4, while it safely can",
+        lambda seen: _in_tricks(seen, 4, 4) & _is_strongest(seen),
+    ),
 ]

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numba.core.ccallback import CFunc
 
-from kyuuri_env.core.compiled import kernel
-from kyuuri_env.core.cpu.compiled_policies import Script, compile_script
-from kyuuri_env.core.cpu.sampling import sample
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.masks import mark_best
-from kyuuri_env.core.policy_inputs import positions
-from kyuuri_env.core.record import clear
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.state import clear
+from kyuuri_env.core.engine.cpu.compiled_policies import Script, compile_script
+from kyuuri_env.core.engine.cpu.sampling import sample
+from kyuuri_env.core.engine.masks import mark_best
+from kyuuri_env.core.jit.compiled import kernel
+from kyuuri_env.core.seats.asking import checked_inputs
 from kyuuri_env.core.types import Floats, Ints, Mask
 
 # (observation, mask, settings, scores): a jitable function that fills `scores`, which start at 0.
@@ -33,7 +33,7 @@ class ScriptedPolicy:
         return f"<ScriptedPolicy {self.name!r} for {self.game.id}: a hand-written heuristic>"
 
     def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
-        seen, mask = positions(self.game, observation, action_mask)
+        seen, mask = checked_inputs(self.game, observation, action_mask)
         chances = np.empty(mask.shape, np.float32)
         _chances(self.score)(seen, mask, self.settings, chances)
         return chances

@@ -7,11 +7,12 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
-from kyuuri_env.core.errors import InputError, is_list, listed, shown
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.random_policy import RandomPolicy
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.errors import InputError, is_list, listed, short_repr
+from kyuuri_env.core.seats.lineup import Lineup
+from kyuuri_env.core.seats.random_policy import RandomPolicy
 from kyuuri_env.core.types import Ints, OptionValues
 
 Opponent: TypeAlias = Policy | str | os.PathLike[str]
@@ -34,7 +35,9 @@ def pool_of(opponents: Opponents, game: Game) -> list[Policy]:
         return [loaders[0](each, game) for each in given]
     for each in given:
         if isinstance(each, str | os.PathLike) or not isinstance(each, Policy):
-            raise InputError(f"{shown(each)} is no policy, and names need kyuuri to be installed")
+            raise InputError(
+                f"{short_repr(each)} is no policy, and names need kyuuri to be installed"
+            )
     return cast(list[Policy], given)
 
 
@@ -42,4 +45,4 @@ def seated_options(game: Game, given: OptionValues, pool: Sequence[Policy], who:
     """The options for one seating. Of a value for each seat in `given`, the learner's is first."""
     seat = int(who.argmin())
     others = [pool[each] for each in np.roll(who, -seat)[1:]]
-    return game.options.for_lineup(given, [None, *others]).rotated(seat)
+    return Lineup.of(game, given, others, people=1).options.rotated(seat)

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import one_of
-from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import View
 
 RENDER_MODES = ("ansi", "human", "rgb_array")

@@ -8,23 +8,65 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kyuuri_env.adapters.opponents import LEARNER, Opponents, pool_of, seated_options
-from kyuuri_env.adapters.row_random import RowRandom
-from kyuuri_env.core.asking import ask
-from kyuuri_env.core.batch import Batch
-from kyuuri_env.core.chance import MAX_SEED, as_seed, next_seeds
-from kyuuri_env.core.copying import OwnsItsArrays
+from kyuuri_env.core.contract.chance import MAX_SEED, as_seed, next_seeds
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.state import OwnsItsArrays
+from kyuuri_env.core.engine.batch import Batch
+from kyuuri_env.core.engine.step import Step
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, is_list, listed, whole
-from kyuuri_env.core.familiarity import warn_of_unfamiliar
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.lineup import Lineup
-from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.step import Step
+from kyuuri_env.core.seats.asking import SeatedPolicies, ask
+from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, OptionValues, ResetOptions, Seeds, View
+
+_KEYS_AT_ONCE = 32
+
+
+class RowRandom(OwnsItsArrays):
+    """Each row has a generator, and a stream of keys for the policies inside a compiled step."""
+
+    def __init__(self, count: int) -> None:
+        self.generators: dict[int, np.random.Generator] = {}
+        self._key_sources: dict[int, np.random.PCG64] = {}
+        self._keys: Seeds = np.zeros((count, _KEYS_AT_ONCE), np.uint64)
+        self._used: Ints = np.zeros(count, np.int64)
+
+    def seed(self, row: int, seed: int) -> None:
+        sequence = np.random.SeedSequence(seed)
+        self.generators[row] = np.random.default_rng(sequence)
+        self._key_sources[row], self._used[row] = np.random.PCG64(sequence), _KEYS_AT_ONCE
+
+    def next_keys(self, rows: Ints) -> Seeds:
+        for row in rows[self._used[rows] == _KEYS_AT_ONCE].tolist():
+            self._keys[row] = self._key_sources[row].random_raw(_KEYS_AT_ONCE) >> np.uint64(1)
+            self._used[row] = 0
+        used = self._used[rows]
+        self._used[rows] = used + 1
+        return np.asarray(self._keys[rows, used])
+
+    def generator_for(self, rows: Ints) -> np.random.Generator:
+        """For a policy that is asked about these rows."""
+        generators = [self.generators[row] for row in rows.tolist()]
+        return _Interleaved(generators) if generators[1:] else generators[0]
+
+
+class _Interleaved(np.random.Generator):
+    """`random(N)`, by which our policies sample, takes each row's number from its own generator."""
+
+    def __init__(self, generators: Sequence[np.random.Generator]) -> None:
+        super().__init__(generators[0].bit_generator)
+        self._generators = generators
+
+    def random(self, size: Any = None, *more: Any, **keywords: Any) -> Any:
+        if more or keywords or size != len(self._generators):
+            return super().random(size, *more, **keywords)
+        return np.array([each.random() for each in self._generators])
+
 
 _MOST_REDEALS = 1000
 
 
-class Outcome(NamedTuple):
+class SeatStep(NamedTuple):
     """Of one step in each game. The last two have rows only for the episodes that ended."""
 
     rewards: Floats
@@ -76,7 +118,7 @@ class SingleSeats(OwnsItsArrays):
         # Rows in which it may not be the learner's turn, because an exception cut a call short.
         self._unsettled = self.rows[:0]
         self._warns = on_illegal == "forfeit"
-        self._lineup = Lineup(self.batch, [])
+        self._seated = SeatedPolicies(self.batch, [])
         self.set_pool(pool_of(opponents, game))
         for variant in variants:
             warn_of_unfamiliar(game, variant, self.pool)
@@ -87,7 +129,7 @@ class SingleSeats(OwnsItsArrays):
 
     def set_pool(self, pool: Sequence[Policy]) -> None:
         """Puts other policies in the places of the pool."""
-        self.pool = self._lineup.policies = list(pool)
+        self.pool = self._seated.policies = list(pool)
         self.batch.automate(self.pool, self._who, row_keys=self._keys)
 
     def check_running(self) -> None:
@@ -132,7 +174,7 @@ class SingleSeats(OwnsItsArrays):
         self._reach_learner(dealing, self.batch.current(dealing), None)
         self._unsettled = np.setdiff1d(self._unsettled, rows)
 
-    def step(self, actions: ArrayLike, rows: Ints | None = None) -> Outcome:
+    def step(self, actions: ArrayLike, rows: Ints | None = None) -> SeatStep:
         self.check_running()
         checked = self.batch.checked(actions, rows)
         every, rows = rows is None, self.rows if rows is None else rows
@@ -144,7 +186,7 @@ class SingleSeats(OwnsItsArrays):
             )
             self._warns = False
         count, self._unsettled = len(self.rows), self.rows
-        ends = Outcome(
+        ends = SeatStep(
             np.zeros(count, np.float32),
             np.zeros(count, bool),
             np.zeros(count, bool),
@@ -171,7 +213,7 @@ class SingleSeats(OwnsItsArrays):
             return self.batch.view(row, int(self.ended_seats[row]), final=True)
         return self.batch.view(row, int(self.seats[row]))
 
-    def _reach_learner(self, rows: Ints, step: Step, ends: Outcome | None) -> None:
+    def _reach_learner(self, rows: Ints, step: Step, ends: SeatStep | None) -> None:
         """Plays the opponents on from `step`, until it is the learner's turn in all of `rows`."""
         redeals = 0
         while len(rows):
@@ -198,12 +240,12 @@ class SingleSeats(OwnsItsArrays):
         for index in np.unique(who):
             own = np.flatnonzero(who == index)
             seen = step.seat[own], step.observation[own], step.action_mask[own]
-            question = self._lineup.question(index, rows[own], *seen)
+            positions = self._seated.positions(index, rows[own], *seen)
             rng = self._random.generator_for(rows[own])
-            actions[own] = ask(self.pool[index], self.game, question, rng)
+            actions[own] = ask(self.pool[index], self.game, positions, rng)
         return actions
 
-    def _note_ends(self, rows: Ints, step: Step, ends: Outcome) -> None:
+    def _note_ends(self, rows: Ints, step: Step, ends: SeatStep) -> None:
         places = np.flatnonzero(step.done & ~(ends.terminated | ends.truncated)[rows])
         ended, seats = rows[places], self.seats[rows[places]]
         ends.rewards[ended], ends.win_shares[ended] = self._owed[ended], step.shares[places, seats]
@@ -213,7 +255,7 @@ class SingleSeats(OwnsItsArrays):
         self.ended_seats[ended] = seats
 
     def _seat(self, rows: Ints, fixed: ResetOptions | None = None) -> None:
-        self._lineup.end_episodes(rows)
+        self._seated.end_episodes(rows)
         seat, choices = as_whole((fixed or {}).get("seat")), len(self.pool)
         self._who[rows], self._owed[rows] = 0, 0
         for row, players in zip(rows.tolist(), self.batch.num_players[rows].tolist(), strict=True):

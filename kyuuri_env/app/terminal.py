@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kyuuri_env.core import prose, typed
+from kyuuri_env.core import typed
+from kyuuri_env.core.contract import view_text
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import Event, View
 from kyuuri_env.match import factory, stream
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
 from kyuuri_env.match.types import ActionMove
-from kyuuri_env.render.game_words import rules_of
-from kyuuri_env.render.words import Words
+from kyuuri_env.render.words import Words, rules_of
 
 _SEAT = 0
 _QUIT, _RULES = "quit", "rules"
@@ -70,12 +70,12 @@ class TerminalMatch:
                     return None
                 runner.play(_SEAT, ActionMove(type="action", action=action), 0)
         last = match.view(_SEAT)
-        self._show(f"\n{game.text_of(last)}" + "\nYou win!" * (_SEAT in last["winners"]))
+        self._show(f"\n{game.text_of(last)}" + ("\nYou win!" if _SEAT in last["winners"] else ""))
         return Replay.of(match, ["", *map(name_of, opponents)], players, "local", _SEAT)
 
     def _narrate(self, game: Game, view: View) -> None:
         for event in stream.new_events(self._events, view["events"]):
-            self._show(prose.told(game, event))
+            self._show(view_text.told(game, event))
         self._events = view["events"]
 
     def _choose(self, game: Game, view: View) -> int | None:
@@ -85,7 +85,7 @@ class TerminalMatch:
             return legal[0]
         letters = {action: f"({letter}) " for letter, action in _menu(game, legal).items()}
         moves = ", ".join(f"{letters.get(each, '')}{game.actions[each]}" for each in legal)
-        self._show(f"\n{prose.position(game, view)}\nYour moves: {moves}")
+        self._show(f"\n{view_text.position(game, view)}\nYour moves: {moves}")
         while True:
             answer = typed.folded(self._ask("> "))
             found = meant_by(answer, game, legal)

@@ -1,10 +1,13 @@
 """The package's errors, and the checks of user input that raise them."""
 
+import difflib
+import functools
+import inspect
 import operator
 import reprlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypeGuard
+from typing import Any, Literal, ParamSpec, TypeAlias, TypeGuard, TypeVar
 
 import numpy as np
 
@@ -44,7 +47,7 @@ class GameNotRunning(RuntimeError):
     """A game was used before `reset()`, or stepped after its end."""
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """A user's value, short enough for a message."""
     if isinstance(value, np.generic):
         value = value.item()
@@ -77,7 +80,7 @@ def whole(name: str, value: object, low: int, high: int) -> int:
     number = as_whole(value)
     if number is None or not low <= number <= high:
         raise InputError(
-            f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}"
+            f"{name} must be a whole number from {low:,} to {high:,}, not {short_repr(value)}"
         )
     return number
 
@@ -85,13 +88,15 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 def real(name: str, value: object, low: float, high: float) -> float:
     number = value if isinstance(value, float | np.floating) else as_whole(value)
     if number is None or not low <= number <= high:
-        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
+        raise InputError(
+            f"{name} must be a number from {low:g} to {high:g}, not {short_repr(value)}"
+        )
     return float(number)
 
 
 def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be true or false, not {shown(value)}")
+        raise InputError(f"{name} must be true or false, not {short_repr(value)}")
     return bool(value)
 
 
@@ -104,7 +109,7 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
         choices: The words that are allowed.
     """
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {short_repr(value)}")
     return value
 
 
@@ -118,5 +123,42 @@ def listed(name: str, value: object, low: int, high: int) -> list[Any]:
     """`value` as a list of `low` to `high` items."""
     if not is_list(value) or not low <= len(value) <= high:
         count = low if low == high else f"{low} to {high}"
-        raise InputError(f"{name} must be a list of {count} items, not {shown(value)}")
+        raise InputError(f"{name} must be a list of {count} items, not {short_repr(value)}")
     return list(value)
+
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def nearest(name: object, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(str(name).lower(), list(known), 1, 0.7)), None)
+
+
+class UnknownKeyword(InputError):
+    def __init__(self, kind: str, name: object, known: list[str], others: tuple[str, ...] = ()):
+        super().__init__(kind, name, known, others)
+
+    def __str__(self) -> str:
+        kind, name, known, others = self.args
+        near = nearest(name, [*known, *others])
+        hint = f" (did you mean {near!r}?)" if near else ""
+        owner = "this game has" if kind == "option" else "there are"
+        return f"unknown {kind} {short_repr(name)}{hint}; {owner} {', '.join(known)}"
+
+
+def suggesting_arguments(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a function whose `**options` also catch its own arguments, when they are misspelt."""
+
+    @functools.wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return function(*args, **kwargs)
+        except UnknownKeyword as error:
+            if error.args[1] in kwargs:
+                parameters = inspect.signature(function).parameters.values()
+                named = tuple(each.name for each in parameters if each.kind is not each.VAR_KEYWORD)
+                error.args = (*error.args[:3], named)
+            raise
+
+    return call

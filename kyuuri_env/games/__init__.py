@@ -1,6 +1,6 @@
 """Our three games. Each is a package that registers itself when it is first asked for."""
 
-from kyuuri_env.core.registry import declare
+from kyuuri_env.core.contract.registry import declare
 
 GAMES = ("kyuuri", "black_janken", "karuta")
 

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 from typing_extensions import TypeVar
 
-from kyuuri_env.core.errors import IllegalAction, InputError, one_of, shown
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.errors import IllegalAction, InputError, one_of, short_repr
 from kyuuri_env.core.types import View
 from kyuuri_env.match.types import LogLine, Move, ResignLine, Unchecked
 
@@ -37,7 +37,7 @@ class Match(ABC):
     def play(self, seat: int, move: object, now: float) -> None:
         """Raises InputError, and changes nothing, if `seat` may not make this move now."""
         if not isinstance(move, dict):
-            raise InputError(f"a move is an object with a type, not {shown(move)}")
+            raise InputError(f"a move is an object with a type, not {short_repr(move)}")
         kind = one_of("a move's type", move.get("type"), ("resign", *self.MOVES))
         if self.over:
             raise IllegalAction("the match is over")

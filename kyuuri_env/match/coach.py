@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Protocol, runtime_checkable
 
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import CHAMPION, resolved
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.parts import CHAMPION, resolved
 from kyuuri_env.core.rows import Rows
 from kyuuri_env.core.types import View
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.parts import Body
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.registry import all_games, get_game
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.parts import Body
-from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.random_policy import RandomPolicy
-from kyuuri_env.core.registry import all_games, get_game
+from kyuuri_env.core.seats.random_policy import RandomPolicy
 from kyuuri_env.core.types import ResetOptions
 from kyuuri_env.match.base import Match, Player
 from kyuuri_env.match.format import format_of

@@ -5,11 +5,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from kyuuri_env.core.errors import InputError, shown
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.parts import Body, resolved
-from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.parts import Body, resolved
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.errors import InputError, short_repr
 from kyuuri_env.core.types import OptionValues, ResetOptions, View
 from kyuuri_env.match import turns
 from kyuuri_env.match.base import Match, Player
@@ -97,5 +97,5 @@ class MatchFormat:
 def format_of(game: Game) -> MatchFormat:
     found = resolved(game.match) or MatchFormat()
     if not isinstance(found, MatchFormat):
-        raise InputError(f"the match of {game.id} must be a MatchFormat, not {shown(found)}")
+        raise InputError(f"the match of {game.id} must be a MatchFormat, not {short_repr(found)}")
     return found

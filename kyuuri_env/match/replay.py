@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self, TypedDict, cast
 
-from kyuuri_env.core.errors import BadFile, FileFault, InputError, listed, one_of, shown, whole
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.registry import get_game, known_games
+from kyuuri_env.core.contract.versions import full_id, split_id
+from kyuuri_env.core.errors import BadFile, FileFault, InputError, listed, one_of, short_repr, whole
 from kyuuri_env.core.files import write_atomically
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.ids import full_id, split_id
-from kyuuri_env.core.registry import get_game, known_games
 from kyuuri_env.core.types import OptionValues, View
 from kyuuri_env.match.base import Match
 from kyuuri_env.match.format import format_of
@@ -101,12 +101,12 @@ class Replay:
         try:
             self.time.astimezone()
         except (TypeError, ValueError, OverflowError) as error:
-            raise InputError(f"played_at is not a time: {shown(self.played_at)}") from error
+            raise InputError(f"played_at is not a time: {short_repr(self.played_at)}") from error
         one_of("mode", self.mode, MODES)
         count = game.options.parse(self.options).num_players
         for name in listed("players", self.players, count, count):
             if not isinstance(name, str) or len(name) > MAX_NAME:
-                raise InputError(f"a player's name must be text, not {shown(name)}")
+                raise InputError(f"a player's name must be text, not {short_repr(name)}")
         seats = listed("winners", self.winners, 0, count) + listed(
             "programs", self.programs, 0, count
         )
@@ -117,7 +117,7 @@ class Replay:
 
     def _registered_game(self) -> Game:
         if not isinstance(self.game, str) or split_id(self.game)[0] != self.game:
-            raise InputError(f"game must be a name without a version, not {shown(self.game)}")
+            raise InputError(f"game must be a name without a version, not {short_repr(self.game)}")
         whole("game_version", self.game_version, 0, 999_999)
         try:
             return get_game(self.game_id)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
-from kyuuri_env.core.registry import game_of
+from kyuuri_env.core.contract.registry import game_of
 from kyuuri_env.core.types import Event, View
 from kyuuri_env.match.types import Changes
 

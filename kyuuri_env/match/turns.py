@@ -6,14 +6,14 @@ from typing import Self, cast
 
 import numpy as np
 
-from kyuuri_env.core.asking import SeatedPolicy
-from kyuuri_env.core.chance import MAX_SEED, as_seed
+from kyuuri_env.core.contract.chance import MAX_SEED, as_seed
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import IllegalAction, InputError, one_of, whole
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.table import Table
+from kyuuri_env.core.seats.asking import SeatedPolicy
 from kyuuri_env.core.types import Floats, Mask, ResetOptions, View
 from kyuuri_env.match.base import NEVER, Match
 from kyuuri_env.match.types import ActionLine, ActionMove, LogLine, SeedLine, TurnView, Unchecked
@@ -30,8 +30,8 @@ class TurnMatch(Match):
         fixed: ResetOptions | None = None,
     ) -> None:
         super().__init__(game, options, [])
-        self._table, seed = Table(game, options), as_seed(seed)
-        self._table.reset(seed, fixed)
+        self._episode, seed = Episode(game, options), as_seed(seed)
+        self._episode.reset(seed, fixed)
         if game.dealt is None:
             line = SeedLine(type="deal", seed=seed)
             if fixed:
@@ -44,50 +44,50 @@ class TurnMatch(Match):
         """An earlier match as it stood after `step` moves. Later deals are new ones."""
         match = cls(game, options)
         earlier = positions(game, options, log, as_seed(None))
-        match._table, lines, _ = next(itertools.islice(earlier, step, None))
+        match._episode, lines, _ = next(itertools.islice(earlier, step, None))
         match.log = cast(list[LogLine], list(log[:lines]))
         return match
 
     @property
     def over(self) -> bool:
-        return self._table.to_act == NOBODY
+        return self._episode.to_act == NOBODY
 
     @property
     def waiting_for(self) -> list[int]:
-        return [] if self.over else [self._table.to_act]
+        return [] if self.over else [self._episode.to_act]
 
     def view(self, seat: int) -> TurnView:
-        return _view(self._table, seat)
+        return _view(self._episode, seat)
 
     def _play(self, seat: int, move: Unchecked, now: float) -> None:
-        if seat != self._table.to_act:
+        if seat != self._episode.to_act:
             raise IllegalAction("it is not your turn")
-        action = self._table.checked(move.get("action"), seat, self._table.mask(seat))
-        self._table.step(action)
+        action = self._episode.checked(move.get("action"), seat, self._episode.mask(seat))
+        self._episode.step(action)
         self.log.append(ActionLine(type="action", seat=seat, action=action))
         self._log_deal()
         self.asked += 1
         self.changed.update(self.seats)
 
     def _resign(self, seat: int) -> None:
-        if not self._table.record.playing[seat]:
+        if not self._episode.record.playing[seat]:
             raise IllegalAction("you are already out, and the others play on")
-        self._table.forfeit(seat)
+        self._episode.forfeit(seat)
 
     def _log_deal(self) -> None:
-        if deal := _fresh_deal(self._table):
+        if deal := _fresh_deal(self._episode):
             self.log.append(cast(LogLine, {"type": "deal", **deal}))
 
 
-def _fresh_deal(table: Table) -> ResetOptions | None:
-    dealt = table.game.dealt
-    return dealt(table.record) if dealt and table.to_act != NOBODY else None
+def _fresh_deal(episode: Episode) -> ResetOptions | None:
+    dealt = episode.game.dealt
+    return dealt(episode.record) if dealt and episode.to_act != NOBODY else None
 
 
-def _view(table: Table, seat: int) -> TurnView:
-    view = cast(TurnView, table.view(seat))
-    if table.game.restore is None:
-        view["observation"] = table.observe(seat).tolist()
+def _view(episode: Episode, seat: int) -> TurnView:
+    view = cast(TurnView, episode.view(seat))
+    if episode.game.restore is None:
+        view["observation"] = episode.observe(seat).tolist()
     return view
 
 
@@ -97,8 +97,8 @@ def perceived(game: Game, view: View) -> tuple[Floats, Mask]:
         mask = np.zeros((1, len(game.actions)), np.int8)
         mask[0, view["legal_actions"]] = 1
         return np.array([cast(TurnView, view)["observation"]], np.float32), mask
-    table = Table.from_view(game, view, seed=0)
-    return table.observe(view["seat"])[None], table.mask(view["seat"])[None]
+    episode = Episode.from_view(game, view, seed=0)
+    return episode.observe(view["seat"])[None], episode.mask(view["seat"])[None]
 
 
 class TurnPlayer:
@@ -130,37 +130,37 @@ def play_back(
     game: Game, options: Options, log: Sequence[Unchecked], seat: int
 ) -> Iterator[tuple[TurnView, int | None]]:
     """Each of `seat`'s views in turn, with the action that it chose there."""
-    for table, _, action in positions(game, options, log, 0):
-        yield _view(table, seat), action if table.to_act == seat else None
+    for episode, _, action in positions(game, options, log, 0):
+        yield _view(episode, seat), action if episode.to_act == seat else None
 
 
 def positions(
     game: Game, options: Options, log: Sequence[Unchecked], seed: int
-) -> Iterator[tuple[Table, int, int | None]]:
-    """The table before each move and at the end, the lines that led there, and the next action."""
-    table, dealt, first = Table(game, options), False, 0
+) -> Iterator[tuple[Episode, int, int | None]]:
+    """The game before each move and at the end, the lines that led there, and the next action."""
+    episode, dealt, first = Episode(game, options), False, 0
     if game.dealt:
-        table.reset(seed)
+        episode.reset(seed)
     else:
         fixed = cast(ResetOptions | None, log[0].get("reset_options"))  # `reset` checks them.
-        table.reset(whole("seed", log[0]["seed"], 0, MAX_SEED), fixed)
+        episode.reset(whole("seed", log[0]["seed"], 0, MAX_SEED), fixed)
         first = 1
     for number, line in enumerate(log[first:], first):
-        fresh = _fresh_deal(table)
+        fresh = _fresh_deal(episode)
         if line["type"] == "deal" and fresh and not dealt:
-            table.fix({key: line[key] for key in fresh})
+            episode.fix({key: line[key] for key in fresh})
             dealt = True
             continue
-        if (fresh and not dealt) or table.to_act == NOBODY:
+        if (fresh and not dealt) or episode.to_act == NOBODY:
             raise InputError("a deal is missing, or a move comes after the end")
         mover, dealt = whole("seat", line["seat"], 0, options.num_players - 1), False
         if one_of("a move's type", line["type"], ("action", "resign")) == "resign":
-            yield table, number, None
-            table.forfeit(mover)
-        elif mover == table.to_act:
-            action = table.checked(line["action"], mover, table.mask(mover))
-            yield table, number, action
-            table.step(action)
+            yield episode, number, None
+            episode.forfeit(mover)
+        elif mover == episode.to_act:
+            action = episode.checked(line["action"], mover, episode.mask(mover))
+            yield episode, number, action
+            episode.step(action)
         else:
             raise InputError(f"seat {mover} moves out of turn")
-    yield table, len(log), None
+    yield episode, len(log), None

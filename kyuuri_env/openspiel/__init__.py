@@ -5,7 +5,7 @@ try:
 except ImportError as error:
     raise ImportError('OpenSpiel is missing: install it with pip install ".[openspiel]"') from error
 
-from kyuuri_env.core import registry
+from kyuuri_env.core.contract import registry
 from kyuuri_env.openspiel.game import register_with_openspiel
 from kyuuri_env.openspiel.our_policies import openspiel_bot, openspiel_policy
 from kyuuri_env.openspiel.their_policies import from_openspiel

@@ -4,13 +4,11 @@ import dataclasses
 
 import pyspiel
 
+from kyuuri_env.core.contract.game import Game, nothing_to_resample
+from kyuuri_env.core.contract.options import Options
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.history import History
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.rules import nothing_to_resample
+from kyuuri_env.core.tree.history import History, unseen_step
 from kyuuri_env.core.types import OptionValues
-from kyuuri_env.core.unseen import unseen_step
 
 ROUNDING = 1e-4  # Rewards are summed in float32.
 # OpenSpiel fills in every default before we see the parameters. This one shows that it has.

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import pyspiel
 
-from kyuuri_env.core.errors import InputError, RuleError, shown, whole
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.history import History
-from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.errors import InputError, RuleError, short_repr, whole
+from kyuuri_env.core.tree.history import History
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.openspiel.description import (
     ROUNDING,
@@ -36,7 +36,8 @@ def load_spiel_game(game: Game, parameters: OptionValues) -> "SpielGame":
 def checked_game(game: object) -> "SpielGame":
     if not isinstance(game, SpielGame):
         raise InputError(
-            f'give one of our games, as pyspiel.load_game("python_kyuuri") does, not {shown(game)}'
+            f'give one of our games, as pyspiel.load_game("python_kyuuri") does, not'
+            f" {short_repr(game)}"
         )
     return game
 

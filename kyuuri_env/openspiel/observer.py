@@ -6,8 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 import pyspiel
 
-from kyuuri_env.core.errors import InputError, shown, whole
-from kyuuri_env.core.history import History
+from kyuuri_env.core.errors import InputError, short_repr, whole
+from kyuuri_env.core.tree.history import History
 
 _PER_EVENT_VALUE = 1 / 16  # Seats, cards and scores so lie near the range of other features.
 
@@ -22,7 +22,7 @@ def observer_of(root: History, kind: Any, parameters: object) -> "Observer | Non
         # Without a kind, OpenSpiel's C++ passes the parameters first.
         kind, parameters = pyspiel.IIGObservationType(perfect_recall=False), kind or parameters
     if parameters:
-        raise InputError(f"an observation takes no parameters, not {shown(parameters)}")
+        raise InputError(f"an observation takes no parameters, not {short_repr(parameters)}")
     is_a_seats = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
     return Observer(root, kind.perfect_recall) if is_a_seats else None
 

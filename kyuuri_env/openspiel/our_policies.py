@@ -8,18 +8,18 @@ import pyspiel
 from open_spiel.python.policy import Policy as SpielPolicy
 
 from kyuuri_env.adapters.opponents import Opponent, pool_of
-from kyuuri_env.core.asking import (
-    Question,
+from kyuuri_env.core.contract.chance import as_seed
+from kyuuri_env.core.contract.policy import needs_episodes
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.seats.asking import (
+    Positions,
     ask,
     ask_behaviour,
     forget,
     new_episodes,
     with_probabilities,
 )
-from kyuuri_env.core.chance import as_seed
-from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.history import History
-from kyuuri_env.core.policy import needs_episodes
+from kyuuri_env.core.tree.history import History
 from kyuuri_env.core.types import Seeds
 from kyuuri_env.openspiel.game import SpielGame, SpielState, checked_game
 
@@ -113,9 +113,9 @@ def _earlier_decisions(state: SpielState, since: int, wanted: bool) -> Iterator[
         node = node.child(step)
 
 
-def _question(node: History, episode: Seeds) -> Question:
+def _question(node: History, episode: Seeds) -> Positions:
     seat = node.to_act
-    return Question(
+    return Positions(
         node.observe(seat)[None],
         node.mask[None],
         lambda: [node.view(seat)],

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from pygame import FRect
 
-from kyuuri_env.render import decor, janken_cards, playing_cards
-from kyuuri_env.render.canvas import Canvas, Picture
-from kyuuri_env.render.torifuda import torifuda
+from kyuuri_env.render.black_janken import cards as janken_cards
+from kyuuri_env.render.karuta.torifuda import torifuda
+from kyuuri_env.render.kit import decor, playing_cards
+from kyuuri_env.render.kit.canvas import Canvas, Picture
 
 
 def _fan(canvas: Canvas, rect: FRect, cards: Sequence[Picture]) -> None:

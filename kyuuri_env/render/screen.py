@@ -1,4 +1,4 @@
-"""Opens the window, and draws the pictures of `render_mode`."""
+"""Opens the window, finds a game's drawing, and draws the pictures of `render_mode`."""
 
 import contextlib
 import functools
@@ -10,17 +10,26 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.game import Game
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.parts import resolved
+from kyuuri_env.core.errors import InputError, short_repr
 from kyuuri_env.core.types import View
-from kyuuri_env.render import decor, faces
-from kyuuri_env.render.avatars import Avatar
-from kyuuri_env.render.canvas import Canvas
-from kyuuri_env.render.drawing import Frame
-from kyuuri_env.render.lookup import drawing_of
-from kyuuri_env.render.pen import Pen
-from kyuuri_env.render.theme import HEIGHT, SOFT_INK, WHITE, WIDTH
+from kyuuri_env.render import plain
+from kyuuri_env.render.kit import decor, faces
+from kyuuri_env.render.kit.canvas import Canvas
+from kyuuri_env.render.kit.characters import Avatar
+from kyuuri_env.render.kit.drawing import Drawing, Frame
+from kyuuri_env.render.kit.pen import Pen
+from kyuuri_env.render.kit.theme import HEIGHT, SOFT_INK, WHITE, WIDTH
 from kyuuri_env.render.words import Words
+
+
+def drawing_of(game: Game) -> Drawing:
+    found = resolved(game.drawing) or plain.DRAWING
+    if not isinstance(found, Drawing):
+        raise InputError(f"the drawing of {game.id} must be a Drawing, not {short_repr(found)}")
+    return found
+
 
 FRAME_SIZE = (960, 600)
 # SDL falls back on these when there is no display, and would run with nothing to see.

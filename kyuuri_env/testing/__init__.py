@@ -3,11 +3,11 @@
 import contextlib
 from collections.abc import Iterator
 
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.registry import GameOrName, get_game
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import InputError, RuleError, whole
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.registry import GameOrName, get_game
-from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.testing import extensive_form, hidden_information, interfaces, positions
 from kyuuri_env.testing.playing import Fault, UncompiledTable, blaming_the_line
@@ -40,18 +40,18 @@ def check_game(
             positions.check_play(UncompiledTable(game, variant), each, seed, resampling=True)
     for variant in variants:
         with _naming(game, variant), blaming_the_line():
-            table = Table(game, variant)
-            positions.check_play(table, each, seed, resampling=False)
-            positions.check_ends(table, seed)
-            positions.check_seeds(table, seed)
-            positions.check_events(table, each, seed)
-            hidden_information.check_resampling(table, each, seed)
-            hidden_information.check_public_moves_show(table, each // 4, seed)
-            interfaces.check_all(table, each // 4, seed)
+            episode = Episode(game, variant)
+            positions.check_play(episode, each, seed, resampling=False)
+            positions.check_ends(episode, seed)
+            positions.check_seeds(episode, seed)
+            positions.check_events(episode, each, seed)
+            hidden_information.check_resampling(episode, each, seed)
+            hidden_information.check_public_moves_show(episode, each // 4, seed)
+            interfaces.check_all(episode, each // 4, seed)
             if game.extensive_form:
-                extensive_form.check_all(table, each, seed)
+                extensive_form.check_all(episode, each, seed)
     if game.options is Options:  # In another game, a feature may belong to an option.
-        positions.warn_of_unused_features(Table(game, variants[0]), decisions, seed)
+        positions.warn_of_unused_features(Episode(game, variants[0]), decisions, seed)
 
 
 def _variants(game: Game, given: OptionValues) -> list[Options]:

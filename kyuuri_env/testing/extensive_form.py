@@ -5,29 +5,28 @@ from collections import Counter, defaultdict
 import numpy as np
 from scipy.stats import binom
 
+from kyuuri_env.core.contract.game import nothing_to_resample
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.explicit_chance import Outcomes
-from kyuuri_env.core.history import History
-from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.rules import nothing_to_resample
-from kyuuri_env.core.table import Table
-from kyuuri_env.core.unseen import unseen_step
-from kyuuri_env.testing.playing import Fault, Perception, Position, episode, random_positions
+from kyuuri_env.core.tree.explicit_chance import Outcomes
+from kyuuri_env.core.tree.history import History, unseen_step
+from kyuuri_env.testing.playing import Fault, Perception, Position, random_play, random_positions
 
 _POSITIONS_BETWEEN_REPLAYS = 7
 _FALSE_ALARM = 1e-9  # for each outcome
 
 
-def check_all(table: Table, count: int, seed: int) -> None:
-    _check_information_states(table, count, seed)
-    _check_histories(table, count, seed)
-    _check_probabilities(table, 2 * count, seed)
-    if table.game.rules.resample is nothing_to_resample:
-        _check_no_draw_is_hidden(table)
+def check_all(episode: Episode, count: int, seed: int) -> None:
+    _check_information_states(episode, count, seed)
+    _check_histories(episode, count, seed)
+    _check_probabilities(episode, 2 * count, seed)
+    if episode.game.rules.resample is nothing_to_resample:
+        _check_no_draw_is_hidden(episode)
 
 
-def _check_no_draw_is_hidden(table: Table) -> None:
-    node = unseen_step(History.root(table.game, table.options))
+def _check_no_draw_is_hidden(episode: Episode) -> None:
+    node = unseen_step(History.root(episode.game, episode.options))
     if node and node.next_card:
         raise Fault(
             "`chance` draws something that the next seat's view does not show, and the game has no"
@@ -35,25 +34,25 @@ def _check_no_draw_is_hidden(table: Table) -> None:
         )
 
 
-def _check_information_states(table: Table, count: int, seed: int) -> None:
+def _check_information_states(episode: Episode, count: int, seed: int) -> None:
     """One information state must mean one present, and one past, for its seat."""
     meanings: dict[tuple[int, str], tuple[object, object]] = {}
-    for number, position in enumerate(random_positions(table, count, seed)):
+    for number, position in enumerate(random_positions(episode, count, seed)):
         if not position.moves:
             pasts: dict[int, tuple[str, int]] = {}
-        seat = max(table.to_act, 0)
-        text = _information_state(position, table, seat)
-        if text != _information_state(position, table.resample(seat, number), seat):
+        seat = max(episode.to_act, 0)
+        text = _information_state(position, episode, seat)
+        if text != _information_state(position, episode.resample(seat, number), seat):
             raise position.fault(
                 f"`information_state` leaks hidden information: seat {seat}'s {text!r} changes"
                 " when `resample` redraws what it cannot know."
             )
-        if table.to_act == NOBODY:
+        if episode.to_act == NOBODY:
             continue
         past = pasts.get(seat)
         own_last = past and (past[0], position.moves[past[1]])
         pasts[seat] = text, len(position.moves)
-        observation, mask, _ = Perception.of(table, seat)
+        observation, mask, _ = Perception.of(episode, seat)
         present = observation.tobytes(), mask.tobytes()
         meant = meanings.setdefault((seat, text), (present, own_last))
         if meant[0] != present:
@@ -68,9 +67,9 @@ def _check_information_states(table: Table, count: int, seed: int) -> None:
             )
 
 
-def _information_state(position: Position, table: Table, seat: int) -> str:
+def _information_state(position: Position, episode: Episode, seat: int) -> str:
     try:
-        text = table.information_state(seat)
+        text = episode.information_state(seat)
     except InputError as error:
         raise position.fault(f"{error}.") from None
     if not isinstance(text, str):
@@ -78,21 +77,24 @@ def _information_state(position: Position, table: Table, seat: int) -> str:
     return text
 
 
-def _check_histories(table: Table, count: int, seed: int) -> None:
+def _check_histories(episode: Episode, count: int, seed: int) -> None:
     """Explicit chance must reach the very positions that the seed and `resample` give."""
-    root, limits = History.root(table.game, table.options), table.game.form.limits(table.options)
-    for number, position in enumerate(random_positions(table, count, seed)):
-        if number % _POSITIONS_BETWEEN_REPLAYS and table.to_act != NOBODY:
+    root, limits = (
+        History.root(episode.game, episode.options),
+        episode.game.form.limits(episode.options),
+    )
+    for number, position in enumerate(random_positions(episode, count, seed)):
+        if number % _POSITIONS_BETWEEN_REPLAYS and episode.to_act != NOBODY:
             continue
         # After the end, other hidden cards might have given another result.
-        other = table.resample(number % table.options.num_players, number)
-        for each in (table,) if table.to_act == NOBODY else (table, other):
+        other = episode.resample(number % episode.options.num_players, number)
+        for each in (episode,) if episode.to_act == NOBODY else (episode, other):
             nodes, steps = _replayed(position, each, root)
-            seats, node = range(table.options.num_players), nodes[-1]
+            seats, node = range(episode.options.num_players), nodes[-1]
             moves = [step for at, step in zip(nodes, steps, strict=False) if not at.next_card]
             if (
                 node.next_card
-                or (each is table and moves != position.moves)
+                or (each is episode and moves != position.moves)
                 or any(node.recalled_view(seat) != each.recalled_view(seat) for seat in seats)
                 or any(not np.array_equal(node.observe(seat), each.observe(seat)) for seat in seats)
             ):
@@ -108,8 +110,12 @@ def _check_histories(table: Table, count: int, seed: int) -> None:
                 raise position.fault(f"`limits` gives {name}={limit}, and here it is {value:g}.")
 
 
-def _replayed(position: Position, table: Table, root: History) -> tuple[list[History], list[int]]:
-    steps = [int(each) for each in table.game.form.history(table.record, table.recalled_view(0))]
+def _replayed(
+    position: Position, episode: Episode, root: History
+) -> tuple[list[History], list[int]]:
+    steps = [
+        int(each) for each in episode.game.form.history(episode.record, episode.recalled_view(0))
+    ]
     nodes = [root]
     for number, step in enumerate(steps):
         if step not in nodes[-1].legal_steps:
@@ -122,14 +128,14 @@ def _replayed(position: Position, table: Table, root: History) -> tuple[list[His
     return nodes, steps
 
 
-def _check_probabilities(table: Table, count: int, seed: int) -> None:
+def _check_probabilities(episode: Episode, count: int, seed: int) -> None:
     """Counts the cards that seeds give, wherever `chance` states the same probabilities."""
-    root = History.root(table.game, table.options)
+    root = History.root(episode.game, episode.options)
     drawn: defaultdict[Outcomes, Counter[int]] = defaultdict(Counter)
     steps_seen = 0
     while steps_seen < 4 * count:
-        *_, position = episode(table, seed := seed + 1)
-        nodes, steps = _replayed(position, table, root)
+        *_, position = random_play(episode, seed := seed + 1)
+        nodes, steps = _replayed(position, episode, root)
         steps_seen += len(steps)
         for node, step in zip(nodes, steps, strict=False):
             if node.next_card:

@@ -7,8 +7,8 @@ import copy
 
 import numpy as np
 
-from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.table import Table
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.types import View
 from kyuuri_env.testing.playing import Fault, Perception, Position, features_at, random_positions
 
@@ -16,28 +16,28 @@ _SIBLINGS = 8
 _LEAK = "leaks hidden information, such as another seat's hand"
 
 
-def check_resampling(table: Table, count: int, seed: int) -> None:
+def check_resampling(episode: Episode, count: int, seed: int) -> None:
     changes_secrets = False
-    for number, position in enumerate(random_positions(table, count, seed)):
-        for seat in {number % table.options.num_players, max(table.to_act, 0)}:
-            other = table.resample(seat, number)
+    for number, position in enumerate(random_positions(episode, count, seed)):
+        for seat in {number % episode.options.num_players, max(episode.to_act, 0)}:
+            other = episode.resample(seat, number)
             _check_unnoticed(position, other, seat)
-            changes_secrets |= not np.array_equal(table.secrets(seat), other.secrets(seat))
-    if table.game.secrets.size and not changes_secrets:
+            changes_secrets |= not np.array_equal(episode.secrets(seat), other.secrets(seat))
+    if episode.game.secrets.size and not changes_secrets:
         raise Fault(
             "`resample` never changes what `secrets` writes, so it hands the true hidden cards to"
             " whoever calls it. Draw them afresh from state.seed."
         )
 
 
-def _check_unnoticed(position: Position, other: Table, seat: int) -> None:
-    table = position.table
-    if other.to_act != table.to_act:
+def _check_unnoticed(position: Position, other: Episode, seat: int) -> None:
+    episode = position.episode
+    if other.to_act != episode.to_act:
         raise position.fault("`resample` changes whose turn it is.")
-    before, after = Perception.of(table, seat), Perception.of(other, seat)
-    features = features_at(table.game.observation, before.observation != after.observation)
+    before, after = Perception.of(episode, seat), Perception.of(other, seat)
+    features = features_at(episode.game.observation, before.observation != after.observation)
     keys = ", ".join(f"`{key}`" for key in _differing_keys(before.view, after.view))
-    fields = ", ".join(f"`{name}`" for name in _differing_fields(table, other))
+    fields = ", ".join(f"`{name}`" for name in _differing_fields(episode, other))
     redrawing = f"when `resample` redraws {fields or 'the seed'}"
     if features and keys:
         raise position.fault(
@@ -62,20 +62,24 @@ def _differing_keys(one: View, other: View) -> list[str]:
     return [key for key, value in one.items() if other.get(key) != value]
 
 
-def _differing_fields(one: Table, other: Table) -> list[str]:
+def _differing_fields(one: Episode, other: Episode) -> list[str]:
     names = [name for name in one.game.record.names or () if name != "seed"]
     return [name for name in names if not np.array_equal(one.record[name], other.record[name])]
 
 
-def check_public_moves_show(table: Table, count: int, seed: int) -> None:
+def check_public_moves_show(episode: Episode, count: int, seed: int) -> None:
     """Two moves that a seat can tell apart in its view must differ in its observation too."""
-    if not table.game.policies_see_views:  # There, an observation loses detail by design.
+    if not episode.game.policies_see_views:  # There, an observation loses detail by design.
         return
-    for position in random_positions(table, count, seed):
-        legal = [] if table.to_act == NOBODY else np.flatnonzero(table.mask(table.to_act)).tolist()
+    for position in random_positions(episode, count, seed):
+        legal = (
+            []
+            if episode.to_act == NOBODY
+            else np.flatnonzero(episode.mask(episode.to_act)).tolist()
+        )
         seen: dict[tuple[int, bytes, bytes], tuple[int, View]] = {}
         for action in legal[:_SIBLINGS]:
-            sibling = copy.deepcopy(table)
+            sibling = copy.deepcopy(episode)
             sibling.step(action)
             if sibling.to_act == NOBODY:
                 continue

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kyuuri_env.core.cpu.loops import Loops, loops_of
+from kyuuri_env.core.contract.layout import Layout
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.engine.cpu.loops import Loops, loops_of
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import RuleError
-from kyuuri_env.core.layout import Layout
-from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import Bools, Floats, Mask, View
 
 _MOVES_LISTED = 40
@@ -27,7 +27,7 @@ class Fault(Exception):
     """A way in which a game breaks the contract."""
 
 
-class UncompiledTable(Table):
+class UncompiledTable(Episode):
     """Runs the rules as plain Python, where every index is checked."""
 
     def _make_loops(self) -> Loops:
@@ -35,7 +35,7 @@ class UncompiledTable(Table):
 
 
 class Position(NamedTuple):
-    table: Table
+    episode: Episode
     seed: int
     moves: list[int]
 
@@ -55,39 +55,39 @@ class Perception(NamedTuple):
     view: View
 
     @classmethod
-    def of(cls, table: Table, seat: int) -> "Perception":
-        is_asked = table.game.simultaneous and table.to_act != NOBODY
-        mask = table.mask_on_turn(seat) if is_asked else table.mask(seat)
-        return cls(table.observe(seat), mask, table.view(seat))
+    def of(cls, episode: Episode, seat: int) -> "Perception":
+        is_asked = episode.game.simultaneous and episode.to_act != NOBODY
+        mask = episode.mask_on_turn(seat) if is_asked else episode.mask(seat)
+        return cls(episode.observe(seat), mask, episode.view(seat))
 
     def frozen(self) -> tuple[bytes, bytes, str]:
         return self.observation.tobytes(), self.mask.tobytes(), json.dumps(self.view)
 
 
-def everything(table: Table) -> list[object]:
-    seats = range(table.options.num_players)
-    return [table.state().tobytes(), *(Perception.of(table, seat).frozen() for seat in seats)]
+def everything(episode: Episode) -> list[object]:
+    seats = range(episode.options.num_players)
+    return [episode.state().tobytes(), *(Perception.of(episode, seat).frozen() for seat in seats)]
 
 
-def episode(table: Table, seed: int) -> Iterator[Position]:
+def random_play(episode: Episode, seed: int) -> Iterator[Position]:
     """Plays at random, and pauses at each position up to and including the last."""
-    rng, position = np.random.default_rng(seed), Position(table, seed, [])
-    table.reset(seed)
+    rng, position = np.random.default_rng(seed), Position(episode, seed, [])
+    episode.reset(seed)
     yield position
-    while table.to_act != NOBODY:
-        legal = np.flatnonzero(table.mask(table.to_act))
+    while episode.to_act != NOBODY:
+        legal = np.flatnonzero(episode.mask(episode.to_act))
         if not len(legal):
             raise position.fault(
-                f"the mask is empty: `legal` gives seat {table.to_act} no action on its turn."
+                f"the mask is empty: `legal` gives seat {episode.to_act} no action on its turn."
                 " Allow one, pass the turn on, or end the episode with finish(state)."
             )
         position.moves.append(int(legal[rng.integers(len(legal))]))
-        table.step(position.moves[-1])
+        episode.step(position.moves[-1])
         yield position
 
 
-def random_positions(table: Table, count: int, seed: int) -> Iterator[Position]:
-    episodes = (episode(table, each) for each in itertools.count(seed))
+def random_positions(episode: Episode, count: int, seed: int) -> Iterator[Position]:
+    episodes = (random_play(episode, each) for each in itertools.count(seed))
     return itertools.islice(itertools.chain.from_iterable(episodes), count)
 
 

@@ -6,16 +6,16 @@ import warnings
 
 import numpy as np
 
-from kyuuri_env.core.layout import Layout
-from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.table import Table
+from kyuuri_env.core.contract.layout import Layout
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.types import Floats, View
 from kyuuri_env.testing.playing import (
     Fault,
     Position,
-    episode,
     everything,
     features_at,
+    random_play,
     random_positions,
 )
 
@@ -24,50 +24,50 @@ _TOLERANCE = 1e-4
 _SEEDS_TRIED, _POSITIONS_COMPARED, _EPISODES_ENDED = 24, 60, 8
 
 
-def check_play(table: Table, count: int, seed: int, *, resampling: bool) -> None:
+def check_play(episode: Episode, count: int, seed: int, *, resampling: bool) -> None:
     """With `resampling`, that rule is run too, so that all six are."""
-    for number, position in enumerate(random_positions(table, count, seed)):
+    for number, position in enumerate(random_positions(episode, count, seed)):
         _check_turn(position)
         _check_rewards(position)
-        seat = number % table.options.num_players
-        for each in {seat, max(table.to_act, 0)}:
-            _check_vector(position, "observe", table.game.observation, table.observe(each))
+        seat = number % episode.options.num_players
+        for each in {seat, max(episode.to_act, 0)}:
+            _check_vector(position, "observe", episode.game.observation, episode.observe(each))
             _check_view(position, each)
-        _check_vector(position, "secrets", table.game.secrets, table.secrets(seat))
+        _check_vector(position, "secrets", episode.game.secrets, episode.secrets(seat))
         if resampling and number % 5 == 0:
-            table.resample(seat, number)
+            episode.resample(seat, number)
 
 
-def warn_of_unused_features(table: Table, count: int, seed: int) -> None:
+def warn_of_unused_features(episode: Episode, count: int, seed: int) -> None:
     """Only a warning, since a feature may be rare."""
-    layout, seats = table.game.observation, range(table.options.num_players)
+    layout, seats = episode.game.observation, range(episode.options.num_players)
     used = np.zeros(layout.size, bool)
-    for _ in random_positions(table, count, seed):
-        used |= np.any([table.observe(seat) for seat in seats], axis=0)
+    for _ in random_positions(episode, count, seed):
+        used |= np.any([episode.observe(seat) for seat in seats], axis=0)
     for feature in (each for each in layout.features if not used[each.span].any()):
         warnings.warn(
-            f"{table.game.id}: the feature `{feature.name}` was 0 in all {count:,} positions, so"
+            f"{episode.game.id}: the feature `{feature.name}` was 0 in all {count:,} positions, so"
             " `observe` may have forgotten it",
             stacklevel=3,
         )
 
 
-def check_events(table: Table, count: int, seed: int) -> None:
+def check_events(episode: Episode, count: int, seed: int) -> None:
     last_seen: dict[tuple[int, int], int] = {}
-    for position in random_positions(table, count, seed):
-        events = [] if table.to_act == NOBODY else table.view(table.to_act)["events"]
-        key = position.seed, table.to_act
+    for position in random_positions(episode, count, seed):
+        events = [] if episode.to_act == NOBODY else episode.view(episode.to_act)["events"]
+        key = position.seed, episode.to_act
         if events and events[0]["number"] > last_seen.get(key, -1) + 1:
             raise position.fault(
-                f"seat {table.to_act} has missed events since its previous decision, as only"
+                f"seat {episode.to_act} has missed events since its previous decision, as only"
                 f" {len(events)} are kept. Keep more with record_dtype(events=...)."
             )
         last_seen[key] = events[-1]["number"] if events else -1
 
 
-def check_ends(table: Table, seed: int) -> None:
+def check_ends(episode: Episode, seed: int) -> None:
     for each in range(seed, seed + _EPISODES_ENDED):
-        for position in episode(table, each):
+        for position in random_play(episode, each):
             _check_turn(position)
             _check_rewards(position)
             if len(position.moves) == LONGEST_EPISODE:
@@ -76,15 +76,15 @@ def check_ends(table: Table, seed: int) -> None:
                 )
 
 
-def check_seeds(table: Table, seed: int) -> None:
+def check_seeds(episode: Episode, seed: int) -> None:
     def played(deal: int) -> list[object]:
         """With the same moves for every deal, where that is possible."""
-        table.reset(deal)
+        episode.reset(deal)
         rng = np.random.default_rng(0)
-        seen: list[object] = [everything(table)]
-        while table.to_act != NOBODY and len(seen) < _POSITIONS_COMPARED:
-            table.step(rng.choice(np.flatnonzero(table.mask(table.to_act))))
-            seen.append(everything(table))
+        seen: list[object] = [everything(episode)]
+        while episode.to_act != NOBODY and len(seen) < _POSITIONS_COMPARED:
+            episode.step(rng.choice(np.flatnonzero(episode.mask(episode.to_act))))
+            seen.append(everything(episode))
         return seen
 
     first = played(seed)
@@ -95,9 +95,9 @@ def check_seeds(table: Table, seed: int) -> None:
         )
     others = itertools.islice(itertools.count(seed + 1), _SEEDS_TRIED)
     seeds_differ = any(played(each) != first for each in others)
-    if seeds_differ and not table.game.has_chance:
+    if seeds_differ and not episode.game.has_chance:
         raise Fault("it declares has_chance=False, but other seeds give other games.")
-    if table.game.has_chance and not seeds_differ:
+    if episode.game.has_chance and not seeds_differ:
         raise Fault(
             f"the seed is ignored: {_SEEDS_TRIED} seeds all give the same game. Deal from"
             " state.seed, or declare Game(has_chance=False)."
@@ -105,19 +105,19 @@ def check_seeds(table: Table, seed: int) -> None:
 
 
 def _check_turn(position: Position) -> None:
-    table = position.table
-    if not NOBODY <= table.to_act < table.options.num_players:
-        raise position.fault(f"state.to_act is {table.to_act}, which is out of range for a seat.")
-    if table.to_act == NOBODY and not position.moves:
+    episode = position.episode
+    if not NOBODY <= episode.to_act < episode.options.num_players:
+        raise position.fault(f"state.to_act is {episode.to_act}, which is out of range for a seat.")
+    if episode.to_act == NOBODY and not position.moves:
         raise position.fault("`start` ends the episode before anyone has moved.")
-    if table.to_act != NOBODY and not set(table.mask(table.to_act).tolist()) <= {0, 1}:
+    if episode.to_act != NOBODY and not set(episode.mask(episode.to_act).tolist()) <= {0, 1}:
         raise position.fault("`legal` writes a number other than 0 and 1 into the mask.")
 
 
 def _check_rewards(position: Position) -> None:
-    table = position.table
-    rewards, shares = table.rewards, table.record.shares[: table.options.num_players]
-    is_over, is_contest = table.to_act == NOBODY, table.options.num_players > 1
+    episode = position.episode
+    rewards, shares = episode.rewards, episode.record.shares[: episode.options.num_players]
+    is_over, is_contest = episode.to_act == NOBODY, episode.options.num_players > 1
     is_zero_sum = abs(rewards.sum()) <= _TOLERANCE * max(np.abs(rewards).max(), 1)
     if is_over and shares.min() < 0:
         raise position.fault(
@@ -134,7 +134,7 @@ def _check_rewards(position: Position) -> None:
             f"the rewards {rewards.tolist()} are not zero-sum. Pay them only with pay_progress and"
             " finish."
         )
-    if not table.record.dense and not is_over and rewards.any():
+    if not episode.record.dense and not is_over and rewards.any():
         raise position.fault('a reward is paid before the end, although reward is "win".')
 
 
@@ -148,11 +148,11 @@ def _check_vector(position: Position, rule: str, layout: Layout, vector: Floats)
 
 
 def _check_view(position: Position, seat: int) -> None:
-    table, game = position.table, position.table.game
-    own_keys = set(game.describe(table.record, seat)) if game.describe else set()
+    episode, game = position.episode, position.episode.game
+    own_keys = set(game.describe(episode.record, seat)) if game.describe else set()
     if taken := own_keys & {*View.__annotations__, "observation"}:
         raise position.fault(f"`describe` gives the key {min(taken)!r}, which views already have.")
-    view = table.view(seat)
+    view = episode.view(seat)
     for key, value in view.items():
         if not _is_plain(value):
             raise position.fault(

@@ -9,7 +9,7 @@ from support import FIXTURES
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_agents.checkpoint import save_checkpoint
+from kyuuri_agents.networks.checkpoint import save_checkpoint
 
 SAMPLE = FIXTURES / "run_v1" / "best.safetensors"
 

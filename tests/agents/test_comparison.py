@@ -8,11 +8,11 @@ from support import TINY
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_agents.duplicate_deals import play_duplicate_deals
-from kyuuri_agents.evaluation import seated
-from kyuuri_agents.interval import mean_interval
+from kyuuri_agents.evaluation.duplicate_deals import play_duplicate_deals
+from kyuuri_agents.evaluation.interval import mean_interval
+from kyuuri_agents.loading import load_lineup
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.registry import get_game
 
 
 def test_each_entry_agrees_with_evaluate_and_the_first_is_the_reference():
@@ -58,8 +58,8 @@ def test_the_command_and_its_report(kyuuri, tmp_path):
 
 def deal_means(game, policy, against, deals, adjusted):
     game = get_game(game)
-    options, lineup, _ = seated(game, kyuuri_agents.load(policy, game), against, {})
-    played = play_duplicate_deals(game, options, lineup, deals, 5, None, luck_adjusted=adjusted)
+    lineup = load_lineup(game, {}, against, first=[policy])
+    played = play_duplicate_deals(lineup, deals, 5, None, luck_adjusted=adjusted)
     return played.deal_means
 
 

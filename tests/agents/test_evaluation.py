@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kyuuri_agents
-from kyuuri_agents.interval import share_interval
+from kyuuri_agents.evaluation.interval import share_interval
 
 
 @pytest.mark.slow

@@ -8,13 +8,12 @@ from exact_support import SMALL_KYUURI
 from support import positions, started
 
 import kyuuri_agents
-from kyuuri_agents.lookahead import move_values
-from kyuuri_agents.lookahead.beliefs import draw_hidden
-from kyuuri_agents.lookahead.imagining import ByProbabilities
+from kyuuri_agents.search import move_values
+from kyuuri_agents.search.imagining import ByProbabilities, draw_hidden
+from kyuuri_env.core.contract.parts import SearchPlan
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.engine.worlds import Worlds
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.parts import SearchPlan
-from kyuuri_env.core.registry import get_game
-from kyuuri_env.core.worlds import Worlds
 from kyuuri_env.games.kyuuri import typed_view
 from kyuuri_env.games.kyuuri.rules import TWO
 

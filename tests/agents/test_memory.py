@@ -9,10 +9,11 @@ from support import TINY
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_agents.replays import save_replays
-from kyuuri_agents.style import measure_styles
-from kyuuri_env.core.registry import get_game
-from kyuuri_training.exploiter import exploit
+from kyuuri_agents.evaluation.replays import save_replays
+from kyuuri_agents.evaluation.style import measure_styles
+from kyuuri_agents.loading import load_lineup
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_training.exploiter.attempts import exploit
 
 
 class Witness:
@@ -57,7 +58,7 @@ def in_a_vector_env(policy, _):
 
 def in_matches(policy, folder):
     game = get_game("kuhn")
-    save_replays(folder, game, game.options(), [policy, policy], 40, 0)
+    save_replays(folder, load_lineup(game, {}, policy), 40, 0)
 
 
 def in_training(policy, folder):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import kyuuri_agents
-from kyuuri_agents.tournament import tournament
+from kyuuri_agents.evaluation.tournament import tournament
 from kyuuri_env.match.replay import read_replay
 from kyuuri_scripts.terminal import print_table
 

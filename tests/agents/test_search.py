@@ -6,8 +6,8 @@ from exact_support import SMALL_KYUURI
 from support import positions, started
 
 import kyuuri_agents
-from kyuuri_env.core.parts import SearchPlan
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.parts import SearchPlan
+from kyuuri_env.core.contract.registry import get_game
 
 
 def choice(game, env, name="search:60", seed=0):

@@ -6,11 +6,11 @@ import itertools
 import pytest
 
 import kyuuri_agents
+from kyuuri_agents.evaluation.style import measure_styles
 from kyuuri_agents.shipped import FOLDER as SHIPPED
-from kyuuri_agents.style import measure_styles
-from kyuuri_env.core.registry import get_game
-from kyuuri_training.migration import upgraded_config
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_training.recipes import RECIPES
+from kyuuri_training.run.migration import upgraded_config
 from kyuuri_training.settings import make_config
 
 ANIMALS = ["frog", "catfish", "dog", "tiger", "owl", "elephant"]

@@ -6,7 +6,7 @@ import pytest
 from support import FIXTURES
 
 import kyuuri_agents
-from kyuuri_agents.tournament import _rate, tournament
+from kyuuri_agents.evaluation.tournament import _rate, tournament
 
 
 @pytest.mark.parametrize("players", [2, 4])

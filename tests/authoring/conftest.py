@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import KUHN_FILE
 
-from kyuuri_env.core.declaration import check_declaration
+from kyuuri_env.core.contract.declaration import check_declaration
 
 _GIVEN = {"check_declaration": check_declaration, "np": np}
 _numbers = itertools.count()

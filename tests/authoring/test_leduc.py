@@ -4,7 +4,7 @@ import pytest
 from support import ROOT
 
 import kyuuri_env
-from kyuuri_env.core.plugins import import_module
+from kyuuri_env.core.contract.plugins import import_module
 from kyuuri_env.testing import check_game
 
 FOLD, CALL, RAISE = 0, 1, 2

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 KYUURI = ("-P", "-m", "kyuuri_scripts")  # -P: as the installed command, without the current folder.
 FIRST_REWARD = """
 env = kyuuri_env.env("kuhn", reward="dense"); env.reset(seed=0); env.step(1); env.step(0)
-print(env.rewards["player_0"], len(env._table._loops.play_one.stats.cache_hits))
+print(env.rewards["player_0"], len(env._episode._loops.play_one.stats.cache_hits))
 """
 IN_WORKERS = """
 import multiprocessing, pickle, gymnasium, kyuuri_env

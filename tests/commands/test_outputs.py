@@ -14,9 +14,8 @@ from support import FIXTURES, TINY, flags
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_env.core.files import partial_name
-from kyuuri_env.core.outputs import claimed_file, claimed_folder
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.files import claimed_file, claimed_folder, partial_name
 from kyuuri_env.match import replay as replays
 
 PAIR = ("kyuuri", "random", "scripted:dog", "--games", 8)

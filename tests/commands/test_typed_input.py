@@ -15,7 +15,7 @@ from kyuuri_agents.loading import split_names
 from kyuuri_env import authoring
 from kyuuri_env.app.terminal import meant_by
 from kyuuri_env.core import typed
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.games.kyuuri import typed_view
 from kyuuri_scripts.arguments import parse_options
 from kyuuri_scripts.main import main

@@ -1,8 +1,8 @@
 import pytest
 from support import KUHN_FILE
 
-from kyuuri_env.core.plugins import import_module
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.plugins import import_module
+from kyuuri_env.core.contract.registry import get_game
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,11 +12,12 @@ from support import TINY, positions, started
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_agents.replays import save_replays
-from kyuuri_agents.style import measure_styles
-from kyuuri_env.core.explicit_chance import every_deal
-from kyuuri_env.core.extensive_form import ExtensiveForm
-from kyuuri_env.core.registry import get_game
+from kyuuri_agents.evaluation.replays import save_replays
+from kyuuri_agents.evaluation.style import measure_styles
+from kyuuri_agents.loading import load_lineup
+from kyuuri_env.core.contract.parts import ExtensiveForm
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.tree.explicit_chance import every_deal
 
 # Long games, whose events outgrow a view. In the second, a seat seldom has a choice.
 LONG = [("kyuuri", {}), ("kyuuri", {"hand_size": 2, "ranks": 2}), ("black_janken", {})]
@@ -107,7 +108,7 @@ def in_a_single_seat(policy, name, options, _):
 
 def in_matches(policy, name, options, folder):
     game = get_game(name)
-    save_replays(folder, game, game.options.parse(options), [policy] * 4, 2, 0)
+    save_replays(folder, load_lineup(game, options, policy), 2, 0)
 
 
 def in_a_league(policy, name, options, folder):

@@ -11,10 +11,10 @@ from support import TINY
 import kyuuri_agents
 import kyuuri_training
 from kyuuri_agents import nash_conv
-from kyuuri_agents.exact.size import log10_histories
+from kyuuri_agents.evaluation.exact.tree import log10_histories
 from kyuuri_env import authoring
 from kyuuri_env.authoring import jitable
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 
 def option_flags(options):

@@ -9,8 +9,9 @@ from support import positions, started
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_agents.replays import save_replays
-from kyuuri_env.core.registry import get_game
+from kyuuri_agents.evaluation.replays import save_replays
+from kyuuri_agents.loading import load_lineup
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.games.kyuuri.observation import OBSERVATION
 from kyuuri_env.match.replay import read_replay
 from kyuuri_env.testing import check_game
@@ -40,7 +41,7 @@ def test_the_spaces_stay_and_every_policy_plays(name, options, tmp_path):
         assert kyuuri_agents.evaluate(name, policy, games=7, **options).games >= 7
     game = get_game(name)
     parsed = game.options.parse(options)
-    save_replays(tmp_path, game, parsed, [kyuuri_agents.load("random")] * parsed.num_players, 1, 0)
+    save_replays(tmp_path, load_lineup(game, parsed.as_dict(), "random"), 1, 0)
     [path] = tmp_path.glob("*.json")
     assert game.options.parse(read_replay(path).views(0)[-1][0]["options"]) == parsed
 

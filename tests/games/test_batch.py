@@ -10,9 +10,9 @@ from numpy.testing import assert_array_equal
 from support import is_over, started
 
 import kyuuri_env
-from kyuuri_env.core.chance import below
-from kyuuri_env.core.cpu.sampling import sample_legal
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.chance import below
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.engine.cpu.sampling import sample_legal
 
 
 def assert_same(step, other):

@@ -18,10 +18,11 @@ from support import KUHN_FILE, ROOT, short
 
 import kyuuri_env
 import kyuuri_training
-from kyuuri_env.core.cuda import launcher
-from kyuuri_env.core.cuda.batch import CudaBatch, on_host
-from kyuuri_training import cuda_graphs, hardware
-from kyuuri_training.model import fixed_point_sums
+from kyuuri_env.core.engine.cuda import launcher
+from kyuuri_env.core.engine.cuda.batch import CudaBatch, on_host
+from kyuuri_training.device import hardware
+from kyuuri_training.ppo import acceleration
+from kyuuri_training.ppo.networks import fixed_point_sums
 
 LAUNCHERS = [CpuLauncher, pytest.param(launcher.Launcher, marks=needs_gpu)]
 
@@ -178,7 +179,7 @@ def test_dead_graphs_are_destroyed_before_a_capture():
 
     names = ("Stream", "device", "stream", "current_stream", "CUDAGraph")
     with mock.patch.multiple(torch.cuda, graph=capture, **{n: mock.MagicMock() for n in names}):
-        graphed = cuda_graphs.Graphed(list, torch.device("cuda"))
+        graphed = acceleration.Graphed(list, torch.device("cuda"))
         gc.collect()  # Now it is old, and would be left for long.
         del dead
         for _ in range(5):

@@ -7,7 +7,7 @@ import pytest
 from support import everything, is_over, legal_actions, perceived, positions, started
 
 import kyuuri_env
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 
 @pytest.mark.parametrize("seed", range(2))

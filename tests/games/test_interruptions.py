@@ -5,7 +5,7 @@ import pytest
 
 import kyuuri_env
 import kyuuri_training
-from kyuuri_env.core.table import Table
+from kyuuri_env.core.engine.episode import Episode
 
 
 def interrupt_after(monkeypatch, owner, name):
@@ -33,7 +33,7 @@ def test_a_step_that_was_cut_short_needs_a_reset(game, make, monkeypatch):
     env.reset(seed=0)
     first = move()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        interrupt_after(patch, Table, "step")
+        interrupt_after(patch, Episode, "step")
         env.step(first)
     with pytest.raises(kyuuri_env.GameNotRunning, match="cut the last step short"):
         env.step(first)

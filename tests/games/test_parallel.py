@@ -8,7 +8,7 @@ import pytest
 from support import is_over, started
 
 import kyuuri_env
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 
 def choose(observations, rng):

@@ -9,7 +9,7 @@ from pettingzoo.test.state_test import state_test
 from support import is_over, positions, started
 
 import kyuuri_env
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 

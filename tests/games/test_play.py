@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from support import ROOT, assert_recorded, everything, is_over, positions, random_action, started
 
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 
 def contested(env):

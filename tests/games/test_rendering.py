@@ -10,7 +10,7 @@ from support import short
 
 import kyuuri_env
 import kyuuri_training
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 PICTURE = (600, 960, 3)
 

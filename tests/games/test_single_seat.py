@@ -13,7 +13,7 @@ from support import is_over, started
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 
 
 class Lowest:

@@ -11,7 +11,7 @@ from support import KUHN_FILE
 
 import kyuuri_env
 from kyuuri_env.app.terminal import meant_by
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_scripts.main import main
 
 

@@ -10,8 +10,8 @@ from match_support import forget_other_games, register_kuhn, replay_of, runner_o
 import kyuuri_env
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import FILE, Profile
+from kyuuri_env.core.contract.registry import get_game, register
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.registry import get_game, register
 from kyuuri_env.match import factory, stream
 from kyuuri_env.match.replay import Replay, read_replay
 from kyuuri_env.match.runner import MatchRunner
@@ -93,7 +93,7 @@ def test_our_games_views_carry_no_observation(name):
 
 def test_the_higher_of_two_fractions_wins():
     match = played(register_kuhn(), 0, [BET, PASS])
-    assert match._table.record.shares.tolist() == [0.75, 0.25]
+    assert match._episode.record.shares.tolist() == [0.75, 0.25]
     assert Replay.of(match, RANDOM, [], "local").winners == [0]
 
 

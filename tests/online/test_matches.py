@@ -11,8 +11,8 @@ from online_support import KYUURI, PATIENCE, Guest, ServerProcess, begin_reading
 
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.app.window.online import Online
-from kyuuri_env.app.window.turn_scene import TurnScene
+from kyuuri_env.app.window.screens.online import Online
+from kyuuri_env.app.window.table.turn_scene import TurnScene
 from kyuuri_env.games.karuta import position
 from kyuuri_env.match.replay import Replay
 

@@ -9,7 +9,7 @@ from match_support import register_kuhn
 from online_support import Guest, ServerProcess, meet
 from support import KUHN_FILE
 
-from kyuuri_env.app.window.online import Online
+from kyuuri_env.app.window.screens.online import Online
 from kyuuri_env.match.replay import Replay
 
 BOTH_VERSIONS = """

@@ -12,10 +12,10 @@ import pytest
 from online_support import KYUURI, Guest, ServerProcess, ranked
 from support import ROOT
 
-from kyuuri_env.app.online import rating
+from kyuuri_env.app.online import database as rating
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
-from kyuuri_env.app.online.ranked_queue import RankedQueue
+from kyuuri_env.app.online.matchmaking import RankedQueue
 from kyuuri_env.match.replay import read_replay
 
 MATCH = read_replay(ROOT / "tests/fixtures/replays_v1/karuta.json")

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from online_support import KYUURI, PATIENCE, Guest, ranked
 
-from kyuuri_env.app.window.online import Online
+from kyuuri_env.app.window.screens.online import Online
 
 
 class Party:

@@ -9,8 +9,8 @@ from online_support import KYUURI, Guest, ServerProcess
 from support import ROOT
 
 from kyuuri_env.app.window import launch
-from kyuuri_env.app.window.match_scenes import review_of
-from kyuuri_env.app.window.online import Online
+from kyuuri_env.app.window.scenes import review_of
+from kyuuri_env.app.window.screens.online import Online
 
 REFUSED = "karuta-v0 can no longer be played, since karuta-v1 has superseded it"
 

@@ -13,13 +13,13 @@ import pytest
 import reference_pages
 from support import KUHN_FILE, ROOT, assert_recorded
 
-from kyuuri_agents.parts import habits_of
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.game import habits_of
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.games import GAMES
 from kyuuri_env.games.karuta import traits
 from kyuuri_env.match.karuta.reading import VOICES
 from kyuuri_scripts.serve import serve
-from kyuuri_training.presets import LISTED
+from kyuuri_training.config import LISTED
 from kyuuri_training.settings import SETTINGS
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,4 +1,6 @@
 import os
+import pkgutil
+import re
 import shutil
 import subprocess
 import sys
@@ -58,7 +60,7 @@ def test_an_edit_to_the_rules_is_not_hidden_by_the_compiled_cache(tmp_path):
     copy_source(tmp_path)
     program = (
         "import kyuuri_env; env = kyuuri_env.env('kyuuri'); env.reset(seed=0);"
-        "print(env.view('player_0')['to_act'], len(env._table._loops.reset.stats.cache_hits))"
+        "print(env.view('player_0')['to_act'], len(env._episode._loops.reset.stats.cache_hits))"
     )
     leader, hits = python(program, tmp_path).split()
     assert hits == "0"
@@ -83,3 +85,13 @@ def test_the_wheel_holds_every_module_and_data_file(tmp_path):
     [wheel] = (tmp_path / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_every_name_of_the_form_module_colon_object_leads_somewhere():
+    """The import linter cannot follow these."""
+    sources = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
+    text = "".join(path.read_text(encoding="utf-8") for path in (*sources, ROOT / "setup.cfg"))
+    names = set(re.findall(r"\bkyuuri_[a-z_.]+:[A-Za-z_]+\b", text))
+    assert len(names) > 20
+    for name in names:
+        assert pkgutil.resolve_name(name) is not None

@@ -11,10 +11,10 @@ from support import FIXTURES
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_env.core.ids import stored_id
+from kyuuri_env.core.contract.versions import stored_id
 from kyuuri_env.match.replay import read_replay
-from kyuuri_training import run_folder
-from kyuuri_training.run_policies import RunPolicies
+from kyuuri_training.run import run_folder
+from kyuuri_training.settings import RunPolicies
 
 RELEASE = FIXTURES / "release_0.2"
 RUNS = json.loads((RELEASE / "runs.json").read_text())

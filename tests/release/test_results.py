@@ -7,7 +7,7 @@ import released
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_env.core.ids import short_id, stored_id
+from kyuuri_env.core.contract.versions import short_id, stored_id
 
 
 def test_the_games_and_the_policies_keep_their_names(promised):

@@ -11,9 +11,9 @@ from websockets.sync.client import connect
 
 import kyuuri_env
 import kyuuri_training
-from kyuuri_env.core.ids import stored_id
+from kyuuri_env.core.contract.versions import stored_id
 from kyuuri_env.match.replay import read_replay
-from kyuuri_training import run_folder
+from kyuuri_training.run import run_folder
 
 
 @pytest.mark.parametrize("run", released.RUNS)

@@ -20,11 +20,12 @@ from support import FIXTURES, TINY, flags
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_agents.tensor_file import read_tensors, write_tensors
+from kyuuri_agents.networks.tensor_file import read_tensors, write_tensors
 from kyuuri_env.core.errors import InputError
-from kyuuri_scripts.quoting import command_line
-from kyuuri_training import metrics_log, ranks, run_folder
-from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_scripts.terminal import command_line
+from kyuuri_training.device import ranks
+from kyuuri_training.ppo.ppo import SelfPlayPPO
+from kyuuri_training.run import metrics, run_folder
 from kyuuri_training.settings import make_config, warn_of_idle
 
 TRAIN = ("train", "kyuuri", *flags(TINY))
@@ -97,7 +98,7 @@ def test_a_full_disk_names_the_log_and_the_run_resumes(kyuuri, tmp_path, monkeyp
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(metrics_log.RecordWriter, "write", no_space)
+        patch.setattr(metrics.RecordWriter, "write", no_space)
         said = kyuuri(*TRAIN, "--steps", 1, "--out", tmp_path, status=2).stderr
     [line] = said.strip().splitlines()
     assert str(tmp_path / "tensorboard" / "events") in line

@@ -10,14 +10,13 @@ from support import FIXTURES, TINY, flags
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_agents.style import measure_styles
-from kyuuri_env.core.registry import get_game
-from kyuuri_training import run_folder
-from kyuuri_training.critics import lambda_returns
-from kyuuri_training.exploiter import exploit
-from kyuuri_training.ppo import SelfPlayPPO
-from kyuuri_training.run_policies import RunPolicies
-from kyuuri_training.settings import make_config
+from kyuuri_agents.evaluation.style import measure_styles
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_training.exploiter.attempts import exploit
+from kyuuri_training.ppo.critics import lambda_returns
+from kyuuri_training.ppo.ppo import SelfPlayPPO
+from kyuuri_training.run import run_folder
+from kyuuri_training.settings import RunPolicies, make_config
 
 SAMPLE = str(FIXTURES / "run_v1")
 
@@ -46,12 +45,12 @@ def test_the_league_meets_its_hardest_opponent_most():
 def test_a_network_opponent_makes_its_own_moves_in_either_precision(precision):
     settings = {"opponents": ("champion-0.1",), "league_share": 1.0, "precision": precision}
     config = make_config("kyuuri", {}, {**TINY, **settings, "num_envs": 500})
-    seated, by_hand = learner_of(config).tables, learner_of(config).tables
+    seated, by_hand = learner_of(config).envs, learner_of(config).envs
     step, theirs = by_hand.batch.current(), by_hand.to_act() >= 0
     greedy = kyuuri_agents.load("champion-0.1", "kyuuri")
     expected = greedy.act(step.observation, step.action_mask, np.random.default_rng(0))
 
-    seated.meet_league()
+    seated.sync_opponents()
     seated.play(torch.tensor(by_hand.batch.sample()))
     same = seated.batch.current().observation == by_hand.batch.step(expected).observation
     assert same.all(axis=1)[theirs].mean() > 0.97
@@ -74,8 +73,8 @@ def test_the_critic_learns_from_no_opponents_move_and_the_win_critic_from_all():
     settings = {**TINY, "opponents": ("random",), "win_critic": True}
     learner = learner_of(make_config("kyuuri", {}, settings))
     decisions, _ = learner.improve(0)
-    assert learner.critics["critic"].lessons().sum() == decisions < 64 * 16
-    assert learner.critics["win_critic"].lessons().sum() == 64 * 16
+    assert learner.critics["critic"].sample_mask().sum() == decisions < 64 * 16
+    assert learner.critics["win_critic"].sample_mask().sum() == 64 * 16
 
 
 def test_only_the_learners_own_moves_are_learned_from():
@@ -178,13 +177,13 @@ def test_the_command_gives_the_response_the_critic_that_was_asked_for(kyuuri, tm
 def test_the_learner_and_its_opponent_each_keep_their_body():
     settings = {**TINY, "opponents": ("scripted:safe@expert",), "league_share": 1.0}
     config = make_config("karuta", {"bodies": ("novice", "club")}, settings)
-    tables = learner_of(config).tables
+    tables = learner_of(config).envs
     for view, who in zip(tables.batch.views(), tables.who, strict=True):
         assert view["options"]["bodies"] == ["novice" if each < 0 else "expert" for each in who]
 
 
 def test_a_users_own_opponent_is_imported_only_when_typed(kyuuri, tmp_path):
-    own = ("--opponents", "kyuuri_env.core.random_policy:RandomPolicy")
+    own = ("--opponents", "kyuuri_env.core.seats.random_policy:RandomPolicy")
     kyuuri("train", "kyuuri", *flags(TINY), *own, "--steps", 1, "--out", tmp_path)
     again = ("train", "kyuuri", "--resume", "--steps", 2000, "--out", tmp_path)
     assert "no policy" in kyuuri(*again, status=2).stderr

@@ -11,14 +11,17 @@ from support import TINY
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_agents.network import Architecture, NetworkPolicy
-from kyuuri_env.core.registry import get_game
-from kyuuri_training import memory, run_folder, tables
+from kyuuri_agents.networks.mlp import Architecture
+from kyuuri_agents.networks.policy import NetworkPolicy
+from kyuuri_env.core import memory
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_training.config import Config
-from kyuuri_training.critics import lambda_returns
-from kyuuri_training.minibatches import minibatches
-from kyuuri_training.model import Actor, sampled
-from kyuuri_training.optimizer import orthogonalized
+from kyuuri_training.ppo import envs
+from kyuuri_training.ppo.critics import lambda_returns
+from kyuuri_training.ppo.minibatches import minibatches
+from kyuuri_training.ppo.networks import Actor, sampled
+from kyuuri_training.ppo.optimizer import orthogonalized
+from kyuuri_training.run import run_folder
 
 
 @pytest.mark.slow
@@ -204,7 +207,7 @@ def test_games_in_kernels_train_the_same_weights(tmp_path, monkeypatch, opponent
         return load_file(tmp_path / name / "latest.safetensors")["layers.0.weight"]
 
     plain = weights("plain")
-    monkeypatch.setattr(tables, "launcher_for", CpuLauncher)
+    monkeypatch.setattr(envs, "launcher_for", CpuLauncher)
     assert np.array_equal(weights("kernels"), plain)
 
 
@@ -246,7 +249,7 @@ def test_metrics_csv_has_each_update_once_after_a_resume(tmp_path, edited):
     assert shares == pytest.approx([each["win_share"] for each in history])
 
 
-@pytest.mark.slow
+@pytest.mark.statistical
 def test_the_magnet_settles_the_cycles_of_plain_self_play(kuhn, tmp_path):
     def last_nash_conv(folder, **settings):
         settings |= {"steps": 3_000_000, "threads": 1, "eval_games": 2, "eval_every": 1000}

@@ -11,10 +11,11 @@ from torch import nn
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_agents import tensor_file
-from kyuuri_agents.checkpoint import trained_policy
-from kyuuri_training import policy_iteration, run_folder
-from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_agents.networks import tensor_file
+from kyuuri_agents.networks.checkpoint import trained_policy
+from kyuuri_training.exploiter import policy_iteration
+from kyuuri_training.ppo.ppo import SelfPlayPPO
+from kyuuri_training.run import run_folder
 from kyuuri_training.settings import make_config
 
 pytestmark = [
@@ -267,7 +268,9 @@ def test_a_checkpoint_is_the_trained_network_and_a_seed_repeats(name):
     learner, again = learner_of(WORKING[name]), learner_of(WORKING[name])
     np.testing.assert_equal(learner.snapshot(), again.snapshot())
     seen = learner.rollout.observations[-1]
-    saved, trained = (logits_of(each, seen) for each in (learner.policy().model, learner.actor))
+    saved, trained = (
+        logits_of(each, seen) for each in (learner.policy().model, learner.agent.actor)
+    )
     assert np.isfinite(trained).all()
     assert saved == pytest.approx(trained, abs=1e-5)
 
@@ -320,7 +323,7 @@ def test_tied_weights_are_averaged_once():
     learner = learner_of(chain(tied), 0, averaging=8)
     before = learner.weights()["1.0.weight"]
     learner.improve(0)
-    step = learner.actor[1][0].weight.detach().numpy() - before
+    step = learner.agent.actor[1][0].weight.detach().numpy() - before
     assert learner.weights()["1.0.weight"] == pytest.approx(before + step / 1.125, abs=1e-6)
 
 
@@ -339,7 +342,7 @@ def test_a_layer_can_be_frozen_and_thawed_between_resumes(tmp_path):
 
 def test_a_game_that_gives_nan_is_blamed_for_it():
     learner = SelfPlayPPO(make_config("kyuuri", {}, TINY), np.random.default_rng(0))
-    learner.tables.shown["observation"][0, 0] = torch.nan
+    learner.envs.latest["observation"][0, 0] = torch.nan
     with pytest.raises(ValueError, match="the game kyuuri gave an observation that is not finite"):
         learner.improve(0)
 

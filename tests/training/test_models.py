@@ -16,9 +16,9 @@ from torch import nn
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_env.core.plugins import import_module
-from kyuuri_training import run_folder
-from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_env.core.contract.plugins import import_module
+from kyuuri_training.ppo.ppo import SelfPlayPPO
+from kyuuri_training.run import run_folder
 from kyuuri_training.settings import make_config
 
 GRU_FILE = ROOT / "examples" / "gru_model.py"

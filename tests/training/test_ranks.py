@@ -8,19 +8,19 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import kyuuri_agents
-from kyuuri_training import run_folder
+from kyuuri_training.run import run_folder
 
 # The command line, with each rank leaving its deals, its last weights and its writes behind.
 WATCHED = """
 import os, pathlib, numpy
 from kyuuri_scripts.main import main
-from kyuuri_training.ppo import SelfPlayPPO
+from kyuuri_training.ppo.ppo import SelfPlayPPO
 
 rank, improve, replace = os.environ["RANK"], SelfPlayPPO.improve, pathlib.Path.replace
 
 def watched_improve(self, fraction):
     result = improve(self, fraction)
-    numpy.savez(f"rank{rank}.npz", seeds=self.tables.batch.seeds, **self.weights())
+    numpy.savez(f"rank{rank}.npz", seeds=self.envs.batch.seeds, **self.weights())
     return result
 
 def watched_replace(path, target):

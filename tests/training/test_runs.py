@@ -16,10 +16,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
-from kyuuri_training import run_folder
-from kyuuri_training.resuming import changed_config
-from kyuuri_training.run_policies import RunPolicies
-from kyuuri_training.settings import SETTINGS
+from kyuuri_training.run import run_folder
+from kyuuri_training.run.run_folder import changed_config
+from kyuuri_training.settings import SETTINGS, RunPolicies
 
 TRAIN = ("train", "kyuuri", *flags(TINY))
 

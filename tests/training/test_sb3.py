@@ -17,7 +17,7 @@ from support import FIXTURES, TINY, flags
 
 import kyuuri_agents
 import kyuuri_env
-from kyuuri_agents.activations import ACTIVATIONS
+from kyuuri_agents.networks.mlp import ACTIVATIONS
 from kyuuri_training import sb3_env
 
 TORCH_ACTIVATIONS = [

@@ -8,8 +8,8 @@ import av
 import numpy as np
 import pytest
 
-from kyuuri_env.app.window.karuta.audio import decoded
-from kyuuri_env.app.window.karuta.bank import RATE
+from kyuuri_env.app.voice.audio import decoded
+from kyuuri_env.app.voice.bank import RATE
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.render.words import Words
 

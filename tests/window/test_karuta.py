@@ -4,18 +4,18 @@ import pygame
 import pytest
 from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE
 
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.karuta.arranging import holds_cards
-from kyuuri_env.app.window.match_scenes import match_scene_for
-from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.scenes import match_scene_for
 from kyuuri_env.games.karuta import POEMS
 from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.reading import SyntheticReading
 from kyuuri_env.match.replay import read_replay
-from kyuuri_env.render import karuta
-from kyuuri_env.render.karuta_lines import kimariji_text
+from kyuuri_env.render.karuta import field
+from kyuuri_env.render.karuta.lines import kimariji_text
 
 FIELD = [[MURASAME, MEGURI, AKINO], [SUMINOE, FUKU, 70, 81]]
 
@@ -47,7 +47,7 @@ def places(scene, seat=0):
 
 def test_a_match_with_a_sweep_a_double_foul_and_a_dead_card(window):
     scene = sit(window, [MURASAME, AKIKAZE, 5, SUMINOE, MEGURI, AKINO, FUKU], lay_out=False)
-    window.drag(f"card {MURASAME}", karuta.place_centre(47, 0))
+    window.drag(f"card {MURASAME}", field.place_centre(47, 0))
     window.wait(25)
     window.press(f"card {MEGURI}", "place 46", "place 0", "karuta.ready", "karuta.start_now")
     assert places(scene) == {AKINO: 0, MEGURI: 46, MURASAME: 47}

@@ -13,16 +13,16 @@ from window_support import Window
 
 import kyuuri_agents
 import kyuuri_env
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.app.window.home import Home
-from kyuuri_env.app.window.match_scenes import match_scene_for
-from kyuuri_env.app.window.match_setup import Setup
 from kyuuri_env.app.window.presentation import Presentation
-from kyuuri_env.core.registry import get_game, register
+from kyuuri_env.app.window.scenes import match_scene_for
+from kyuuri_env.app.window.screens.home import Home
+from kyuuri_env.core.contract.registry import get_game, register
 from kyuuri_env.render import plain
-from kyuuri_env.render.avatars import Avatar
-from kyuuri_env.render.drawing import Drawing, Frame
-from kyuuri_env.render.faces import PERSON
+from kyuuri_env.render.kit.characters import Avatar
+from kyuuri_env.render.kit.drawing import Drawing, Frame
+from kyuuri_env.render.kit.faces import PERSON
 
 
 class Always:

@@ -9,15 +9,15 @@ import pytest
 from match_support import AKIKAZE, AKINO, MEGURI, MURASAME, SUMINOE, replay_of
 from support import FIXTURES
 
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile, RunScore
-from kyuuri_env.app.window.match_scenes import review_of
-from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.scenes import review_of
 from kyuuri_env.games.karuta import POEMS, kimariji
-from kyuuri_env.games.karuta.decks import DECKS, LEARNING_ORDER
+from kyuuri_env.games.karuta.poems import DECKS, LEARNING_ORDER
 from kyuuri_env.games.karuta.romaji import romaji
-from kyuuri_env.render import karuta
-from kyuuri_env.render.torifuda import BACK, opening_of
+from kyuuri_env.render.karuta import field
+from kyuuri_env.render.karuta.torifuda import BACK, opening_of
 
 SEVEN = "むすめふさほせ"
 BEGIN = ("karuta.usual", "karuta.ready", "karuta.start_now")
@@ -193,7 +193,7 @@ def test_the_layout_drill_hides_the_cards_and_counts_the_first_touch(window):
     scene = window.scene
 
     def face():
-        return karuta.card_picture(scene.canvas, scene.latest, scene.style, MEGURI)
+        return field.card_picture(scene.canvas, scene.latest, scene.style, MEGURI)
 
     assert face() != BACK
     window.press(BEGIN[2])

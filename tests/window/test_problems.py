@@ -8,14 +8,14 @@ import pytest
 from match_support import full_disk
 from support import ROOT
 
-from kyuuri_env.app.window.analysis import Analysis
-from kyuuri_env.app.window.home import menu_of
-from kyuuri_env.app.window.match_scenes import review_of
-from kyuuri_env.app.window.online import Online
-from kyuuri_env.app.window.problems import refusal
+from kyuuri_env.app.problems import refusal
+from kyuuri_env.app.window.scenes import review_of
+from kyuuri_env.app.window.screens.analysis import AnalysisScreen
+from kyuuri_env.app.window.screens.home import menu_of
+from kyuuri_env.app.window.screens.online import Online
 from kyuuri_env.core.errors import FileFault
 from kyuuri_env.games.kyuuri import GAME as KYUURI
-from kyuuri_env.render.avatars import avatars_of, name_with_kind
+from kyuuri_env.render.kit.characters import avatars_of, name_with_kind
 from kyuuri_env.render.words import Words, catalogue
 
 REPLAY = ROOT / "tests/fixtures/replays_v1/kyuuri.json"
@@ -67,7 +67,7 @@ def test_the_copy_from_before_an_upgrade_is_named_once(home, request):
 def test_the_analysis_names_the_replays_that_it_left_out(japanese):
     (japanese.app.profile.replays / "a.json").touch()
     japanese.app.profile = type(japanese.app.profile)()
-    japanese.app.push(Analysis(japanese.app))
+    japanese.app.push(AnalysisScreen(japanese.app))
     assert "読み込めないリプレイ：a.json" in japanese.text
 
 

@@ -13,9 +13,9 @@ import pytest
 from match_support import MURASAME
 
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.app.window.karuta.bank import RATE
-from kyuuri_env.app.window.karuta.onsets import read_onsets
-from kyuuri_env.app.window.karuta.recordings import load_recordings, recorded_readers, with_folder
+from kyuuri_env.app.voice.bank import RATE
+from kyuuri_env.app.voice.onsets import read_onsets
+from kyuuri_env.app.voice.recordings import load_recordings, recorded_readers, with_folder
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.render.words import Words
 

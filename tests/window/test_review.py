@@ -10,12 +10,12 @@ from match_support import replay_of
 from support import FIXTURES
 from window_support import Window
 
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.puzzles import unsolved
 from kyuuri_env.app.profile.store import FILE, Profile
-from kyuuri_env.app.window.match_scenes import match_scene_for, review_of
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.review import graph
-from kyuuri_env.core.registry import get_game, register
+from kyuuri_env.app.window.review import scene
+from kyuuri_env.app.window.scenes import match_scene_for, review_of
+from kyuuri_env.core.contract.registry import get_game, register
 
 # Whoever always plays the lowest card of the first hand keeps an ace to the end.
 DEAL = {"hands": [[2, 3, 9, 10, 11, 14], [4, 5, 6, 7, 8, 12], [4, 5, 6, 7, 8, 13]], "leader": 0}
@@ -73,7 +73,7 @@ def test_the_graph_leads_to_a_move_and_all_hands_can_be_shown(window):
     lose(window)
     window.click("review")
     review = graded(window)
-    window.click(graph.PANEL.inflate(-20, 0).midleft)
+    window.click(scene.PANEL.inflate(-20, 0).midleft)
     assert review.playback.step == 0 and not review.playback.frame().revealed
     window.press("review.hands")
     window.wait(100)

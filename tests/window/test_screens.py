@@ -14,15 +14,16 @@ from support import ROOT
 from window_support import Window
 
 import kyuuri_env
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.tutorial import LESSONS, Tutorial
-from kyuuri_env.app.window.match_scenes import match_scene_for
-from kyuuri_env.app.window.match_setup import Setup
+from kyuuri_env.app.window.scenes import match_scene_for
 from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.games import karuta
 from kyuuri_env.games.karuta.poems import POEMS
-from kyuuri_env.render import fonts, words
+from kyuuri_env.render import words
+from kyuuri_env.render.kit import fonts
 
 
 def tour(window):

@@ -9,19 +9,19 @@ from support import ROOT, positions, started
 from window_support import Window
 
 import kyuuri_agents
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.app.window.match_scenes import match_scene_for
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.turn_scene import HINT_AFTER_MS
-from kyuuri_env.core.table import Table
+from kyuuri_env.app.window.scenes import match_scene_for
+from kyuuri_env.app.window.table.turn_scene import HINT_AFTER_MS
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.games import black_janken
 from kyuuri_env.games.black_janken.rules import CARDS, unseen
 from kyuuri_env.games.black_janken.view import unseen_in
 from kyuuri_env.match.replay import read_replay
-from kyuuri_env.render import kyuuri as drawing
-from kyuuri_env.render.drawing import Frame
-from kyuuri_env.render.kyuuri_suits import cards_in
+from kyuuri_env.render.kit.drawing import Frame
+from kyuuri_env.render.kyuuri import table as drawing
+from kyuuri_env.render.kyuuri.table import cards_in
 
 HANDS = [[2, 5, 5, 9, 13, 14], [3, 4, 6, 7, 8, 10], [10, 10, 10, 11, 11, 11]]
 
@@ -133,7 +133,7 @@ def test_the_table_says_whose_turn_it_is_what_to_match_and_who_was_penalized(win
 def test_the_count_of_unseen_cards_is_that_of_the_rules(options):
     for env in positions(started("black_janken", **options), limit=120):
         view = env.view("player_1")
-        state = Table.from_view(black_janken.GAME, view, 0).record
+        state = Episode.from_view(black_janken.GAME, view, 0).record
         counted = unseen_in(view)
         assert counted == {name: unseen(state, 1, CARDS.index(name)) for name in counted}
 

@@ -8,7 +8,7 @@ import pytest
 import waveforms
 from waveforms import sung
 
-from kyuuri_env.app.window.karuta.bank import RATE
+from kyuuri_env.app.voice.bank import RATE
 from kyuuri_env.games.karuta.hearing import SOUNDS_OF
 from kyuuri_env.games.karuta.poems import POEMS, SHARED
 from kyuuri_env.match.karuta.reading import VOICES, Sound, SyntheticReading

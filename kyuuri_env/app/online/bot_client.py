@@ -15,8 +15,8 @@ from kyuuri_env.app.online.messages import (
     ServerMessage,
 )
 from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, now_ms
+from kyuuri_env.core.contract.versions import asked_id, stored_id
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.ids import asked_id, stored_id
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.base import NEVER, Player

@@ -6,7 +6,7 @@ import ipaddress
 import os
 import ssl
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -23,9 +23,9 @@ from websockets.uri import parse_uri
 
 from kyuuri_env.app.online import protocol
 from kyuuri_env.app.online.messages import ClientMessage, Hello, Reconnecting, ServerMessage
-from kyuuri_env.app.online.protocol import Refusal
+from kyuuri_env.app.online.protocol import Refusal, name_key
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.core.errors import shown
+from kyuuri_env.core.errors import InputError, short_repr
 from kyuuri_env.match.replay import MAX_BYTES
 
 _OPEN_SECONDS, _RETRY_SECONDS, _KEEP_TRYING_SECONDS = 8, 1, 60
@@ -50,10 +50,10 @@ def server_key(url: str) -> str:
     try:
         parsed = parse_uri(url)
     except ValueError as error:
-        raise Refusal("url", f"{shown(url)} has no valid host and port: {error}") from error
+        raise Refusal("url", f"{short_repr(url)} has no valid host and port: {error}") from error
     except InvalidURI as error:
         wanted = f"a ws:// or wss:// URL, such as ws://127.0.0.1:{protocol.PORT}"
-        raise Refusal("url", f"{shown(url)} is not {wanted}") from error
+        raise Refusal("url", f"{short_repr(url)} is not {wanted}") from error
     host = "localhost" if parsed.host in _LOOPBACK else parsed.host
     return f"{'wss' if parsed.secure else 'ws'}://{host}:{parsed.port}{parsed.path.rstrip('/')}"
 
@@ -191,3 +191,17 @@ class Client:
             fault = f"cannot reach {url} through the proxy {proxy.host}:{proxy.port}"
             return Refusal("proxy", f"{fault}: {cause}; {_WITHOUT_PROXY}")
         return Refusal("unreachable", f"cannot reach {url}: {cause}")
+
+
+async def move_account(profile: Profile, name: str, old_url: str, url: str, program: bool) -> None:
+    """The profile changes only once the server at `url` has accepted the old token."""
+    known = profile.servers_of(name_key(name))
+    if server_key(old_url) not in known:
+        others = f", but one for {', '.join(known)}" if known else ""
+        raise InputError(f"this profile has no token of {name} for {old_url}{others}")
+    login = replace(login_for(profile, old_url, name, program), url=url)
+    async with contextlib.aclosing(Client(login).messages()) as messages:
+        async for message in messages:
+            if message["type"] == "welcome":
+                profile.keep_token(server_key(url), name_key(name), login.token)
+                return

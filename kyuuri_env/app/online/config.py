@@ -5,8 +5,8 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from kyuuri_env.app.online.protocol import RANKED_GAME
-from kyuuri_env.core.errors import InputError, real, shown, whole
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.errors import InputError, real, short_repr, whole
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.match.format import format_of
 
@@ -43,5 +43,5 @@ class ServerConfig:
         try:
             return datetime.now(ZoneInfo(self.time_zone)).date()
         except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-            zone = shown(self.time_zone)
+            zone = short_repr(self.time_zone)
             raise InputError(f"no time zone {zone}; give one such as Asia/Tokyo") from error

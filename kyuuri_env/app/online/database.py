@@ -1,7 +1,4 @@
-"""The server's database: accounts, and finished matches.
-
-Nothing is written for a match until it is over, so a kill leaves no payment to give back.
-"""
+"""The server's database: accounts with their ratings, and finished matches."""
 
 import contextlib
 import hashlib
@@ -13,15 +10,44 @@ import sqlite3
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
+
+from openskill.models import PlackettLuce
 
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.lookalikes import check_visible, looks_of
 from kyuuri_env.app.online.messages import Account, End, PublicAccount
 from kyuuri_env.app.online.protocol import Refusal, display_name, encode
-from kyuuri_env.app.online.rating import Skill, after_match
 from kyuuri_env.app.sqlite import Damaged, Schema, prepare, transaction
 from kyuuri_env.match.replay import Replay, ReplayData
+
+_MODEL = PlackettLuce()
+_START, _POINTS_PER_MU = 1500, 40
+# The classes of club karuta, each with the rating at which it begins.
+RANKS = {"E": -(10**9), "D": 1400, "C": 1650, "B": 1850, "A": 2050, "Meijin": 2300}
+
+
+class Skill(NamedTuple):
+    mu: float = _MODEL.mu
+    sigma: float = _MODEL.sigma
+
+    @property
+    def rating(self) -> int:
+        return round(_START + _POINTS_PER_MU * (self.mu - _MODEL.mu))
+
+    @property
+    def rank(self) -> str:
+        return [name for name, lowest in RANKS.items() if self.rating >= lowest][-1]
+
+
+def after_match(skills: list[Skill], winners: list[int]) -> list[Skill]:
+    teams = [[_MODEL.rating(*each)] for each in skills]
+    places = [0.0 if seat in winners else 1.0 for seat in range(len(skills))]
+    return [Skill(rated.mu, rated.sigma) for [rated] in _MODEL.rate(teams, ranks=places)]
+
+
+# Nothing is written for a match until it is over, so a kill leaves no payment to give back.
+
 
 _VERSION_1 = (
     """CREATE TABLE accounts (key TEXT PRIMARY KEY, name TEXT NOT NULL, token_hash TEXT NOT NULL,

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from kyuuri_env.app.online.messages import ErrorMessage
-from kyuuri_env.core.errors import InputError, shown
+from kyuuri_env.core.errors import InputError, short_repr
 from kyuuri_env.match.types import Unchecked
 
 VERSION = 1
@@ -63,7 +63,7 @@ def _text(what: str, value: object, longest: int) -> str:
     kinds = {unicodedata.category(each) for each in text if each not in _JOINERS}
     if kinds <= {"Zs"} or len(text) > longest or kinds & {"Cc", "Cf", "Cs", "Zl", "Zp"}:
         rule = f"1 to {longest} characters, with no control characters"
-        given = f", not {shown(value)}" if what == "name" else ""
+        given = f", not {short_repr(value)}" if what == "name" else ""
         raise Refusal("malformed", f"a {what} is {rule}{given}", what)
     return text
 

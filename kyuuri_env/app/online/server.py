@@ -19,8 +19,8 @@ from kyuuri_env.app.online.database import ServerDatabase
 from kyuuri_env.app.online.peer import MESSAGES_PER_SECOND, Peer, TokenBucket
 from kyuuri_env.app.online.protocol import Refusal
 from kyuuri_env.app.online.service import Policies, Service, log_failure
-from kyuuri_env.core.errors import BadFile, IllegalAction, InputError, flag, shown, whole
-from kyuuri_env.core.outputs import output_folder
+from kyuuri_env.core.errors import BadFile, IllegalAction, InputError, flag, short_repr, whole
+from kyuuri_env.core.files import output_folder
 from kyuuri_env.match.types import Unchecked
 
 HELLO_SECONDS = 10
@@ -63,7 +63,7 @@ class ConnectionHandler:
         if hello["type"] != "hello":
             raise Refusal("malformed", "the first message must be hello")
         if type(hello.get("protocol")) is not int or hello["protocol"] != protocol.VERSION:
-            speaks = f"protocol {protocol.VERSION}, not {shown(hello.get('protocol'))}"
+            speaks = f"protocol {protocol.VERSION}, not {short_repr(hello.get('protocol'))}"
             raise Refusal("version", f"this server speaks {speaks}; upgrade the older side")
         key, token = protocol.name_key(hello.get("name")), hello.get("token")
         if not isinstance(token, str) or not re.fullmatch(r"[\w-]{32,128}", token, re.ASCII):
@@ -170,9 +170,9 @@ async def _check_loopback(host: str, port: int) -> None:
         found = await resolve(host or None, port, type=SOCK_STREAM, flags=AI_PASSIVE)
     if not all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found):
         raise InputError(
-            f"other machines can reach the host {shown(host)}, and plain ws:// would show tokens"
-            " and passwords to the network; give --cert to serve wss://, or --no-tls if you trust"
-            " the network"
+            f"other machines can reach the host {short_repr(host)}, and plain ws:// would show"
+            " tokens and passwords to the network; give --cert to serve wss://, or --no-tls if"
+            " you trust the network"
         )
 
 

@@ -13,16 +13,15 @@ import numpy as np
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
 from kyuuri_env.app.online.match_session import MatchSession
+from kyuuri_env.app.online.matchmaking import RankedQueue, Rooms, Terms
 from kyuuri_env.app.online.messages import ServerMessage
 from kyuuri_env.app.online.peer import Peer
 from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, error_message, now_ms, password_key
-from kyuuri_env.app.online.ranked_queue import RankedQueue
-from kyuuri_env.app.online.rooms import Rooms, Terms
 from kyuuri_env.app.sqlite import Unusable
-from kyuuri_env.core.errors import BadFile, InputError, shown
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.policy import Policy
-from kyuuri_env.core.random_policy import RandomPolicy
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.errors import BadFile, InputError, short_repr
+from kyuuri_env.core.seats.random_policy import RandomPolicy
 from kyuuri_env.match import factory
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
@@ -48,7 +47,7 @@ def log_failure(what: str, error: Exception) -> None:
 
 def _game_named(game_id: object) -> Game:
     if not isinstance(game_id, str):
-        raise InputError(f"game must be a name, not {shown(game_id)}")
+        raise InputError(f"game must be a name, not {short_repr(game_id)}")
     return factory.offered_game(game_id)
 
 
@@ -137,7 +136,7 @@ class Service:
         elif kind == "received" and isinstance(match := message.get("id"), str) and match.isalnum():
             await self.on_disk(self.database.confirm, peer.key, match)
         else:
-            raise Refusal("malformed", f"there is no such message as this {shown(kind)}")
+            raise Refusal("malformed", f"there is no such message as this {short_repr(kind)}")
 
     def _is_current(self, peer: Peer) -> bool:
         return self._peers.get(peer.key) is peer
@@ -154,7 +153,7 @@ class Service:
     def _enter_room(self, peer: Peer, message: Unchecked) -> None:
         game, given = _game_named(message.get("game", "")), message.get("options", {})
         if not isinstance(given, dict):
-            raise InputError(f"options must be an object, not {shown(given)}")
+            raise InputError(f"options must be an object, not {short_repr(given)}")
         options, password = game.options.parse(given), password_key(message.get("password"))
         if options.num_players < 2:
             raise InputError("an online match cannot be played solo")

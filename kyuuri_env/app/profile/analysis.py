@@ -1,5 +1,7 @@
-"""A person's figures, for the analysis screen and for `kyuuri stats`."""
+"""A person's figures, for the analysis screen, for `kyuuri stats` and for a spreadsheet."""
 
+import csv
+import io
 import json
 import math
 from collections import defaultdict
@@ -8,7 +10,7 @@ from statistics import fmean
 
 from kyuuri_env.app.profile.poem_report import poem_report
 from kyuuri_env.app.profile.store import Profile, Row
-from kyuuri_env.core.ids import asked_id, short_id
+from kyuuri_env.core.contract.versions import asked_id, short_id
 from kyuuri_env.games import GAMES
 from kyuuri_env.games.karuta.geometry import COLUMNS, ROWS, SIDE
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEMS, kimariji
@@ -154,3 +156,32 @@ def drill_record(drill: str, tries: Sequence[Row]) -> Row:
         "mean_ms": _mean(times, None),
         "best_ms": min(times, default=None),
     }
+
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def as_csv(rows: Sequence[Row]) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
+    writer.writeheader()
+    writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
+    # Without the byte order mark, Excel reads Japanese as another encoding.
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula, so that gets an apostrophe."""
+    if isinstance(value, list):
+        return " / ".join(f"{_cell(each)}" for each in value)
+    if not isinstance(value, str):
+        return value
+    # Where the separator is a semicolon, a spreadsheet begins a new cell after one.
+    parts = on_one_line(value).split(";")
+    return ";".join(
+        f"'{each}" if each.lstrip(' "　').startswith(_FORMULA_STARTS) else each for each in parts
+    )
+
+
+def on_one_line(text: str) -> str:
+    return "".join(each if each.isprintable() or each in "　\u200d" else " " for each in text)

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import cast
 
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.errors import InputError, whole
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.registry import get_game
 from kyuuri_env.games.karuta.geometry import PLACES, turned
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEM_COUNT
 from kyuuri_env.match.karuta.scoring import first_try_ms

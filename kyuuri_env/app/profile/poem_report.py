@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from kyuuri_env.app.profile.store import Profile, Row
-from kyuuri_env.games.karuta.decks import LEARNING_ORDER
 from kyuuri_env.games.karuta.geometry import SIDE
-from kyuuri_env.games.karuta.poems import kimariji
+from kyuuri_env.games.karuta.poems import LEARNING_ORDER, kimariji
 from kyuuri_env.games.karuta.romaji import romaji
 from kyuuri_env.match.karuta.scoring import PENALTY_MS, is_reaction
 

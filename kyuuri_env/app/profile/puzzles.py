@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.core.ids import stored_id
-from kyuuri_env.core.registry import get_game, known_games
+from kyuuri_env.core.contract.registry import get_game, known_games
+from kyuuri_env.core.contract.versions import stored_id
 from kyuuri_env.match.coach import can_be_searched
 from kyuuri_env.match.grading import Review
 from kyuuri_env.match.replay import read_replay

@@ -15,12 +15,11 @@ import filelock
 import platformdirs
 
 from kyuuri_env.app.profile import history
-from kyuuri_env.app.profile.salvage import salvage
-from kyuuri_env.app.profile.schema import SCHEMA
+from kyuuri_env.app.profile.schema import SCHEMA, salvage
 from kyuuri_env.app.sqlite import Damaged, Unusable, prepare, transaction
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import BadFile, InputError
 from kyuuri_env.core.files import damaged_name, remove_partial_files, replace_patiently
-from kyuuri_env.core.game import Game
 from kyuuri_env.match.replay import Replay, read_replay, write_replay
 
 Result = TypeVar("Result")

@@ -11,19 +11,19 @@ from typing import Any, TypeVar
 import pygame
 
 from kyuuri_env.app.online.protocol import now_ms
+from kyuuri_env.app.problems import Problem, problem_of
 from kyuuri_env.app.profile.puzzles import keep_review
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.channels import LocalProcess
-from kyuuri_env.app.window.controls import Action, Controls
-from kyuuri_env.app.window.gradings import Gradings
-from kyuuri_env.app.window.problems import Problem, problem_of
+from kyuuri_env.app.window.review.gradings import Gradings
 from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.app.window.sound import Speaker
-from kyuuri_env.app.window.widgets import Widgets, foot_of
+from kyuuri_env.app.window.ui.controls import Action, Controls
+from kyuuri_env.app.window.ui.widgets import Widgets, foot_of
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.match.grading import Review
-from kyuuri_env.render.canvas import Canvas
-from kyuuri_env.render.theme import GOLD, INK, Point
+from kyuuri_env.render.kit.canvas import Canvas
+from kyuuri_env.render.kit.theme import GOLD, INK, Point
 from kyuuri_env.render.words import Words, locale_language
 
 Result = TypeVar("Result")

@@ -2,24 +2,27 @@
 
 import asyncio
 import contextlib
+import ctypes
 import itertools
 import multiprocessing
 import threading
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import cast
 
+from kyuuri_env.app.local import precompiling, service
+from kyuuri_env.app.local.messages import Answer, Failure, Offline, Request
 from kyuuri_env.app.online.client import Client, Login
 from kyuuri_env.app.online.messages import ClientMessage
 from kyuuri_env.app.online.protocol import now_ms
-from kyuuri_env.app.window import local_service
-from kyuuri_env.app.window.local_messages import Answer, Failure, Offline, Request
-from kyuuri_env.app.window.problems import Problem, problem_of
+from kyuuri_env.app.problems import Problem, problem_of
+from kyuuri_env.match.base import NEVER
 
 _MOST_AT_ONCE = 16  # A whole match between policies arrives at once, and must not cost a frame.
+_STALLED_MS = 1500
 _DIED = Problem("problem.died", "the process of the policies has died")
 
 
@@ -43,19 +46,32 @@ class Channel:
 class LocalProcess:
     """Starts the local service, and sorts its answers by ticket."""
 
-    def __init__(self, load: local_service.Loader) -> None:
+    def __init__(self, load: service.Loader) -> None:
         self._load, self._tickets = load, itertools.count(1)
         self._channels = weakref.WeakValueDictionary[int, Channel]()
-        self._process: BaseProcess | None = None
+        self._context = multiprocessing.get_context("spawn")
+        self._processes: list[BaseProcess] = []
+        # When the service began what it is doing now.
+        self._busy_since = self._context.RawValue(ctypes.c_double, NEVER)
         self._connection: Connection | None = None
 
     def start(self) -> None:
         if self._connection is None:
-            context = multiprocessing.get_context("spawn")
-            self._connection, theirs = context.Pipe()
-            self._process = context.Process(target=local_service.run, args=(theirs, self._load))
-            self._process.start()
+            self._connection, theirs = self._context.Pipe()
+            self._busy_since.value = NEVER
+            self._spawn(service.run, theirs, self._load, self._busy_since)
             theirs.close()
+
+    def precompile(self, games: Sequence[str]) -> None:
+        self._spawn(precompiling.precompile, self._load, games)
+
+    def _spawn(self, work: Callable[..., None], *arguments: object) -> None:
+        self._processes.append(self._context.Process(target=work, args=arguments))
+        self._processes[-1].start()
+
+    def is_stalled(self, now: float) -> bool:
+        """Whether one piece of work, such as compiling a policy, has kept it for a while."""
+        return bool(now > self._busy_since.value + _STALLED_MS)
 
     def ask(self, request: Request) -> Channel:
         self.start()
@@ -84,11 +100,12 @@ class LocalProcess:
                 channel.inbox.append((Failure(type="failure", problem=_DIED), now))
 
     def close(self) -> None:
-        if self._process and self._connection:
+        if self._processes and self._connection:
             self._connection.close()
-            self._process.kill()
-            self._process.join()
-        self._process = self._connection = None
+        for process in self._processes:
+            process.kill()
+            process.join()
+        self._processes, self._connection = [], None
 
 
 class RemoteChannel(Channel):

@@ -4,27 +4,30 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from kyuuri_env.app.local.messages import Setup
+from kyuuri_env.app.local.service import Loader
 from kyuuri_env.app.online.messages import SeatRequest
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import LocalProcess
-from kyuuri_env.app.window.home import Home, menu_of
-from kyuuri_env.app.window.local_service import Loader
-from kyuuri_env.app.window.match_scenes import review_of
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.online import Online
-from kyuuri_env.core.game import Game
+from kyuuri_env.app.window.scenes import review_of
+from kyuuri_env.app.window.screens.home import Home, menu_of
+from kyuuri_env.app.window.screens.online import Online
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.types import OptionValues
+from kyuuri_env.games import GAMES
 from kyuuri_env.render import screen
 
 
 @contextlib.contextmanager
-def _window(load: Loader) -> Iterator[App]:
+def _window(load: Loader, game: Game | None = None) -> Iterator[App]:
     try:
         app = App(screen.open_window(), Profile(), LocalProcess(load))
         yield app
         app.draw()
         app.local_process.start()
+        first = [game.name] if game else []
+        app.local_process.precompile(list(dict.fromkeys([*first, *GAMES])))
         app.run()
     finally:
         screen.close_window()
@@ -32,7 +35,7 @@ def _window(load: Loader) -> Iterator[App]:
 
 def play(load: Loader, game: Game | None, options: OptionValues, setup: Setup | None) -> None:
     """The home screen, a game's menu, or with a `setup` its table."""
-    with _window(load) as app:
+    with _window(load, game) as app:
         app.push(Home(app))
         if game:
             app.push(menu := menu_of(app, game, options))
@@ -48,6 +51,6 @@ def review(load: Loader, path: Path) -> None:
 def join(
     load: Loader, url: str, name: str, request: SeatRequest | None, game: Game, players: int | None
 ) -> None:
-    with _window(load) as app:
+    with _window(load, game) as app:
         app.push(Home(app))
         app.push(Online(app, url, name, request, game.name, players))

@@ -8,16 +8,17 @@ from pygame import FRect
 
 from kyuuri_env.app.profile.store import Row
 from kyuuri_env.app.window.app import Scene
-from kyuuri_env.app.window.game_menu import GameMenu
-from kyuuri_env.app.window.match_scene import MatchScene
-from kyuuri_env.app.window.paging import Paging
-from kyuuri_env.app.window.turn_scene import TurnScene
-from kyuuri_env.core.errors import InputError, shown
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import resolved
+from kyuuri_env.app.window.screens.game_menu import GameMenu
+from kyuuri_env.app.window.table.match_scene import MatchScene
+from kyuuri_env.app.window.table.turn_scene import TurnScene
+from kyuuri_env.app.window.ui.widgets import Paging
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.parts import resolved
+from kyuuri_env.core.errors import InputError, short_repr
 from kyuuri_env.core.types import OptionValues
+from kyuuri_env.games import kyuuri
 from kyuuri_env.render import covers
-from kyuuri_env.render.canvas import Canvas
+from kyuuri_env.render.kit.canvas import Canvas
 
 AnalysisTab = Callable[[Scene, Mapping[str, list[Row]], Paging], None]
 
@@ -54,5 +55,18 @@ class Presentation:
 def presentation_of(game: Game) -> Presentation:
     found = resolved(game.window) or Presentation()
     if not isinstance(found, Presentation):
-        raise InputError(f"the window of {game.id} must be a Presentation, not {shown(found)}")
+        raise InputError(f"the window of {game.id} must be a Presentation, not {short_repr(found)}")
     return found
+
+
+_GRADED = {"accuracy": "{:.0%}"}
+
+KYUURI = Presentation(roster=kyuuri.GAME.ladder, cover=covers.kyuuri, analysis_figures=_GRADED)
+BLACK_JANKEN = Presentation(
+    roster=(
+        *("random", "scripted:bluffer", "scripted:hunter", "scripted:counter"),
+        *("search", "champion"),
+    ),
+    cover=covers.black_janken,
+    analysis_figures=_GRADED,
+)

@@ -5,13 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeGuard
 
 from kyuuri_env.app.online.protocol import PORT
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import as_whole
-from kyuuri_env.core.game import Game
-from kyuuri_env.games.karuta.decks import DECKS
 from kyuuri_env.games.karuta.field import MOST_CARDS
 from kyuuri_env.games.karuta.geometry import SIDE
 from kyuuri_env.games.karuta.options import USUAL_MORA_MS
-from kyuuri_env.games.karuta.poems import POEMS
+from kyuuri_env.games.karuta.poems import DECKS, POEMS
 from kyuuri_env.games.karuta.timed_bodies import FASTEST_MS, SLOWEST_MS
 from kyuuri_env.render.words import LANGUAGES
 

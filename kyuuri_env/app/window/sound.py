@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from kyuuri_env.app.window.karuta.bank import RATE
+from kyuuri_env.app.voice.bank import RATE
 from kyuuri_env.render.screen import quietly
 
 Samples = NDArray[np.floating]

@@ -1,8 +1,7 @@
 """Black Janken. The rules are at the top of `rules.py`."""
 
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.registry import register
-from kyuuri_env.core.rules import Rules
+from kyuuri_env.core.contract.game import Game, Rules
+from kyuuri_env.core.contract.registry import register
 from kyuuri_env.games.black_janken import (
     extensive_form,
     observation,
@@ -44,10 +43,10 @@ GAME = Game(
     search=search_plan.PLAN,
     baselines="kyuuri_agents.scripted.black_janken:PLAYERS",
     checkpoints="kyuuri_agents.shipped:BLACK_JANKEN",
-    habits="kyuuri_agents.habits.black_janken:HABITS",
-    training="kyuuri_training.presets:BLACK_JANKEN",
+    habits="kyuuri_agents.scripted.black_janken:HABITS",
+    training="kyuuri_training.config:BLACK_JANKEN",
     title="Black Janken",
-    window="kyuuri_env.app.window.card_games:BLACK_JANKEN",
-    drawing="kyuuri_env.render.black_janken:DRAWING",
+    window="kyuuri_env.app.window.presentation:BLACK_JANKEN",
+    drawing="kyuuri_env.render.black_janken.table:DRAWING",
 )
 register(GAME)

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable
-from kyuuri_env.core.features import write_scaled
-from kyuuri_env.core.layout import Layout
-from kyuuri_env.core.parts import Symmetry
-from kyuuri_env.core.record import NOBODY, seat_after, steps_to
+from kyuuri_env.core.contract.layout import Layout, write_scaled
+from kyuuri_env.core.contract.parts import Symmetry
+from kyuuri_env.core.contract.state import NOBODY, seat_after, steps_to
+from kyuuri_env.core.jit.compiled import jitable
 from kyuuri_env.core.types import Floats, State
 from kyuuri_env.games.black_janken.rules import (
     BLACK,

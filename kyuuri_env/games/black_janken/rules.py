@@ -11,13 +11,20 @@ A card is the number `3 * colour + sign`, which is also the action that shows it
 from dataclasses import dataclass
 from typing import ClassVar
 
-from kyuuri_env.core.chance import below, draw, shuffle, uniform
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.contract.chance import below, draw, shuffle, uniform
+from kyuuri_env.core.contract.events import EventKinds, log
+from kyuuri_env.core.contract.options import Options, option
+from kyuuri_env.core.contract.state import (
+    NOBODY,
+    finish,
+    pay_progress,
+    record_dtype,
+    seat_after,
+    truncate,
+)
+from kyuuri_env.core.engine.masks import weighted_index
 from kyuuri_env.core.errors import InputError, whole
-from kyuuri_env.core.events import EventKinds, log
-from kyuuri_env.core.masks import weighted_index
-from kyuuri_env.core.options import Options, option
-from kyuuri_env.core.record import NOBODY, finish, pay_progress, record_dtype, seat_after, truncate
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Mask, State
 
 SEATS = 5

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.parts import SearchPlan
-from kyuuri_env.core.record import steps_to
+from kyuuri_env.core.contract.parts import SearchPlan
+from kyuuri_env.core.contract.state import steps_to
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Bools, Ints, State, States
 from kyuuri_env.games.black_janken.rules import NAME_FIRST, NAMING, SHOWING, open_turn
 

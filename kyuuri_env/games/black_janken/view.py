@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from typing_extensions import ReadOnly, TypedDict
 
+from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, whole
-from kyuuri_env.core.record import NOBODY
 from kyuuri_env.core.types import Event, Ints, ResetOptions, State, View
 from kyuuri_env.games.black_janken import rules
 from kyuuri_env.games.black_janken.rules import (

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import Bodies, Figure, Places
-from kyuuri_env.core.registry import register
-from kyuuri_env.core.rules import Rules
+from kyuuri_env.core.contract.game import Game, Rules
+from kyuuri_env.core.contract.parts import Bodies, Figure, Places
+from kyuuri_env.core.contract.registry import register
 from kyuuri_env.games.karuta import (
     body,
     geometry,
@@ -71,11 +70,11 @@ GAME_V0 = Game(
     match="kyuuri_env.match.karuta.format:FORMAT",
     baselines="kyuuri_agents.scripted.karuta:PLAYERS",
     checkpoints="kyuuri_agents.shipped:KARUTA_V0",
-    habits="kyuuri_agents.habits.karuta:HABITS",
-    training="kyuuri_training.presets:KARUTA",
+    habits="kyuuri_agents.scripted.karuta:HABITS",
+    training="kyuuri_training.config:KARUTA",
     title="Karuta",
     window="kyuuri_env.app.window.karuta.presentation:PRESENTATION",
-    drawing="kyuuri_env.render.karuta:DRAWING",
+    drawing="kyuuri_env.render.karuta.field:DRAWING",
 )
 # The same rules serve both versions. They read from the record which one they are playing.
 GAME = replace(

@@ -7,8 +7,8 @@ from dataclasses import fields
 
 import numpy as np
 
-from kyuuri_env.core.chance import draw
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.contract.chance import draw
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Key, Mask, Record
 from kyuuri_env.games.karuta import hand, hearing, memory, referee
 from kyuuri_env.games.karuta.field import READING, SEND

@@ -5,10 +5,10 @@ from typing import cast
 
 import numpy as np
 
-from kyuuri_env.core.compiled import kernel
-from kyuuri_env.core.cpu.loops import loops_of
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import Body
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.parts import Body
+from kyuuri_env.core.engine.cpu.loops import loops_of
+from kyuuri_env.core.jit.compiled import kernel
 from kyuuri_env.core.types import Floats, Mask, States
 from kyuuri_env.games.karuta import body, match_rules, rules
 from kyuuri_env.games.karuta.field import TICK_MS, TRAIL_TICKS

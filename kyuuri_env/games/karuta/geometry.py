@@ -7,7 +7,7 @@ once places are `turned` and coordinates multiplied by `facing`.
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.jit.compiled import jitable, wide
 
 SEATS = 2
 ROWS, COLUMNS = 3, 16

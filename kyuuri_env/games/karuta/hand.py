@@ -5,9 +5,9 @@ A strike takes longer and scatters more with distance, and cannot be stopped nea
 
 import math
 
-from kyuuri_env.core.chance import uniform
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.record import Field
+from kyuuri_env.core.contract.chance import uniform
+from kyuuri_env.core.contract.state import Field
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Key, Record
 from kyuuri_env.games.karuta.geometry import (
     CARD_WIDTH,

@@ -6,8 +6,8 @@ sound. The body knows those odds, and keeps the likelihood of all that it has he
 
 import numpy as np
 
-from kyuuri_env.core.chance import below, draw, uniform
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.contract.chance import below, draw, uniform
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Key, Record
 from kyuuri_env.games.karuta.poems import MORAE, VERSES
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kyuuri_env.core.errors import InputError, listed, shown, whole
-from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.errors import InputError, listed, short_repr, whole
 from kyuuri_env.games.karuta import referee
 from kyuuri_env.games.karuta.geometry import PLACE_X, PLACE_Y, PLACES, SEATS, SIDE
 
@@ -56,7 +56,7 @@ def cards_sent(card_at: int | None, taker: int | None, touched: Sequence[Collect
 def _bits(territories: object) -> int:
     if not isinstance(territories, Iterable):
         raise InputError(
-            f"touched holds a set of territories for each seat, not {shown(territories)}"
+            f"touched holds a set of territories for each seat, not {short_repr(territories)}"
         )
     return sum({1 << whole("a territory", each, 0, 1) for each in territories})
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from kyuuri_env.core.compiled import kernel
+from kyuuri_env.core.jit.compiled import kernel
 from kyuuri_env.core.types import Int8s, Int16s, Ints, State, States
 from kyuuri_env.games.karuta import match_rules, referee
 from kyuuri_env.games.karuta.geometry import COLUMNS, PLACES, SIDE

@@ -8,11 +8,11 @@ The first player with an empty territory after sending wins.
 Solo, one player clears both territories against the clock, and nothing is sent.
 """
 
-from kyuuri_env.core.chance import draw, shuffle, uniform
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.events import EventKinds, log
-from kyuuri_env.core.masks import weighted_index
-from kyuuri_env.core.record import NOBODY, Field, finish, pay_progress
+from kyuuri_env.core.contract.chance import draw, shuffle, uniform
+from kyuuri_env.core.contract.events import EventKinds, log
+from kyuuri_env.core.contract.state import NOBODY, Field, finish, pay_progress
+from kyuuri_env.core.engine.masks import weighted_index
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Record, State
 from kyuuri_env.games.karuta import referee
 from kyuuri_env.games.karuta.field import (

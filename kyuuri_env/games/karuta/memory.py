@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_env.core.chance import below, uniform
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.record import Field
+from kyuuri_env.core.contract.chance import below, uniform
+from kyuuri_env.core.contract.state import Field
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Key, Record
 from kyuuri_env.games.karuta.field import MOST_CARDS, NEVER_MOVED
 from kyuuri_env.games.karuta.geometry import NOWHERE, PLACES, SEATS, SIDE, turned

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.layout import Layout
+from kyuuri_env.core.contract.layout import Layout
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, Record, State
 from kyuuri_env.games.karuta import hand
 from kyuuri_env.games.karuta.body import is_free

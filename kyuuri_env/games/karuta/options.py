@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self, cast
 
-from kyuuri_env.core.errors import InputError, flag, is_list, listed, real, shown, whole
-from kyuuri_env.core.options import Options, option
-from kyuuri_env.core.parts import Body
-from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.contract.options import Options, option
+from kyuuri_env.core.contract.parts import Body
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.errors import InputError, flag, is_list, listed, real, short_repr, whole
 from kyuuri_env.core.types import OptionValues, State
 from kyuuri_env.games.karuta.field import MOST_CARDS
 from kyuuri_env.games.karuta.geometry import SEATS
@@ -45,7 +45,7 @@ class KarutaOptions(Options):
         self._set("solo", flag("solo", self.solo))
         if self.num_players != SEATS and not (self.solo and self.num_players == 1):
             raise InputError(
-                f"num_players must be 2, or 1 with solo, not {shown(self.num_players)}"
+                f"num_players must be 2, or 1 with solo, not {short_repr(self.num_players)}"
             )
         if self.solo:
             self._set("num_players", 1)

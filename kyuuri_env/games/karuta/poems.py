@@ -1,4 +1,4 @@
-"""The hundred poems of the Ogura Hyakunin Isshu, and their kimariji."""
+"""The hundred poems of the Ogura Hyakunin Isshu, their kimariji, and the decks to learn."""
 
 import csv
 import re
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.errors import InputError, shown, whole
+from kyuuri_env.core.errors import InputError, short_repr, whole
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Int8s
 
 POEM_COUNT = 100
@@ -85,7 +85,7 @@ def kimariji(poem: int, unread: Iterable[int] | None = None, *, written: bool = 
     poem = whole("a poem", poem, 1, POEM_COUNT)
     flags = np.zeros(POEM_SLOTS, np.int8)
     if unread is not None and not isinstance(unread, Iterable):
-        raise InputError(f"unread must be a list of poem numbers, not {shown(unread)}")
+        raise InputError(f"unread must be a list of poem numbers, not {short_repr(unread)}")
     for other in POEMS if unread is None else unread:
         flags[whole("a poem", other, 1, POEM_COUNT)] = 1
     sound = "".join(POEMS[poem].morae[: kimariji_length(poem, flags)])
@@ -100,3 +100,24 @@ _WRITTEN = {
     "かぜお": "かぜを",
     "よお": "よを",
 }
+
+
+_FIRST_SOUNDS = (
+    "むすめふさほせ",
+    "うつしもゆ",
+    "いちひき",
+    "はやよか",
+    "み",
+    "たこ",
+    "おわ",
+    "な",
+    "あ",
+)
+_BY_READING = sorted(POEMS, key=lambda poem: POEMS[poem].upper_reading)
+
+# By their first sounds. The first holds the seven cards that one mora decides.
+DECKS = {
+    sounds: [poem for sound in sounds for poem in _BY_READING if POEMS[poem].morae[0] == sound]
+    for sounds in _FIRST_SOUNDS
+}
+LEARNING_ORDER = [poem for deck in DECKS.values() for poem in deck]

@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.record import NOBODY
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Int8s, Int16s, Record, States
 from kyuuri_env.games.karuta.geometry import (
     CARD_HEIGHT,

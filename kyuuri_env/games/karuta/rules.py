@@ -5,10 +5,10 @@ poem ends once each body has come to rest, which it does on what it has perceive
 which time skips ahead tells a seat that can still act nothing about the poem.
 """
 
-from kyuuri_env.core.chance import draw
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.masks import random_legal
-from kyuuri_env.core.record import clear, record_dtype
+from kyuuri_env.core.contract.chance import draw
+from kyuuri_env.core.contract.state import clear, record_dtype
+from kyuuri_env.core.engine.masks import random_legal
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Mask, State
 from kyuuri_env.games.karuta import body, hand, match_rules
 from kyuuri_env.games.karuta.body import ACTIONS, BODY, TOUCH, WAIT

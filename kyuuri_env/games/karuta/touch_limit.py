@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from kyuuri_env.core.compiled import jitable
+from kyuuri_env.core.jit.compiled import jitable
 from kyuuri_env.games.karuta.geometry import SEATS
 
 MOST_TOUCHES_A_HAND = 6

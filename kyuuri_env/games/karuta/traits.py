@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from kyuuri_env.core.errors import InputError, one_of, real, shown
+from kyuuri_env.core.errors import InputError, one_of, real, short_repr
 
 
 def _trait(low: float, high: float, meaning: str) -> Any:
@@ -44,7 +44,7 @@ def checked_body(body: object) -> str | Traits:
     ranges = {each.name: each.metadata["range"] for each in fields(Traits)}
     for name in body:
         if name not in ranges:
-            raise InputError(f"unknown trait {shown(name)}; a body has {', '.join(ranges)}")
+            raise InputError(f"unknown trait {short_repr(name)}; a body has {', '.join(ranges)}")
     return replace(
         PRESETS["club"], **{name: real(name, body[name], *ranges[name]) for name in body}
     )

@@ -1,8 +1,7 @@
 """Kyuuri (Cucumber). The rules are at the top of `rules.py`."""
 
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.registry import register
-from kyuuri_env.core.rules import Rules
+from kyuuri_env.core.contract.game import Game, Rules
+from kyuuri_env.core.contract.registry import register
 from kyuuri_env.games.kyuuri import extensive_form, observation, rules, search_plan, text, view
 from kyuuri_env.games.kyuuri.typed import respell, typed_view
 
@@ -39,10 +38,10 @@ GAME = Game(
     ladder=("frog", "catfish", "dog", "tiger", "owl", "elephant"),
     baselines="kyuuri_agents.scripted.kyuuri:PLAYERS",
     checkpoints="kyuuri_agents.shipped:KYUURI",
-    habits="kyuuri_agents.habits.kyuuri:HABITS",
-    training="kyuuri_training.presets:KYUURI",
+    habits="kyuuri_agents.scripted.kyuuri:HABITS",
+    training="kyuuri_training.config:KYUURI",
     title="Kyuuri",
-    window="kyuuri_env.app.window.card_games:KYUURI",
-    drawing="kyuuri_env.render.kyuuri:DRAWING",
+    window="kyuuri_env.app.window.presentation:KYUURI",
+    drawing="kyuuri_env.render.kyuuri.table:DRAWING",
 )
 register(GAME)

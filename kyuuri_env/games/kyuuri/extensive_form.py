@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable
-from kyuuri_env.core.extensive_form import Draw, ExtensiveForm, Limits
+from kyuuri_env.core.contract.parts import Draw, ExtensiveForm, Limits
+from kyuuri_env.core.jit.compiled import jitable
 from kyuuri_env.core.types import State
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, TRICKS, TWO, KyuuriOptions
 from kyuuri_env.games.kyuuri.view import KyuuriView, pack_of, set_first_leader

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.features import add_scaled, write_scaled
-from kyuuri_env.core.layout import Layout
-from kyuuri_env.core.record import NOBODY, seat_after, steps_to
+from kyuuri_env.core.contract.layout import Layout, add_scaled, write_scaled
+from kyuuri_env.core.contract.state import NOBODY, seat_after, steps_to
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, State
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANKS, SEATS, SUITS, TRICKS, TWO
 

@@ -11,12 +11,19 @@ A smaller hand skips the first tricks, so in the record the trick that scores is
 
 from dataclasses import dataclass
 
-from kyuuri_env.core.chance import below, draw, shuffle
-from kyuuri_env.core.compiled import jitable, wide
+from kyuuri_env.core.contract.chance import below, draw, shuffle
+from kyuuri_env.core.contract.events import EventKinds, log
+from kyuuri_env.core.contract.options import Options, option
+from kyuuri_env.core.contract.state import (
+    NOBODY,
+    clear,
+    finish,
+    pay_progress,
+    record_dtype,
+    seat_after,
+)
 from kyuuri_env.core.errors import InputError, one_of, whole
-from kyuuri_env.core.events import EventKinds, log
-from kyuuri_env.core.options import Options, option
-from kyuuri_env.core.record import NOBODY, clear, finish, pay_progress, record_dtype, seat_after
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Mask, State
 
 SEATS = 7

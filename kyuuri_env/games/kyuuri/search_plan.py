@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kyuuri_env.core.compiled import jitable, wide
-from kyuuri_env.core.parts import SearchPlan
-from kyuuri_env.core.record import seat_after
+from kyuuri_env.core.contract.parts import SearchPlan
+from kyuuri_env.core.contract.state import seat_after
+from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Bools, Floats, Ints, State, States
 from kyuuri_env.games.kyuuri.rules import TRICKS, TWO, open_deal
 

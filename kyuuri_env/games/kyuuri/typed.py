@@ -6,10 +6,10 @@ from typing import cast
 import numpy as np
 
 from kyuuri_env.core import typed
-from kyuuri_env.core.errors import InputError, listed, shown, whole
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.engine.worlds import Worlds
+from kyuuri_env.core.errors import InputError, listed, short_repr, whole
 from kyuuri_env.core.types import View
-from kyuuri_env.core.worlds import Worlds
 from kyuuri_env.games.kyuuri import rules
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, TWO, KyuuriOptions
 from kyuuri_env.games.kyuuri.search_plan import rewind
@@ -79,8 +79,8 @@ def _cards(name: str, given: Typed) -> list[int]:
     for card in cards:
         if card not in _RANKS:
             raise InputError(
-                f"{shown(card.upper())} in {name} is no card: write 2 to 10, J, Q, K or A, with"
-                " commas or spaces between them"
+                f"{short_repr(card.upper())} in {name} is no card: write 2 to 10, J, Q, K or A,"
+                " with commas or spaces between them"
             )
     return [_RANKS[card] for card in cards]
 

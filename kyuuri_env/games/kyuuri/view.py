@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from typing_extensions import ReadOnly, TypedDict
 
-from kyuuri_env.core.compiled import kernel
 from kyuuri_env.core.errors import InputError, listed, whole
+from kyuuri_env.core.jit.compiled import kernel
 from kyuuri_env.core.types import Event, Ints, ResetOptions, State, View
 from kyuuri_env.games.kyuuri import rules
 from kyuuri_env.games.kyuuri.rules import ACE, LIMIT, RANK_NAMES, RANKS, TRICKS, TWO

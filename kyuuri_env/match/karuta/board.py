@@ -6,10 +6,10 @@ from typing import cast
 
 import numpy as np
 
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.state import NOBODY
+from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import IllegalAction, listed, whole
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.record import NOBODY
-from kyuuri_env.core.table import Table
 from kyuuri_env.core.types import ResetOptions
 from kyuuri_env.games.karuta import live_rules, match_rules, referee
 from kyuuri_env.games.karuta.field import SEND
@@ -31,7 +31,7 @@ from kyuuri_env.match.stream import new_events
 from kyuuri_env.match.types import LogLine
 
 
-class Board:
+class KarutaBoard:
     def __init__(
         self,
         game: Game,
@@ -40,9 +40,9 @@ class Board:
         fixed: ResetOptions | None = None,
     ) -> None:
         # Whoever keeps the time lays cards out, so that no poem begins unasked.
-        self._table = Table(game, replace(options, auto_layout=False))
-        self._table.reset(seed, fixed)
-        self._state, self._options = self._table.record, options.as_dict()
+        self._episode = Episode(game, replace(options, auto_layout=False))
+        self._episode.reset(seed, fixed)
+        self._state, self._options = self._episode.record, options.as_dict()
         self._field = self._state.field
         self.log: list[LogLine] = [DealLine(type="deal", territories=territories_of(self._state))]
         self.verdict: LiveVerdict | None = None  # on the last poem
@@ -135,13 +135,13 @@ class Board:
         self.verdict = {**result, "touches": touches}
 
     def resign(self, seat: int) -> None:
-        self._table.forfeit(seat)
+        self._episode.forfeit(seat)
         self._renew(settle=False)
 
     def _renew(self, *, settle: bool = True) -> None:
         if settle and self._state.to_act != NOBODY:
             live_rules.settle(self._state)
-        view = cast(LiveView, self._table.view(0, np.zeros(0, np.int8)))
+        view = cast(LiveView, self._episode.view(0, np.zeros(0, np.int8)))
         self._view = {**view, "options": self._options}
 
     def _log_places(self, seat: int, before: Mapping[int, int | None]) -> None:

@@ -7,13 +7,13 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.parts import Body, resolved
+from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.errors import InputError, one_of
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.options import Options
-from kyuuri_env.core.parts import Body, resolved
-from kyuuri_env.core.policy import Policy, name_of
 from kyuuri_env.core.types import OptionValues, ResetOptions
-from kyuuri_env.games.karuta.home_places import home_places_of
+from kyuuri_env.games.karuta.layout import home_places_of
 from kyuuri_env.games.karuta.options import QUICK_GAME, KarutaOptions
 from kyuuri_env.match.format import MatchFormat
 from kyuuri_env.match.karuta import playback

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import InputError, listed, one_of, whole
-from kyuuri_env.core.game import Game
 from kyuuri_env.games.karuta.geometry import SEATS
 from kyuuri_env.games.karuta.judging import MOST_TOUCHES, Touch, checked_touch
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.games.karuta.poems import POEMS
 from kyuuri_env.games.karuta.view import stroke_of
-from kyuuri_env.match.karuta.board import Board
+from kyuuri_env.match.karuta.board import KarutaBoard
 from kyuuri_env.match.karuta.types import LiveView
 from kyuuri_env.match.types import Unchecked
 
@@ -19,7 +19,9 @@ def play_back(
 ) -> Iterator[LiveView]:
     """The field before each poem and after it, and at the end."""
     reading = [line["poem"] for line in log if line["type"] == "poem"]
-    board = Board(game, options, 0, {"territories": log[0]["territories"], "reading": reading})
+    board = KarutaBoard(
+        game, options, 0, {"territories": log[0]["territories"], "reading": reading}
+    )
     for line in log[1:]:
         if board.over:
             raise InputError("a move comes after the end")
@@ -38,7 +40,7 @@ def play_back(
         yield board.view(seat) | {"verdict": None}
 
 
-def _poem(board: Board, line: Unchecked, seat: int) -> Iterator[LiveView]:
+def _poem(board: KarutaBoard, line: Unchecked, seat: int) -> Iterator[LiveView]:
     if board.waiting_for:
         raise InputError(f"poem {line['poem']} is read before all cards are in place")
     yield board.view(seat) | {"verdict": None}

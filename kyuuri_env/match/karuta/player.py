@@ -1,19 +1,38 @@
-"""Programs that take a seat in a match of Karuta."""
+"""Programs that take a seat in a match of Karuta, and the clock that each player keeps."""
 
 import numpy as np
 
-from kyuuri_env.core.asking import SeatedPolicy
-from kyuuri_env.core.game import Game
-from kyuuri_env.core.parts import Body
-from kyuuri_env.core.policy import Policy
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.parts import Body
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.seats.asking import SeatedPolicy
 from kyuuri_env.games.karuta.embodiment import Embodiment
 from kyuuri_env.games.karuta.geometry import SIDE
-from kyuuri_env.games.karuta.home_places import HomePlaces, laid_at_home
+from kyuuri_env.games.karuta.layout import HomePlaces, laid_at_home
 from kyuuri_env.games.karuta.view import Card
 from kyuuri_env.match.base import NEVER
-from kyuuri_env.match.karuta.clock import VerseClock
 from kyuuri_env.match.karuta.types import HandMove, HandMoveType, LiveView, Place, Send, Signal
 from kyuuri_env.match.types import Move
+
+
+class VerseClock:
+    """Touches are timed from the start of the player's own playback, however late that is."""
+
+    def __init__(self) -> None:
+        self._of: tuple[str, int] | None = None
+        self.start = 0.0  # of the upper verse, or the end of memorizing
+
+    def see(self, view: LiveView, arrived: float) -> bool:
+        """True if this view opens a poem or a countdown."""
+        if view["stage"] not in ("reading", "memorize"):
+            return False
+        of, start = (view["stage"], len(view["read"])), arrived - view["ms"]
+        is_new, self._of = of != self._of, of
+        # The message that came quickest sets the clock, until the verse is under way.
+        if is_new or (not view["heard"] and start < self.start):
+            self.start = start
+        return is_new
+
 
 _THINKING_MS = 900  # before it sends or places a card, so that a person can follow
 
@@ -36,11 +55,11 @@ class Bystander:
     def see(self, view: LiveView, now: float) -> None:
         self._view, seat = view, view["seat"]
         # A view may repeat a question whose answer is still on its way.
-        question = (view["stage"], len(view["read"]), view["sends_left"])
+        positions = (view["stage"], len(view["read"]), view["sends_left"])
         places = view["phase"] != "send" and self._held()
         is_asked = view["sender"] == seat or places or seat in view["unready"]
-        if is_asked and view["to_act"] is not None and question != self._answered:
-            self._answered = question
+        if is_asked and view["to_act"] is not None and positions != self._answered:
+            self._answered = positions
             self._answer_at = now + _THINKING_MS * (view["stage"] == "between")
 
     def moves(self, now: float) -> list[Move]:

@@ -1,12 +1,12 @@
 """A match of Karuta in real time: laying out, memorizing, each poem, and the pauses between."""
 
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import IllegalAction, whole
-from kyuuri_env.core.game import Game
 from kyuuri_env.core.types import ResetOptions
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.games.karuta.poems import POEM_COUNT
 from kyuuri_env.match.base import NEVER, Match
-from kyuuri_env.match.karuta.board import Board
+from kyuuri_env.match.karuta.board import KarutaBoard
 from kyuuri_env.match.karuta.reading import Reading
 from kyuuri_env.match.karuta.types import LiveView
 from kyuuri_env.match.karuta.verse import Verse
@@ -34,7 +34,7 @@ class KarutaMatch(Match):
         *,
         trusting: bool = False,
     ) -> None:
-        self._board = Board(game, options, seed, fixed)
+        self._board = KarutaBoard(game, options, seed, fixed)
         super().__init__(game, options, self._board.log)
         self._reading, self._trusting = reading.paced(options.as_dict()), trusting
         self._auto_layout, self._memorize_ms = options.auto_layout, 1000 * options.memorize_seconds

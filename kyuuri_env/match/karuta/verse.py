@@ -11,7 +11,7 @@ from kyuuri_env.games.karuta.referee import VERSE_MS
 from kyuuri_env.games.karuta.touch_limit import counted, may_touch
 from kyuuri_env.games.karuta.view import Stroke, stroke_of
 from kyuuri_env.match.base import NEVER
-from kyuuri_env.match.karuta.board import Board
+from kyuuri_env.match.karuta.board import KarutaBoard
 from kyuuri_env.match.karuta.reading import SILENCE_MS, Reading
 from kyuuri_env.match.karuta.types import LiveView
 from kyuuri_env.match.types import Unchecked
@@ -37,7 +37,9 @@ class _Delayed(NamedTuple):
 class Verse:
     """Times here count from the start of the upper verse, and are negative before it."""
 
-    def __init__(self, board: Board, reading: Reading, lags: list[float], trusting: bool) -> None:
+    def __init__(
+        self, board: KarutaBoard, reading: Reading, lags: list[float], trusting: bool
+    ) -> None:
         self._board, self._lags, self._trusting = board, lags, trusting
         self._cue, self.sounds = reading.cue(board.poem), reading.upper(board.poem)
         self._heard = 0

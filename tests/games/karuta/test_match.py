@@ -31,7 +31,7 @@ def test_whole_matches_agree_with_the_reference(seed):
         seat = env.agents.index(env.agent_selection)
         seen = env.observe(env.agent_selection)
         env.step(players[seat].act(seen["observation"][None], seen["action_mask"][None], rng)[0])
-        if env._table.record.event_count == told:
+        if env._episode.record.event_count == told:
             continue
         view = env.view("player_0")
         new = [event for event in view["events"] if event["number"] >= told]
@@ -166,7 +166,7 @@ def test_dead_cards_are_read_as_often_as_their_number_says():
     first = collections.Counter()
     env = started("karuta", 0, {"territories": [[MU], [ME]]}, dead_cards=4, auto_layout=True)
     for seed in range(600):
-        first[int(env._table.resample(0, seed).record.poem)] += 1
+        first[int(env._episode.resample(0, seed).record.poem)] += 1
     assert abs(first[MU] - 100) < 30 > abs(first[ME] - 100)
     assert len(first) > 90
     for dead_cards in (0, 3):

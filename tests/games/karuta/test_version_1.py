@@ -11,7 +11,7 @@ import kyuuri_env
 from kyuuri_env.games.karuta import POEMS, kimariji, position
 from kyuuri_env.games.karuta.body import SWEEP, TOUCH, WAIT
 from kyuuri_env.games.karuta.geometry import HOME_X, HOME_Y
-from kyuuri_env.games.karuta.home_places import home_places_of, laid_at_home
+from kyuuri_env.games.karuta.layout import home_places_of, laid_at_home
 from kyuuri_env.games.karuta.options import QUICK_GAME
 from kyuuri_env.games.karuta.poems import split_morae
 from kyuuri_env.match.karuta.adaptive import lead_of, next_opponent_ms

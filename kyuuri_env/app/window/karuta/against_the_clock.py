@@ -2,24 +2,24 @@
 
 import pygame
 
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.online.messages import End
 from kyuuri_env.app.profile.store import RunScore
-from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.karuta import commentary
 from kyuuri_env.app.window.karuta.choices import ALL
 from kyuuri_env.app.window.karuta.scene import KarutaScene
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.result import Outcome
-from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.app.window.table.result import MatchResult
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.widgets import foot_of
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.games.karuta.options import USUAL_MORA_MS
 from kyuuri_env.match.karuta import scoring
 from kyuuri_env.match.karuta.types import LiveVerdict
 from kyuuri_env.match.replay import ReplayData
-from kyuuri_env.render import karuta
-from kyuuri_env.render.theme import INDIGO, MIDDLE, RED
+from kyuuri_env.render.karuta import field
+from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, RED
 
 
 class Single(KarutaScene):
@@ -87,12 +87,12 @@ class Single(KarutaScene):
             self.say("karuta.penalties", seconds=scoring.PENALTY_MS // 1000, **lapses),
         )
 
-    def outcome(self, replay: ReplayData) -> Outcome:
+    def outcome(self, replay: ReplayData) -> MatchResult:
         usual = super().outcome(replay)
         if not self.has_begun:
             return usual
         headline, line = self._result()
-        return Outcome(headline, usual.avatars, [], [], line, self._news)
+        return MatchResult(headline, usual.avatars, [], [], line, self._news)
 
 
 class LayoutDrill(Single):
@@ -101,7 +101,7 @@ class LayoutDrill(Single):
     DRILL = "layout"
 
     @property
-    def style(self) -> karuta.CardStyle:
+    def style(self) -> field.CardStyle:
         is_hidden = self.latest["stage"] not in ("layout", "memorize")
         return super().style._replace(face_down=is_hidden)
 

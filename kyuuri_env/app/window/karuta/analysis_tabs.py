@@ -7,16 +7,15 @@ from pathlib import Path
 
 from pygame import FRect
 
-from kyuuri_env.app.profile.export import as_csv
+from kyuuri_env.app.profile.analysis import as_csv
 from kyuuri_env.app.profile.store import Row
-from kyuuri_env.app.window.analysis import PAGER, figure
 from kyuuri_env.app.window.app import Scene
-from kyuuri_env.app.window.paging import Paging
-from kyuuri_env.core.files import write_atomically
-from kyuuri_env.core.outputs import claimed_file
-from kyuuri_env.render import charts
-from kyuuri_env.render.karuta_lines import kimariji_text
-from kyuuri_env.render.theme import INDIGO, INK, PAPER, SHADED_PAPER, SOFT_INK, WHITE, mix
+from kyuuri_env.app.window.screens.analysis import PAGER, figure
+from kyuuri_env.app.window.ui.widgets import Paging
+from kyuuri_env.core.files import claimed_file, write_atomically
+from kyuuri_env.render.karuta.lines import kimariji_text
+from kyuuri_env.render.kit import charts
+from kyuuri_env.render.kit.theme import INDIGO, INK, PAPER, SHADED_PAPER, SOFT_INK, WHITE, mix
 from kyuuri_env.render.words import Words
 
 _SLOWEST = (240, 150, 110)

@@ -4,15 +4,15 @@ import functools
 import math
 from collections.abc import Container, Mapping
 
-from kyuuri_env.app.window.controls import Action
-from kyuuri_env.app.window.match_scene import MatchScene
+from kyuuri_env.app.window.table.match_scene import MatchScene
+from kyuuri_env.app.window.ui.controls import Action
 from kyuuri_env.games.karuta.geometry import SIDE
-from kyuuri_env.games.karuta.home_places import laid_at_home
+from kyuuri_env.games.karuta.layout import laid_at_home
 from kyuuri_env.match.karuta.types import LiveView, Place, Send, Signal
-from kyuuri_env.render import karuta
-from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.karuta_lines import KarutaFrame
-from kyuuri_env.render.theme import GOLD, INDIGO, RED, Point
+from kyuuri_env.render.karuta import field
+from kyuuri_env.render.karuta.lines import KarutaFrame
+from kyuuri_env.render.kit.canvas import rect_at
+from kyuuri_env.render.kit.theme import GOLD, INDIGO, RED, Point
 
 Button = tuple[str, Action | None]
 
@@ -75,15 +75,15 @@ class Arranging:
         dragged = self._scene.app.controls.dragged or ""
         return int(dragged.split()[1]) if dragged.startswith(("card ", "send ")) else None
 
-    def draw(self, frame: KarutaFrame, style: karuta.CardStyle) -> None:
+    def draw(self, frame: KarutaFrame, style: field.CardStyle) -> None:
         scene, view, seat = self._scene, frame.view, frame.view["seat"]
-        cards = karuta.own_cards(view)
+        cards = field.own_cards(view)
         places = {card["poem"]: card["place"] for card in view["territories"][seat]}
         if view["sender"] == seat:
             for poem in (each for each in cards if places[each] is not None):
                 send = functools.partial(scene.move, Send(type="send", poem=poem))
                 across = functools.partial(self._send_if_across, poem)
-                rect = rect_at(cards[poem], karuta.CARD)
+                rect = rect_at(cards[poem], field.CARD)
                 hot = scene.ui.spot(f"send {poem}", rect, send, drop=across)
                 scene.canvas.box(rect, None, 5, RED if hot else GOLD, 3 + 2 * hot)
         if view["sender"] is not None:
@@ -95,28 +95,28 @@ class Arranging:
         for poem, centre in cards.items():
             click = functools.partial(self._click, poem, places[poem])
             drop = functools.partial(self._drop, poem)
-            scene.ui.spot(f"card {poem}", rect_at(centre, karuta.CARD), click, drop=drop)
+            scene.ui.spot(f"card {poem}", rect_at(centre, field.CARD), click, drop=drop)
         if moving is None and self.lifted is None:
             return
-        for place in sorted(set(karuta.own_places(seat)) - set(places.values())):
-            rect = rect_at(karuta.place_centre(place, seat), karuta.CARD)
+        for place in sorted(set(field.own_places(seat)) - set(places.values())):
+            rect = rect_at(field.place_centre(place, seat), field.CARD)
             put = functools.partial(self._put, moving, place)
             hot = scene.ui.spot(f"place {place}", rect, put)
             scene.canvas.box(rect.inflate(-4, -2), (255, 255, 255, 170 if hot else 60), 5)
         self._draw_lifted(frame, style, cards)
         if moving and not self.lifted:
-            scene.canvas.box(rect_at(cards[moving], karuta.CARD).inflate(8, 8), None, 7, INDIGO, 4)
+            scene.canvas.box(rect_at(cards[moving], field.CARD).inflate(8, 8), None, 7, INDIGO, 4)
 
     def _draw_lifted(
-        self, frame: KarutaFrame, style: karuta.CardStyle, cards: Container[int]
+        self, frame: KarutaFrame, style: field.CardStyle, cards: Container[int]
     ) -> None:
         if self.lifted and self.lifted in cards:
             scene = self._scene
-            picture = karuta.card_picture(scene.canvas, frame.view, style, self.lifted)
-            scene.canvas.picture(picture, scene.app.controls.pointer, karuta.CARD[0])
+            picture = field.card_picture(scene.canvas, frame.view, style, self.lifted)
+            scene.canvas.picture(picture, scene.app.controls.pointer, field.CARD[0])
 
     def _send_if_across(self, poem: int, point: Point) -> None:
-        if point[1] < karuta.CENTRE[1]:
+        if point[1] < field.CENTRE[1]:
             self._scene.move(Send(type="send", poem=poem))
 
     def _click(self, poem: int, place: int | None) -> None:
@@ -140,10 +140,10 @@ class Arranging:
     def _drop(self, poem: int, point: Point) -> None:
         seat = self._scene.latest["seat"]
         distances = {
-            p: math.dist(point, karuta.place_centre(p, seat)) for p in karuta.own_places(seat)
+            p: math.dist(point, field.place_centre(p, seat)) for p in field.own_places(seat)
         }
         place = min(distances, key=distances.__getitem__)
-        if distances[place] < karuta.CARD[1]:
+        if distances[place] < field.CARD[1]:
             self._put(poem, place)
 
     def _put(self, poem: int | None, place: int) -> None:

@@ -1,4 +1,4 @@
-"""The poems of a deck, each with its card, its kimariji and its sound."""
+"""The poems for a learner, each with its card, its kimariji, its verses and its sound."""
 
 import functools
 from collections.abc import Sequence
@@ -6,16 +6,46 @@ from collections.abc import Sequence
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.window import page
+from kyuuri_env.app.voice.recordings import Recordings
 from kyuuri_env.app.window.app import App, Scene
-from kyuuri_env.app.window.karuta.poem_panel import draw_poem
 from kyuuri_env.app.window.karuta.reciter import Reciter
-from kyuuri_env.app.window.karuta.recordings import Recordings
-from kyuuri_env.app.window.paging import Paging
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.widgets import Paging
+from kyuuri_env.games.karuta.poems import POEMS
+from kyuuri_env.games.karuta.romaji import romaji
 from kyuuri_env.match.karuta.reading import synthetic_reading
-from kyuuri_env.render.karuta_lines import kimariji_now
-from kyuuri_env.render.theme import SOFT_INK, Point
-from kyuuri_env.render.torifuda import torifuda
+from kyuuri_env.render.karuta.lines import kimariji_now, kimariji_text
+from kyuuri_env.render.karuta.torifuda import torifuda
+from kyuuri_env.render.kit.theme import INDIGO, PAPER, RED, SOFT_INK, Point
+
+
+def draw_poem(scene: Scene, rect: FRect, number: int) -> None:
+    """`rect` is 300 high."""
+    poem, in_letters = POEMS[number], scene.settings["romaji"]
+    lines = [
+        (58, kimariji_text(number, False), 58, RED),
+        (266, f"{number}　{poem.poet}", 20, SOFT_INK),
+    ]
+    if in_letters:
+        lines[0] = (58, kimariji_text(number, True), 46, RED)
+        lines += [(158, romaji(poem.upper_reading), 20, SOFT_INK)]
+        lines += [(224, romaji(poem.lower_reading), 20, SOFT_INK)]
+    lines += [(130, poem.upper, 22, INDIGO), (196, poem.lower, 22, INDIGO)]
+    scene.canvas.box(rect, PAPER, 18, SOFT_INK, 1.5)
+    for y, text, size, colour in lines:
+        at, serif = (rect.centerx, rect.top + y), not text.isascii()
+        scene.canvas.text(text, at, size, colour, serif=serif, width=rect.width - 24)
+
+
+def draw_card_reading(scene: Scene, rect: FRect, number: int) -> None:
+    """For one who cannot read the card yet."""
+    if scene.settings["romaji"]:
+        scene.canvas.box(rect, PAPER, 14, SOFT_INK, 1.5)
+        text = "\n".join(
+            [scene.say("drill.card_says"), *romaji(POEMS[number].lower_reading).split()]
+        )
+        scene.canvas.paragraph(text, rect.inflate(-24, -20), 26, INDIGO, align="center")
+
 
 _COLUMNS, _ROWS = 4, 9
 _LEAD_MS = 150

@@ -6,15 +6,14 @@ import numpy as np
 
 from kyuuri_env.app.profile.poem_report import poem_report
 from kyuuri_env.app.profile.store import Profile
-from kyuuri_env.app.window.karuta.recordings import Recordings
-from kyuuri_env.app.window.page import Labels
+from kyuuri_env.app.voice.recordings import Recordings
 from kyuuri_env.app.window.settings import Settings
+from kyuuri_env.app.window.ui.page import Labels
 from kyuuri_env.core.types import OptionValues
-from kyuuri_env.games.karuta.decks import DECKS, LEARNING_ORDER
 from kyuuri_env.games.karuta.field import MOST_CARDS
-from kyuuri_env.games.karuta.poems import POEM_COUNT
+from kyuuri_env.games.karuta.poems import DECKS, LEARNING_ORDER, POEM_COUNT
 from kyuuri_env.match.karuta.reading import Reading, synthetic_reading
-from kyuuri_env.render.karuta_lines import spelt
+from kyuuri_env.render.karuta.lines import spelt
 from kyuuri_env.render.words import Words
 
 ALL, WEAKEST = "all", "weakest"

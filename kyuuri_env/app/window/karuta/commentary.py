@@ -10,7 +10,7 @@ from kyuuri_env.games.karuta.romaji import romaji
 from kyuuri_env.match.karuta.reading import READ_ALOUD, SILENCE_MS, Sound
 from kyuuri_env.match.karuta.scoring import fouls_of
 from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, delay_ms
-from kyuuri_env.render.karuta_lines import caption, spelt
+from kyuuri_env.render.karuta.lines import caption, spelt
 from kyuuri_env.render.words import Words
 
 

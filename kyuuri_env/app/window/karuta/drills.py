@@ -7,19 +7,19 @@ import pygame
 from pygame import FRect
 
 from kyuuri_env.app.profile.practice import Practice, tomofuda
-from kyuuri_env.app.window import page
+from kyuuri_env.app.voice.recordings import Recordings
 from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.karuta.browser import draw_card_reading, draw_poem
 from kyuuri_env.app.window.karuta.exercise import PANEL, Exercise
-from kyuuri_env.app.window.karuta.poem_panel import draw_card_reading, draw_poem
-from kyuuri_env.app.window.karuta.recordings import Recordings
-from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.widgets import foot_of
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.match.karuta.scoring import clean_ms, has_guessed
 from kyuuri_env.match.karuta.types import LiveVerdict
-from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.karuta_lines import kimariji_text
-from kyuuri_env.render.theme import MIDDLE, PAPER, RED, SOFT_INK, Point
-from kyuuri_env.render.torifuda import torifuda
+from kyuuri_env.render.karuta.lines import kimariji_text
+from kyuuri_env.render.karuta.torifuda import torifuda
+from kyuuri_env.render.kit.canvas import rect_at
+from kyuuri_env.render.kit.theme import MIDDLE, PAPER, RED, SOFT_INK, Point
 from kyuuri_env.render.words import Words
 
 _CARD = rect_at((MIDDLE, 340), (340, 477))

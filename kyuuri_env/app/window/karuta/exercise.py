@@ -5,21 +5,21 @@ from collections.abc import Mapping, Sequence
 import pygame
 from pygame import FRect
 
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.online.messages import End
-from kyuuri_env.app.window import page
+from kyuuri_env.app.voice.recordings import Recordings
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.arranging import Button
 from kyuuri_env.app.window.karuta.choices import pace_option, reading_of
-from kyuuri_env.app.window.karuta.recordings import Recordings
 from kyuuri_env.app.window.karuta.scene import KarutaScene
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.widgets import foot_of
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.types import LiveVerdict, LiveView, Place, Signal
-from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.theme import MIDDLE
+from kyuuri_env.render.kit.canvas import rect_at
+from kyuuri_env.render.kit.theme import MIDDLE
 
 # Cards lie at the edges, so this hides none.
 PANEL = rect_at((MIDDLE, 392), (700, 400))

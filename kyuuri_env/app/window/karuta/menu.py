@@ -10,28 +10,27 @@ import numpy as np
 import pygame
 from pygame import FRect
 
+from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.practice import Practice
-from kyuuri_env.app.window import page
-from kyuuri_env.app.window.analysis import Analysis
+from kyuuri_env.app.voice.recordings import Recordings, readers_in
 from kyuuri_env.app.window.app import App, Scene
-from kyuuri_env.app.window.game_menu import GameMenu
 from kyuuri_env.app.window.karuta import choices, own_level
 from kyuuri_env.app.window.karuta.against_the_clock import LayoutDrill, Single
 from kyuuri_env.app.window.karuta.browser import Browser
 from kyuuri_env.app.window.karuta.drills import BranchingCards, FlashCards
 from kyuuri_env.app.window.karuta.readers import Readers
-from kyuuri_env.app.window.karuta.recording_files import readers_in
-from kyuuri_env.app.window.karuta.recordings import Recordings
 from kyuuri_env.app.window.karuta.scene import KarutaScene
 from kyuuri_env.app.window.karuta.timed_run import TimedRun
 from kyuuri_env.app.window.karuta.tutorial import Tutorial
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.widgets import row_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.app.window.screens.analysis import AnalysisScreen
+from kyuuri_env.app.window.screens.game_menu import GameMenu
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.widgets import row_of
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.match.karuta.format import KarutaFormat
-from kyuuri_env.render.game_words import title_of
-from kyuuri_env.render.theme import INDIGO, SOFT_INK, Point
+from kyuuri_env.render.kit.theme import INDIGO, SOFT_INK, Point
+from kyuuri_env.render.words import title_of
 
 LEVELS = ("tutorial", "single", "checkpoint", "easy", "normal", "hard")
 DRILLS = ("browser", "flash", "run", "branching", "layout")
@@ -158,7 +157,7 @@ class KarutaMenu(GameMenu):
             "analysis",
             last,
             say("analysis.title"),
-            lambda: app.push(Analysis(app, self.game, "cards")),
+            lambda: app.push(AnalysisScreen(app, self.game, "cards")),
         )
 
     def _draw_options(self, panel: FRect) -> None:

@@ -5,16 +5,16 @@ import functools
 from pygame import FRect
 
 from kyuuri_env.app.online.messages import End
-from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import Scene
-from kyuuri_env.app.window.controls import Action
 from kyuuri_env.app.window.karuta.scene import KarutaScene
-from kyuuri_env.app.window.result import Outcome
 from kyuuri_env.app.window.settings import Settings
-from kyuuri_env.core.parts import CHAMPION
+from kyuuri_env.app.window.table.result import MatchResult
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.controls import Action
+from kyuuri_env.core.contract.parts import CHAMPION
 from kyuuri_env.match.karuta.adaptive import REMEMBERED_MATCHES, lead_of, next_opponent_ms
 from kyuuri_env.match.replay import ReplayData
-from kyuuri_env.render.theme import INDIGO, SOFT_INK
+from kyuuri_env.render.kit.theme import INDIGO, SOFT_INK
 
 _NOTCHES_MS = (
     *(200, 250, 300, 350, 400, 500, 600, 700, 850, 1000),
@@ -61,6 +61,6 @@ class MatchAtOwnLevel(KarutaScene):
             self._moved_to = next_opponent_ms(settings["opponent_ms"], settings["leads"], cards)
             settings["opponent_ms"] = self._moved_to
 
-    def outcome(self, replay: ReplayData) -> Outcome:
+    def outcome(self, replay: ReplayData) -> MatchResult:
         usual, ms = super().outcome(replay), self._moved_to
         return usual._replace(news=self.say("level.next", seconds=ms / 1000)) if ms else usual

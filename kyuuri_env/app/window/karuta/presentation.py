@@ -10,7 +10,7 @@ from kyuuri_env.app.window.karuta.scene import KarutaScene
 from kyuuri_env.app.window.presentation import Presentation
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render import covers
-from kyuuri_env.render.theme import SOFT_INK
+from kyuuri_env.render.kit.theme import SOFT_INK
 
 
 def _room_options(scene: Scene, rect: FRect) -> OptionValues:

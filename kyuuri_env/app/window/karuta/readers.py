@@ -8,16 +8,16 @@ from pathlib import Path
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.window.app import Scene
-from kyuuri_env.app.window.karuta.recordings import (
+from kyuuri_env.app.voice.recordings import (
     Recordings,
     load_recordings,
     reader_name,
     recorded_readers,
     with_folder,
 )
-from kyuuri_env.app.window.page import Labels
-from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.app.window.app import Scene
+from kyuuri_env.app.window.ui.page import Labels
+from kyuuri_env.app.window.ui.widgets import foot_of
 from kyuuri_env.match.karuta.reading import VOICES
 
 _LONGEST_PATH = 1024

@@ -1,4 +1,4 @@
-"""A seat at a match of Karuta."""
+"""A seat at a match of Karuta, where the mouse is the hand."""
 
 import functools
 import itertools
@@ -9,28 +9,95 @@ from typing import Self
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.window import page
+from kyuuri_env.app.local.messages import Setup
+from kyuuri_env.app.voice.recordings import Recordings
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.karuta import commentary
 from kyuuri_env.app.window.karuta.arranging import Arranging, Button
-from kyuuri_env.app.window.karuta.gesture import Gesture, Millimetres
 from kyuuri_env.app.window.karuta.reciter import Reciter
-from kyuuri_env.app.window.karuta.recordings import Recordings
-from kyuuri_env.app.window.match_scene import MatchScene
-from kyuuri_env.app.window.match_setup import Setup
-from kyuuri_env.app.window.result import Outcome
-from kyuuri_env.core.game import Game
-from kyuuri_env.match.karuta.clock import VerseClock
+from kyuuri_env.app.window.table.match_scene import MatchScene
+from kyuuri_env.app.window.table.result import MatchResult
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.games.karuta.geometry import CARD_WIDTH, HALF_WIDTH
+from kyuuri_env.match.karuta.player import VerseClock
 from kyuuri_env.match.karuta.scoring import mistaken_place
 from kyuuri_env.match.karuta.types import HandMove, HandMoveType, LiveVerdict, LiveView, Signal
 from kyuuri_env.match.replay import ReplayData
-from kyuuri_env.render import karuta
-from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.karuta_lines import KarutaFrame
-from kyuuri_env.render.labels import tag
-from kyuuri_env.render.motion import between
-from kyuuri_env.render.theme import BAR, MIDDLE, WIDTH, Point
+from kyuuri_env.render.karuta import field
+from kyuuri_env.render.karuta.lines import KarutaFrame
+from kyuuri_env.render.kit.canvas import rect_at
+from kyuuri_env.render.kit.labels import tag
+from kyuuri_env.render.kit.theme import BAR, MIDDLE, WIDTH, Point, between
+
+Millimetres = tuple[int, int]
+
+_SHAKE_MM, _FLICK_MM, _FLICK_MM_PER_MS = 6, 22, 0.2
+# A stroke ends when the button is let go, the pointer has rested, or it has lasted too long.
+_REST_MS, _LONGEST_MS, _LONGEST_FOLLOW_THROUGH_MS = 70, 300, 400
+_KEYED_MM_PER_MS = 2
+_CLEAR_OF_THE_FIELD_MM = HALF_WIDTH + CARD_WIDTH + 1
+_LINGERED_MS, _HAND_EVERY_MS = 100, 50
+
+
+class Gesture:
+    """Points are in millimetres, and times count from the start of the upper verse."""
+
+    def __init__(self, move: Callable[[HandMoveType, float, Millimetres], None]) -> None:
+        self._move = move
+        self._pressed: tuple[float, Millimetres] | None = None
+        self._last: tuple[float, Millimetres] | None = None  # once the pointer has set off
+        self._shown_at = -math.inf
+
+    def press(self, ms: float, at: Millimetres) -> None:
+        self._pressed, self._last = (ms, at), None
+        self._move("touch", ms, at)
+
+    def point(self, ms: float, at: Millimetres) -> None:
+        if ms >= max(self._shown_at + _HAND_EVERY_MS, 0):
+            self._shown_at = ms
+            self._move("hand", ms, at)
+        if self._pressed is None or (
+            self._last is None and math.dist(at, self._pressed[1]) < _SHAKE_MM
+        ):
+            return
+        if self._last is None and ms - self._pressed[0] > _LINGERED_MS:
+            # The stroke begins now, or a hand that lay in wait would seem to have struck earlier.
+            self.press(ms - 1, self._pressed[1])
+        self._last = ms, at
+
+    def flick(self, ms: float, start: Millimetres, end: Millimetres) -> None:
+        """A whole stroke at once, for the keyboard."""
+        self.press(ms, start)
+        self.release(ms + math.dist(start, end) / _KEYED_MM_PER_MS, end)
+
+    def advance(self, ms: float) -> None:
+        if (
+            self._pressed
+            and self._last
+            and (ms > self._last[0] + _REST_MS or ms > self._pressed[0] + _LONGEST_MS)
+        ):
+            self.release(*self._last)
+
+    def release(self, ms: float, at: Millimetres) -> None:
+        if self._pressed is None:
+            return
+        if self._last is None or at != self._last[1]:
+            self.point(ms, at)
+        (began, start), (ms, at), self._pressed = self._pressed, self._last or (ms, at), None
+        length, across = math.dist(start, at), at[0] - start[0]
+        if length < _FLICK_MM:
+            return
+        speed = length / max(ms - began, 1)
+        if speed >= _FLICK_MM_PER_MS and abs(across) > abs(at[1] - start[1]):
+            # An arm does not stop where a mouse does: it carries on over the side of the field.
+            edge = round(math.copysign(_CLEAR_OF_THE_FIELD_MM, across))
+            further = max((edge - at[0]) * math.copysign(1, across), 0)
+            ms += min(further / speed, _LONGEST_FOLLOW_THROUGH_MS)
+            at = (edge if further else at[0], at[1])
+        self._move("sweep", max(ms, began + 1), at)
+
 
 _HAND_CATCHES_UP_MS = 35
 # A hand that was still on its way when the poem ended must not move or send a card.
@@ -80,9 +147,9 @@ class KarutaScene(MatchScene[LiveView]):
             self.restart()
 
     @property
-    def style(self) -> karuta.CardStyle:
+    def style(self) -> field.CardStyle:
         large = _LARGE_FACES[self.settings["faces"]]
-        return karuta.CardStyle(self.beginner, self.settings["romaji"], large)
+        return field.CardStyle(self.beginner, self.settings["romaji"], large)
 
     @property
     def ms(self) -> float:
@@ -93,7 +160,7 @@ class KarutaScene(MatchScene[LiveView]):
     def has_caught_up(self) -> bool:
         return self.now > self._judged_at + _LAST_VERDICT_MS
 
-    def outcome(self, replay: ReplayData) -> Outcome:
+    def outcome(self, replay: ReplayData) -> MatchResult:
         usual = super().outcome(replay)
         if self.watching or not self.has_begun:
             return usual
@@ -158,16 +225,16 @@ class KarutaScene(MatchScene[LiveView]):
             if way and focused and not focused.clickable and ms >= 0:
                 x, y = focused.rect.center
                 self._gesture.flick(
-                    ms, *(karuta.to_field((at, y), seat) for at in (x, x + way * 40))
+                    ms, *(field.to_field((at, y), seat) for at in (x, x + way * 40))
                 )
         elif event.type == pygame.MOUSEMOTION:
-            self._gesture.point(ms, karuta.to_field(point, seat))
+            self._gesture.point(ms, field.to_field(point, seat))
         elif event.button != pygame.BUTTON_LEFT:
             return
         elif event.type == pygame.MOUSEBUTTONUP:
-            self._gesture.release(ms, karuta.to_field(point, seat))
-        elif ms >= 0 and BAR < point[1] < karuta.FOOT:
-            self._gesture.press(ms, karuta.to_field(point, seat))
+            self._gesture.release(ms, field.to_field(point, seat))
+        elif ms >= 0 and BAR < point[1] < field.FOOT:
+            self._gesture.press(ms, field.to_field(point, seat))
 
     def _move_hand(self, kind: HandMoveType, ms: float, at: Millimetres) -> None:
         x, y = (min(max(each, -999), 999) for each in at)
@@ -191,7 +258,7 @@ class KarutaScene(MatchScene[LiveView]):
         buttons = self.buttons() if may_act else []
         frame = KarutaFrame(view, self.avatars)
         may_choose = may_act and view["stage"] != "over"
-        overlay = karuta.Overlay(
+        overlay = field.Overlay(
             ms=self.ms,
             hand=self._rivals_hand,
             lifted=self.arranging.lifted,
@@ -202,9 +269,9 @@ class KarutaScene(MatchScene[LiveView]):
             lines=self.lines(),
             room=WIDTH - 50 - (_BUTTON + 10) * len(buttons),
         )
-        karuta.draw(self.canvas, frame, overlay)
+        field.draw(self.canvas, frame, overlay)
         for index, (text, action) in enumerate(buttons, -len(buttons)):
-            rect = FRect(WIDTH - 6 + index * (_BUTTON + 10), karuta.FOOT + 12, _BUTTON, 48)
+            rect = FRect(WIDTH - 6 + index * (_BUTTON + 10), field.FOOT + 12, _BUTTON, 48)
             style = "primary" if index == -1 else "plain"
             self.ui.button(text, rect, self.say(text), action, style=style)
         may_ask = view["stage"] in ("reading", "between") and view["seat"] not in view["unready"]
@@ -219,14 +286,14 @@ class KarutaScene(MatchScene[LiveView]):
         if view["stage"] != "reading":
             self.arranging.draw(frame, self.style)
             if prompt := commentary.prompt(self.say, view, self.may_rearrange):
-                tag(self.canvas, prompt, (MIDDLE, karuta.CENTRE[1]), 800, size=23)
+                tag(self.canvas, prompt, (MIDDLE, field.CENTRE[1]), 800, size=23)
             return
         # These are for the keyboard. The mouse is read by `handle`, which times it.
         for card in (*view["territories"][seat], *view["territories"][1 - seat]):
             if card["place"] is None:
                 continue
-            rect = rect_at(karuta.place_centre(card["place"], seat), karuta.CARD)
-            touch = functools.partial(self._touch_by_key, karuta.to_field(rect.center, seat))
+            rect = rect_at(field.place_centre(card["place"], seat), field.CARD)
+            touch = functools.partial(self._touch_by_key, field.to_field(rect.center, seat))
             self.ui.spot(f"touch {card['poem']}", rect, touch, clickable=False)
 
     def _touch_by_key(self, at: Millimetres) -> None:

@@ -10,16 +10,16 @@ import pygame
 from pygame import FRect
 
 from kyuuri_env.app.profile.store import RunScore
-from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.karuta import commentary
-from kyuuri_env.app.window.karuta.poem_panel import draw_card_reading
-from kyuuri_env.app.window.widgets import foot_of, row_of
+from kyuuri_env.app.window.karuta.browser import draw_card_reading
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.widgets import foot_of, row_of
 from kyuuri_env.games.karuta.poems import POEMS
 from kyuuri_env.match.karuta.scoring import is_reaction
-from kyuuri_env.render.karuta_lines import kimariji_now
-from kyuuri_env.render.theme import INDIGO, MIDDLE, RED
-from kyuuri_env.render.torifuda import torifuda
+from kyuuri_env.render.karuta.lines import kimariji_now
+from kyuuri_env.render.karuta.torifuda import torifuda
+from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, RED
 
 DRILL = "run"
 _CHOICES, _LOOKALIKES, _SHOWN_RIGHT_MS = 4, 1, 1500

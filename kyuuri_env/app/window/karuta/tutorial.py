@@ -8,12 +8,12 @@ from pygame import FRect
 
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.exercise import PANEL, Exercise
-from kyuuri_env.app.window.widgets import foot_of
-from kyuuri_env.core.game import Game
+from kyuuri_env.app.window.ui.widgets import foot_of
+from kyuuri_env.core.contract.game import Game
 from kyuuri_env.match.karuta.scoring import clean_ms
 from kyuuri_env.match.karuta.types import LiveVerdict
-from kyuuri_env.render.karuta_lines import kimariji_now
-from kyuuri_env.render.torifuda import torifuda
+from kyuuri_env.render.karuta.lines import kimariji_now
+from kyuuri_env.render.karuta.torifuda import torifuda
 
 
 class Lesson(NamedTuple):

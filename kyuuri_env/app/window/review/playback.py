@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from kyuuri_env.app.window.animator import Animator
+from kyuuri_env.app.local.messages import Resumed, Setup
+from kyuuri_env.app.problems import Problem
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import Channel
-from kyuuri_env.app.window.match_setup import Resumed, Setup
-from kyuuri_env.app.window.problems import Problem
-from kyuuri_env.core.registry import get_game
+from kyuuri_env.app.window.table.animator import Animator
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
 from kyuuri_env.match.grading import Steps
 from kyuuri_env.match.replay import Replay
-from kyuuri_env.render.avatars import avatars_of
-from kyuuri_env.render.drawing import Frame
-from kyuuri_env.render.lookup import drawing_of
+from kyuuri_env.render.kit.characters import avatars_of
+from kyuuri_env.render.kit.drawing import Frame
+from kyuuri_env.render.screen import drawing_of
 
 _LINGER_MS = 350
 

@@ -1,16 +1,16 @@
 """The person's own mistakes, one after another. One that is missed comes back the next time."""
 
+from kyuuri_env.app.problems import Problem
 from kyuuri_env.app.profile.puzzles import Puzzle, record_try, unsolved
-from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
-from kyuuri_env.app.window.consultation import Consultation
-from kyuuri_env.app.window.problems import Problem
 from kyuuri_env.app.window.review.playback import Playback
-from kyuuri_env.app.window.review.retry import FOOT, Attempt
-from kyuuri_env.app.window.widgets import foot_of
+from kyuuri_env.app.window.review.retry import FOOT, RetriedMove
+from kyuuri_env.app.window.table.board import Consultation
+from kyuuri_env.app.window.ui import page
+from kyuuri_env.app.window.ui.widgets import foot_of
 from kyuuri_env.match.replay import Replay, read_replay
-from kyuuri_env.render.canvas import rect_at
-from kyuuri_env.render.theme import INDIGO, MIDDLE
+from kyuuri_env.render.kit.canvas import rect_at
+from kyuuri_env.render.kit.theme import INDIGO, MIDDLE
 
 
 class Puzzles(Scene):
@@ -20,7 +20,7 @@ class Puzzles(Scene):
         self._number, self._solved, self._is_recorded = -1, 0, False
         self.playback: Playback | None = None
         self._consultation: Consultation | None = None
-        self._attempt: Attempt | None = None
+        self._attempt: RetriedMove | None = None
         app.later(lambda: unsolved(app.profile), self._begin, lambda: self._begin([]))
 
     def _begin(self, puzzles: list[Puzzle]) -> None:
@@ -63,7 +63,7 @@ class Puzzles(Scene):
             self._consultation = Consultation(self.app, playback.steps[playback.step][0])
         self._consultation.update()
         if self._consultation.analysis is not None:
-            self._attempt = Attempt(self, playback, self._consultation.analysis)
+            self._attempt = RetriedMove(self, playback, self._consultation.analysis)
         elif self._consultation.has_failed:
             self._next()
 

@@ -3,14 +3,14 @@
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.window import page
 from kyuuri_env.app.window.app import App, Scene
-from kyuuri_env.app.window.board import Board
 from kyuuri_env.app.window.review.playback import Playback
 from kyuuri_env.app.window.review.verdict import COLUMN, TABLE, draw_note, draw_verdict, verdict_on
+from kyuuri_env.app.window.table.board import TableView
+from kyuuri_env.app.window.ui import page
 from kyuuri_env.match.coach import Analysis
 from kyuuri_env.match.grading import Decision
-from kyuuri_env.render.theme import GREEN, PAPER, RED, SOFT_INK
+from kyuuri_env.render.kit.theme import GREEN, PAPER, RED, SOFT_INK
 
 _TABLE = TABLE.move(0, 70)
 _TASK = FRect(COLUMN.left, _TABLE.top, COLUMN.width, 130)
@@ -18,7 +18,7 @@ _VERDICT = FRect(COLUMN.left, _TASK.bottom + 10, COLUMN.width, 200)
 FOOT = FRect(COLUMN.left, _VERDICT.bottom + 10, COLUMN.width, 56)
 
 
-class Attempt:
+class RetriedMove:
     """One choice in the position at which `playback` stands."""
 
     def __init__(self, scene: Scene, playback: Playback, analysis: Analysis) -> None:
@@ -33,7 +33,7 @@ class Attempt:
     def draw(self, task: str, solved: str, missed: str) -> None:
         """The texts are shown before the choice, after a good one, and after a fault."""
         scene, drawing, decision = self._scene, self._playback.drawing, self.decision
-        frame, board = self._playback.frame(), Board(scene, drawing, _TABLE)
+        frame, board = self._playback.frame(), TableView(scene, drawing, _TABLE)
         frame.past, frame.revealed = decision is not None, {}
         if decision is None:
             board.draw(frame, self._choose)
@@ -50,7 +50,7 @@ class Attempt:
 class Retry(Scene):
     def __init__(self, app: App, playback: Playback, analysis: Analysis) -> None:
         super().__init__(app)
-        self._attempt = Attempt(self, playback, analysis)
+        self._attempt = RetriedMove(self, playback, analysis)
 
     def draw(self) -> None:
         say, attempt = self.say, self._attempt

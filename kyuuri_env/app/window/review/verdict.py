@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 from pygame import FRect
 
-from kyuuri_env.app.window.board import MARKS
+from kyuuri_env.app.window.table.board import MARKS
 from kyuuri_env.match.coach import MoveEstimate
 from kyuuri_env.match.grading import Decision
-from kyuuri_env.render.canvas import Canvas
-from kyuuri_env.render.drawing import Drawing, Frame
-from kyuuri_env.render.theme import BAR, SOFT_INK, WHITE
+from kyuuri_env.render.kit.canvas import Canvas
+from kyuuri_env.render.kit.drawing import Drawing, Frame
+from kyuuri_env.render.kit.theme import BAR, SOFT_INK, WHITE
 from kyuuri_env.render.words import Words
 
 # The table makes way for a column of these at its right.
 TABLE, COLUMN = FRect(0, BAR, 944, 590), FRect(954, BAR + 8, 318, 728)
 
 
-class Verdict(NamedTuple):
+class CoachVerdict(NamedTuple):
     heading: str
     # The move that was made and the better one, each with its chance to win.
     moves: list[str]
@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
     reason: str
 
 
-def verdict_on(decision: Decision, drawing: Drawing, frame: Frame, say: Words) -> Verdict:
+def verdict_on(decision: Decision, drawing: Drawing, frame: Frame, say: Words) -> CoachVerdict:
     """`frame` shows the position in which it was made."""
     played, best, grade = decision.played, decision.best, decision.grade
 
@@ -36,19 +36,19 @@ def verdict_on(decision: Decision, drawing: Drawing, frame: Frame, say: Words) -
 
     heading = MARKS[grade][0] + say(f"grade.{grade}")
     if grade == "best":
-        return Verdict(heading, [line("verdict.played", played)], "", "")
+        return CoachVerdict(heading, [line("verdict.played", played)], "", "")
     moves = [line("verdict.played", played), line("verdict.best", best)]
     cost = {"cost": 100 * played.cost, "error": 100 * played.cost_error}
     if not decision.is_fault:
         key = "verdict.mixed" if decision.is_mixed_in else "verdict.close"
-        return Verdict(heading, moves, "", say(key, probability=played.probability, **cost))
+        return CoachVerdict(heading, moves, "", say(key, probability=played.probability, **cost))
     shares = {"played": played.win_share, "better": best.win_share}
     reason = drawing.reason(frame, played, best, say) or say("verdict.wins", **shares)
     advice = say("verdict.instead", better=name(best))
-    return Verdict(heading + say("verdict.cost", **cost), moves, advice, reason)
+    return CoachVerdict(heading + say("verdict.cost", **cost), moves, advice, reason)
 
 
-def draw_verdict(canvas: Canvas, rect: FRect, decision: Decision, verdict: Verdict) -> None:
+def draw_verdict(canvas: Canvas, rect: FRect, decision: Decision, verdict: CoachVerdict) -> None:
     _, fill, ink = MARKS[decision.grade]
     canvas.box(rect, WHITE, 12, SOFT_INK, 1.5)
     head = FRect(rect.topleft, (rect.width, 40))

@@ -1,1 +1,0 @@
-"""Games as arrays, with a row for each decision."""

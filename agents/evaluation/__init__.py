@@ -1,0 +1,1 @@
+"""Measures of policies: win shares, comparisons, tournaments and their reports."""

@@ -1,1 +1,0 @@
-"""Measurable habits of play, in a module for each of our games."""

@@ -1,0 +1,1 @@
+"""Trained policies: our perceptron, its critic, users' models, and their files."""

@@ -1,0 +1,160 @@
+"""`POLICY+search` and `search`: a policy that search corrects where it has the evidence."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from kyuuri_agents.search.imagining import ByProbabilities, ByRollouts
+from kyuuri_agents.search.move_values import MoveValues, checked_samples, move_values
+from kyuuri_env.core.contract.game import Game, baselines_of
+from kyuuri_env.core.contract.policy import Policy, is_greedy, name_of
+from kyuuri_env.core.engine.cpu.sampling import sample
+from kyuuri_env.core.engine.episode import Episode
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.seats.asking import Positions, ask_probabilities, checked_inputs, given_views
+from kyuuri_env.core.seats.random_policy import RandomPolicy
+from kyuuri_env.core.types import Bools, Doubles, Floats, Ints, Mask, View
+from kyuuri_env.match.coach import Analysis, MoveEstimate
+
+# Draws times moves times players, so that every position takes about as long.
+_USUAL_WORK = 6000
+_FEWEST_SAMPLES, _PLAYING_TO_THE_END = 32, 8
+
+
+def analysis_of(imagination: ByProbabilities, view: View, samples: object, seed: int) -> Analysis:
+    game, episode = imagination.game, Episode.from_view(imagination.game, view, 0)
+    seat = view["seat"]
+    if episode.to_act != seat:
+        fault = (
+            "the game is over" if view["to_act"] is None else f"player_{episode.to_act} is to act"
+        )
+        raise InputError(f"player_{seat} has no move to analyze, since {fault}")
+    legal = np.flatnonzero(episode.mask(seat))
+    if samples is None:
+        work = _USUAL_WORK // (1 if imagination.critic(episode.options) else _PLAYING_TO_THE_END)
+        samples = max(work // (max(len(legal), 3) * episode.options.num_players), _FEWEST_SAMPLES)
+    samples = checked_samples(samples)
+    [(_, values)] = move_values(imagination, [view], samples, np.random.default_rng(seed))
+    positions = Positions.plain(episode.observe(seat)[None], episode.mask(seat)[None])
+    [probabilities] = ask_probabilities(imagination.model, game, positions)
+
+    shares = values.win_shares
+    ranked = legal[np.lexsort((-probabilities[legal], -shares[legal]))].tolist()
+    best = ranked[0]
+    columns = (
+        *(probabilities, shares, values.errors()),
+        *(shares[best] - shares, values.errors(best) * (np.arange(len(shares)) != best)),
+        *(values.weights @ values.gains, values.weights @ values.losses),
+    )
+    moves = [
+        MoveEstimate(action, game.actions[action], *(float(each[action]) for each in columns))
+        for action in ranked
+    ]
+    return Analysis(moves, samples, mixed=not is_greedy(imagination.model))
+
+
+# A heuristic's draws are far cheaper than a network's.
+DEFAULT_SAMPLES, HEURISTIC_SAMPLES = 40, 64
+# Search can raise any move, even one that the policy never makes.
+_LEAST_PROBABILITY = 1e-4
+# The temperature when there is no noise. A policy that mixes must stay mixed, or be read.
+_GREEDY_TEMPERATURE, _MIXED_TEMPERATURE = 0.002, 0.03
+_TEMPERATURE_PER_ERROR, _TIE_BREAK = 0.3, 1e-3
+# Nine tenths of the gain lie in the third of the positions in which a good network has doubts.
+_LEAST_DOUBT, _DOUBTING_SAMPLES = 0.05, 2
+
+
+class SearchingPolicy:
+    """It chooses by log π + Q / τ, where τ grows with the noise in Q.
+
+    A heuristic's choice says little of how good the other moves are. So there π is left out, and
+    the move with the best Q is played.
+    """
+
+    needs_views = True
+
+    def __init__(
+        self, policy: Policy, game: Game, samples: object = None, *, name: str | None = None
+    ) -> None:
+        """With a `name` of its own it is `search`, for which any policy counts as a heuristic."""
+        is_heuristic = bool(name) or any(each is policy for each in baselines_of(game).values())
+        self._imagination = (ByRollouts if is_heuristic else ByProbabilities)(policy, game)
+        usual = HEURISTIC_SAMPLES if is_heuristic else DEFAULT_SAMPLES
+        self.samples = checked_samples(usual if samples is None else samples)
+        self.name = (name or f"{name_of(policy)}+search") + (
+            "" if samples is None else f":{samples}"
+        )
+        self.game, self.greedy = game, is_heuristic or is_greedy(policy)
+        self.unaided, self.critic = policy, getattr(policy, "critic", None)
+        self.trained_on = getattr(policy, "trained_on", None)
+
+    @classmethod
+    def on_baseline(cls, game: Game, samples: object = None) -> Self:
+        baseline = baselines_of(game).get(game.search.rollout_policy) or RandomPolicy(game)
+        return cls(baseline, game, samples, name="search")
+
+    def __repr__(self) -> str:
+        return (
+            f"<SearchingPolicy {self.name!r} for {self.game.id}: {self.samples:,} samples a move>"
+        )
+
+    def act(
+        self,
+        observation: Floats,
+        action_mask: Mask,
+        rng: np.random.Generator,
+        views: Sequence[View] | None = None,
+    ) -> Ints:
+        chances = self._improved(observation, action_mask, rng, views)
+        return np.asarray(chances.argmax(axis=1)) if self.greedy else sample(chances, rng)
+
+    def probabilities(
+        self, observation: Floats, action_mask: Mask, views: Sequence[View] | None = None
+    ) -> Floats:
+        """After one search with a fixed seed."""
+        return self._improved(observation, action_mask, np.random.default_rng(0), views)
+
+    def analyze(self, view: View, samples: object = None, seed: int = 0) -> Analysis:
+        """By default with many more samples than it plays with."""
+        return analysis_of(ByProbabilities(self.unaided, self.game), view, samples, seed)
+
+    def _improved(
+        self,
+        observation: Floats,
+        action_mask: Mask,
+        rng: np.random.Generator,
+        views: Sequence[View] | None,
+    ) -> Floats:
+        seen, masks = checked_inputs(self.game, observation, action_mask)
+        views = given_views(views, masks)
+        priors = self._priors(seen, masks)
+        scores = np.where(masks, np.log(priors + _LEAST_PROBABILITY), -np.inf)
+        searched = np.flatnonzero((masks.sum(axis=1) > 1) & ~self._is_sure(priors)).tolist()
+        asked = [views[row] for row in searched]
+        for index, values in move_values(self._imagination, asked, self.samples, rng):
+            scores[searched[index]] += self._evidence(values, scores[searched[index]], rng)
+        return np.asarray(softmax(scores, axis=1), np.float32)
+
+    def _priors(self, seen: Floats, masks: Mask) -> Floats:
+        if isinstance(self._imagination, ByProbabilities):
+            return ask_probabilities(
+                self._imagination.model, self.game, Positions.plain(seen, masks)
+            )
+        return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float32)
+
+    def _is_sure(self, priors: Floats) -> Bools:
+        """A policy that gives only one move any chance says nothing of its doubts."""
+        doubts = np.sort(priors, axis=1)[:, :-1].sum(axis=1)
+        least = min(_LEAST_DOUBT, _DOUBTING_SAMPLES / self.samples)
+        return np.asarray((doubts > 0) & (doubts < least))
+
+    def _evidence(self, values: MoveValues, scores: Doubles, rng: np.random.Generator) -> Doubles:
+        shares, favourite = values.win_shares, int(scores.argmax())
+        if isinstance(self._imagination, ByRollouts):
+            # The noise lets ties fall at random, or lost games would go round in circles.
+            return shares / _GREEDY_TEMPERATURE + _TIE_BREAK * rng.random(len(shares))
+        least = _GREEDY_TEMPERATURE if self.greedy else _MIXED_TEMPERATURE
+        temperatures = least + _TEMPERATURE_PER_ERROR * values.errors(favourite)
+        return np.asarray((shares - shares[favourite]) / temperatures)

@@ -1,0 +1,1 @@
+"""The process behind the window, which runs local matches and the coach."""

@@ -1,0 +1,32 @@
+"""Fills the compile cache from the moment the window opens, so that a first match need not wait."""
+
+import contextlib
+import signal
+import sys
+from collections.abc import Sequence
+
+import psutil
+
+from kyuuri_env.app.local.coach import LocalCoach
+from kyuuri_env.app.local.service import Loader
+from kyuuri_env.core.engine.episode import Episode
+from kyuuri_env.match import factory
+from kyuuri_env.match.coach import has_coach
+
+
+def precompile(load: Loader, names: Sequence[str]) -> None:
+    """In a process of its own, which takes only the time that the window and its matches leave."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    for name in names:
+        with contextlib.suppress(Exception):  # A match of that game will tell of the fault.
+            compile_game(load, name)
+
+
+def compile_game(load: Loader, name: str) -> None:
+    game = factory.offered_game(name)
+    factory.warm_up(game)
+    if has_coach(game):
+        episode = Episode(game, game.options.parse({}))
+        episode.reset(0)
+        LocalCoach(load).analyze(episode.view(episode.to_act))

@@ -1,0 +1,230 @@
+"""What happens behind the window: local matches, the coach, and going through replays.
+
+It runs in a process of its own, so that no frame waits while a policy loads or thinks.
+"""
+
+import ctypes
+import signal
+import traceback
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection
+
+import numpy as np
+
+from kyuuri_env.app.local.coach import LocalCoach, own_policies, play_back
+from kyuuri_env.app.local.messages import Answer, Failure, Graded, Request, Reviewed, Setup
+from kyuuri_env.app.online.messages import End, MatchMessage
+from kyuuri_env.app.online.protocol import error_message, now_ms
+from kyuuri_env.app.problems import Problem, problem_of
+from kyuuri_env.core.contract.policy import Policy, name_of
+from kyuuri_env.core.errors import IllegalAction, InputError
+from kyuuri_env.core.seats.familiarity import Unfamiliar, unfamiliar
+from kyuuri_env.core.seats.lineup import Lineup
+from kyuuri_env.match import coach, factory
+from kyuuri_env.match.base import NEVER, Match
+from kyuuri_env.match.format import format_of
+from kyuuri_env.match.replay import Replay
+from kyuuri_env.match.runner import MatchRunner
+from kyuuri_env.match.turns import TurnMatch
+
+# (name, game id). It must be importable by its name, since another process calls it.
+Loader = Callable[[str, str], Policy]
+
+
+class Stopwatch:
+    """The clock of a match, which stands still while it is paused."""
+
+    def __init__(self) -> None:
+        self.paused_at: float | None = None
+        self.lost = 0.0
+
+    def read(self, now: float) -> float:
+        return (now if self.paused_at is None else self.paused_at) - self.lost
+
+    def set(self, paused: bool, now: float) -> None:
+        self.lost = now - self.read(now)
+        self.paused_at = now if paused else None
+
+
+class _PolicyFailed(Exception):
+    """Loading the policy that it names raised its `__cause__`."""
+
+
+def _problem_of(error: Exception, otherwise: str) -> Problem:
+    cause, name = error, ""
+    if isinstance(error, _PolicyFailed) and isinstance(error.__cause__, Exception):
+        cause, otherwise, name = error.__cause__, "problem.policy", str(error)
+    if not isinstance(cause, InputError | OSError):
+        traceback.print_exception(cause)
+    return problem_of(cause, otherwise, name)
+
+
+class LocalService:
+    """Each request has a ticket, and so do the answers to it.
+
+    One match runs at a time. Replays are graded while nothing else waits, the newest request first.
+    """
+
+    def __init__(self, load: Loader, answer: Callable[[int, Answer], None]) -> None:
+        self._load, self._answer = load, answer
+        self._warm: set[str] = set()
+        self._noted: set[Unfamiliar] = set()
+        self._coach = LocalCoach(load)
+        self._gradings: dict[int, Iterator[Graded | Reviewed]] = {}
+        self._runner: MatchRunner | None = None
+        self._ticket, self._seat, self._watch = 0, 0, Stopwatch()
+        self._replay: Callable[[], Replay]
+
+    @property
+    def wake_at(self) -> float:
+        return -NEVER if self._may_grade else self._match_wakes_at
+
+    @property
+    def _match_wakes_at(self) -> float:
+        running = self._runner and self._watch.paused_at is None
+        return self._runner.wake_at + self._watch.lost if running and self._runner else NEVER
+
+    @property
+    def _may_grade(self) -> bool:
+        is_real_time = self._runner and not isinstance(self._runner.match, TurnMatch)
+        return bool(self._gradings) and not is_real_time and self._match_wakes_at == NEVER
+
+    def handle(self, ticket: int, request: Request, now: float) -> None:
+        self._guarded(ticket, lambda: self._handle(ticket, request, now))
+
+    def advance(self, now: float) -> None:
+        if self._may_grade:
+            ticket = next(reversed(self._gradings))
+            self._guarded(ticket, lambda: self._grade(ticket))
+        elif self.wake_at <= now:
+            self._guarded(self._ticket, lambda: self._advance(now))
+
+    def _guarded(self, ticket: int, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Exception as error:  # A user's policy may raise anything, and the window goes on.
+            problem = _problem_of(
+                error, "problem.match" if ticket == self._ticket else "problem.other"
+            )
+            if ticket == self._ticket:
+                self._runner = None
+            self._answer(ticket, Failure(type="failure", problem=problem))
+
+    def _handle(self, ticket: int, request: Request, now: float) -> None:
+        if request["type"] == "start":
+            self._start(ticket, request["setup"])
+        elif request["type"] == "check":
+            self._policy(request["policy"], request["game"])
+            self._answer(ticket, {"type": "checked"})
+        elif request["type"] == "analyze":
+            analysis = self._coach.analyze(request["view"])
+            self._answer(ticket, {"type": "analysis", "analysis": analysis})
+        elif request["type"] == "play_back":
+            self._answer(ticket, play_back(request["path"], request["seat"]))
+        elif request["type"] == "grade":
+            self._gradings[ticket] = self._coach.grade(request["path"], request["seat"])
+        elif request["type"] == "hurry" and ticket in self._gradings:
+            self._gradings[ticket] = self._gradings.pop(ticket)
+        elif ticket != self._ticket or self._runner is None:
+            return
+        elif request["type"] == "pause":
+            self._watch.set(request["paused"], request["at"])
+        elif request["type"] == "lag":
+            self._runner.match.lags[self._seat] = request["ms"]
+        elif request["type"] == "close":
+            self._runner = None
+        elif request["type"] == "move":
+            try:
+                self._runner.play(self._seat, request["move"], self._watch.read(now))
+            except IllegalAction as error:
+                self._answer(ticket, error_message("illegal", str(error)))
+            self._end_if_over()
+
+    def _policy(self, name: str, game_id: str) -> Policy:
+        try:
+            return self._load(name, game_id)
+        except Exception as error:
+            raise _PolicyFailed(name) from error
+
+    def _start(self, ticket: int, setup: Setup) -> None:
+        game, first = factory.offered_game(setup.game_id), int(not setup.watching)
+        policies = [self._policy(name, game.full_id) for name in setup.policies]
+        given = {"num_players": setup.seats, **setup.options}
+        options = Lineup.of(game, given, policies, people=first).options
+        if game.full_id not in self._warm:
+            factory.warm_up(game)
+            self._warm.add(game.full_id)
+        rng = np.random.default_rng(setup.seed)
+        match_format = setup.match_format or format_of(game)
+        programs = [match_format.new_player(game, policy, rng) for policy in policies]
+        mode, seat = ("policies", None) if setup.watching else ("local", setup.seat)
+        others = [each for each in range(setup.seats) if each != seat]
+        players = dict(zip(others, [*programs, *setup.other_players.values()], strict=True))
+        named = dict(zip(others, [*setup.policies, *setup.other_players], strict=True))
+        names = [named.get(each, "") for each in range(setup.seats)]
+        match: Match = (
+            TurnMatch.resumed(game, options, setup.resumed.log, setup.resumed.step)
+            if setup.resumed
+            else match_format.new_match(game, options, setup.seed, setup.fixed, trusting=True)
+        )
+        self._replay = lambda: Replay.of(match, names, players, mode, seat)
+        self._ticket, self._seat, self._watch = ticket, setup.seat, Stopwatch()
+        about: MatchMessage = {
+            "type": "match",
+            "id": "",
+            "game": game.id,
+            "mode": mode,
+            "seat": setup.seat,
+            "players": names,
+            "programs": list(players),
+            "coach": coach.has_coach(game),
+        }
+        self._answer(ticket, about)
+        # The game's own opponents are the window's choice, and not the person's concern.
+        brought = [
+            each for each in policies if name_of(each).split("@")[0] not in own_policies(game)
+        ]
+        if notes := [
+            each for each in unfamiliar(game, options, brought) if each not in self._noted
+        ]:
+            self._noted.update(notes)
+            self._answer(ticket, {"type": "unfamiliar", "notes": notes})
+        self._runner = MatchRunner(match, players, lambda _, message: self._answer(ticket, message))
+        self._runner.follow(setup.seat)
+
+    def _advance(self, now: float) -> None:
+        if self._runner:
+            self._runner.advance(self._watch.read(now) + 1e-6)
+        self._end_if_over()
+
+    def _end_if_over(self) -> None:
+        if self._runner and self._runner.match.over:
+            self._runner = None
+            replay = self._replay().as_dict()
+            ending = End(type="end", replay=replay, paid=0, earned=0, rating_change=0)
+            self._answer(self._ticket, ending)
+
+    def _grade(self, ticket: int) -> None:
+        """One decision, so that a request need not wait for a whole game."""
+        answers = self._gradings.pop(ticket)
+        self._answer(ticket, answer := next(answers))
+        if answer["type"] != "review":
+            self._gradings[ticket] = answers
+
+
+def run(connection: Connection, load: Loader, busy_since: ctypes.c_double) -> None:
+    """Serves the window until that closes its end, or dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    service = LocalService(load, lambda ticket, message: connection.send((ticket, message)))
+    try:
+        while True:
+            busy_since.value = NEVER
+            is_asked = connection.poll(min(max(service.wake_at - now_ms(), 0) / 1000, 60))
+            busy_since.value = now_ms()
+            if is_asked:
+                ticket, request = connection.recv()
+                service.handle(ticket, request, now_ms())
+            else:
+                service.advance(now_ms())
+    except (EOFError, OSError):
+        return

@@ -1,0 +1,1 @@
+"""Karuta's readers: the synthetic voices, and the recordings of real ones."""

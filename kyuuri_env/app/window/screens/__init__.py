@@ -1,0 +1,1 @@
+"""The screens outside a match: home, the menus, seating, analysis and online play."""

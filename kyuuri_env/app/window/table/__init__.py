@@ -1,0 +1,1 @@
+"""A match on the screen, from its first view to its result."""

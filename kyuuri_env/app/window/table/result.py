@@ -1,0 +1,130 @@
+"""The end of a match: its replay is kept, and only then is its result shown."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pygame
+from pygame import FRect
+
+from kyuuri_env.app.online.messages import End
+from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.review.gradings import Grading
+from kyuuri_env.app.window.ui.controls import Action
+from kyuuri_env.app.window.ui.widgets import foot_of
+from kyuuri_env.match.replay import Replay, ReplayData
+from kyuuri_env.render.kit import characters
+from kyuuri_env.render.kit.characters import Avatar, avatar_of
+from kyuuri_env.render.kit.labels import tag
+from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, RED, SOFT_INK, spread
+from kyuuri_env.render.words import Words
+
+
+class ReplaySaver:
+    """Writes an `end` message's replay to the profile. A failure can be tried again."""
+
+    def __init__(self, app: App, channel: Channel, ending: End, *, wanted: bool = True) -> None:
+        self._app, self._channel, self.ending = app, channel, ending
+        self.is_wanted, self.was_tried = wanted, not wanted
+        self.path: Path | None = None
+        self.unlocked: str | None = None
+        if wanted:
+            self.save()
+
+    def save(self) -> None:
+        profile, replay = self._app.profile, self.ending["replay"]
+        self._app.later(lambda: profile.record(Replay.parse(replay)), self._saved, self._failed)
+
+    def _saved(self, result: tuple[Path, str | None]) -> None:
+        self.was_tried, (self.path, self.unlocked) = True, result
+        if not self._channel.is_local:  # Until it is told, a server sends the replay again.
+            self._channel.send({"type": "received", "id": self.ending["replay"]["id"]})
+
+    def _failed(self) -> None:
+        self.was_tried = True
+
+
+class MatchResult(NamedTuple):
+    headline: str
+    avatars: Sequence[Avatar]
+    winners: Sequence[int]
+    # Under each seat, and under them all.
+    notes: Sequence[str]
+    line: str = ""
+    news: str = ""
+
+
+def headline(say: Words, avatars: Sequence[Avatar], replay: ReplayData, seat: int | None) -> str:
+    winners, last = replay["winners"], replay["log"][-1]
+    if last["type"] == "resign" and isinstance(resigner := last["seat"], int):
+        return say("common.resigned", name=avatars[resigner].name)
+    if seat in winners:
+        return say("common.you_win" if len(winners) == 1 else "common.you_share")
+    names = say("common.comma").join(avatars[each].name for each in winners)
+    return say("common.won_by", names=names) if winners else say("common.no_winner")
+
+
+def grading_line(say: Words, grading: Grading | None) -> str:
+    if grading is None or grading.problem:
+        return ""
+    if (review := grading.review) is None:
+        return say("review.grading", progress=grading.progress)
+    if review.accuracy is None:
+        return ""
+    return say(
+        "review.summary", accuracy=review.accuracy, luck=review.luck, count=len(review.faults)
+    )
+
+
+def draw_result(
+    scene: Scene, outcome: MatchResult, saver: ReplaySaver, again: Action, review: Action
+) -> None:
+    say, ui = scene.say, scene.ui
+    panel = ui.dialog((1000, 480), outcome.headline)
+    _draw_players(scene, outcome, panel)
+    scene.canvas.text(outcome.line, (MIDDLE, panel.top + 312), 21, INDIGO, width=900)
+    _draw_gains(scene, outcome, saver, panel.top + 352)
+    first, *middle, last = foot_of(panel, 2 + saver.is_wanted)
+    is_online = saver.ending["replay"]["mode"] in ("private", "ranked")
+    labels = ("online.rematch" if is_online else "common.again", "common.leave")
+    if not saver.is_wanted:
+        labels = ("review.same_again", "puzzle.to_review")
+    ui.button("again", first, say(labels[0]), again, style="primary")
+    if saver.path:
+        ui.button("review", middle[0], say("review.open"), review, keys=[pygame.K_r])
+    elif saver.is_wanted:
+        ui.button("save", middle[0], say("common.save_again"), saver.save)
+    ui.button("leave", last, say(labels[1]), scene.app.pop, keys=[pygame.K_ESCAPE])
+
+
+def _draw_players(scene: Scene, outcome: MatchResult, panel: FRect) -> None:
+    canvas, columns = scene.canvas, spread(len(outcome.avatars), MIDDLE, 190, 950)
+    room = min(950 / len(columns), 190) - 8
+    for seat, (avatar, x) in enumerate(zip(outcome.avatars, columns, strict=True)):
+        canvas.picture(avatar.face, (x, panel.top + 164), 100)
+        canvas.text(avatar.name, (x, panel.top + 234), 20, width=room)
+        if outcome.notes:
+            canvas.text(outcome.notes[seat], (x, panel.top + 264), 19, SOFT_INK, width=room)
+        if seat in outcome.winners:
+            tag(canvas, scene.say("common.winner"), (x, panel.top + 96), 100)
+
+
+def _draw_gains(scene: Scene, outcome: MatchResult, saver: ReplaySaver, y: float) -> None:
+    say, canvas, ending = scene.say, scene.canvas, saver.ending
+    if saver.unlocked:
+        opponent = avatar_of(saver.unlocked, say)
+        news = say("seats.unlocked", name=opponent.name)
+        left = canvas.text(news, (MIDDLE + 40, y), 26, RED).left
+        canvas.picture(opponent.face, (left - 50, y), 76)
+    elif outcome.news:
+        canvas.text(outcome.news, (MIDDLE, y), 24, RED, width=900)
+    elif ending["replay"]["mode"] == "ranked":
+        canvas.text(say("online.outcome", **ending), (MIDDLE, y), 22, RED, width=900)
+    elif not saver.is_wanted:
+        canvas.text(say("review.practice"), (MIDDLE, y), 20, SOFT_INK, width=900)
+    elif outcome.winners:
+        winner = outcome.avatars[outcome.winners[0]]
+        if line := characters.line_of(winner, "won", say):
+            quote = say("common.quote", name=winner.name, line=line)
+            canvas.text(quote, (MIDDLE, y), 20, SOFT_INK, width=900)

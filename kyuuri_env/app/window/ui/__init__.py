@@ -1,0 +1,1 @@
+"""What every screen is built from: controls, widgets, and the frame of a page."""

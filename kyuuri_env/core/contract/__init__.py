@@ -1,0 +1,1 @@
+"""What a game is, what a policy is, and the registry that names the games."""

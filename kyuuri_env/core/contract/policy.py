@@ -1,0 +1,113 @@
+"""What a policy is, and the abilities that it may have besides."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeGuard, runtime_checkable
+
+import numpy as np
+
+from kyuuri_env.core.types import Floats, Ints, Mask, Seeds, View
+
+
+@runtime_checkable
+class Policy(Protocol):
+    """Chooses actions for many positions at once. Any object with this `act` is a policy.
+
+    It may also have a `name`, and the abilities of `WithProbabilities`, `WithViews`,
+    `WithMemory` and `WithInformationStates`.
+    """
+
+    def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
+        """Returns a legal action for each position, as `[N]` whole numbers.
+
+        Args:
+            observation: `[N, D]`, what the acting seat sees in each position.
+            action_mask: `[N, A]`, with 1 for each legal action.
+            rng: The source of any randomness, so that a seed repeats the games.
+        """
+
+
+@runtime_checkable
+class WithProbabilities(Policy, Protocol):
+    """A policy that can say how likely each action is."""
+
+    def probabilities(self, observation: Floats, action_mask: Mask) -> Floats:
+        """Returns `[N, A]` probabilities, which are 0 for illegal actions.
+
+        For a greedy checkpoint they are still the network's softmax, although its `act` always
+        takes the most likely action.
+        """
+
+
+class WithViews(Policy, Protocol):
+    """A policy that sets `needs_views = True`, and so is also given the acting seats' views."""
+
+    needs_views: bool
+
+    def act(
+        self,
+        observation: Floats,
+        action_mask: Mask,
+        rng: np.random.Generator,
+        views: Sequence[View] | None = None,
+    ) -> Ints: ...
+
+
+class WithMemory(Policy, Protocol):
+    """A policy that sets `needs_episodes = True`, and so can remember each seat's episode.
+
+    Its `act` and `probabilities` are also given `episodes=`: a uint64 for each position, which is
+    the same for one seat throughout one episode, and for nothing else.
+    """
+
+    needs_episodes: bool
+
+    def forget(self, episodes: Seeds) -> None:
+        """Optional. Is called when episodes that the policy was asked about have ended."""
+
+
+class WithInformationStates(Policy, Protocol):
+    """A policy that sets `needs_information_states = True`, such as a table from a solver.
+
+    Its `act` and `probabilities` are also given `information_states=`: a string for each position.
+    """
+
+    needs_information_states: bool
+
+
+def needs_information_states(policy: Policy) -> TypeGuard[WithInformationStates]:
+    return bool(getattr(policy, "needs_information_states", False))
+
+
+def needs_histories(policy: Policy) -> bool:
+    """For OpenSpiel's policies: `histories=` holds views, with steps that might have led there."""
+    return bool(getattr(policy, "_needs_histories", False))
+
+
+def needs_recall(policy: Policy) -> bool:
+    return needs_information_states(policy) or needs_histories(policy)
+
+
+def may_skip_forced(policies: Sequence[Policy]) -> bool:
+    """A policy with recall must be shown its forced moves too, or events would pass unseen."""
+    return not any(map(needs_recall, policies))
+
+
+def needs_episodes(policy: Policy) -> TypeGuard[WithMemory]:
+    return bool(getattr(policy, "needs_episodes", False))
+
+
+def needs_views(policy: Policy) -> TypeGuard[WithViews]:
+    return bool(getattr(policy, "needs_views", False))
+
+
+def needs_more_than_observations(policy: Policy) -> bool:
+    return needs_episodes(policy) or needs_views(policy) or needs_recall(policy)
+
+
+def is_greedy(policy: Policy) -> bool:
+    """Whether it always plays the most likely action of its `probabilities`."""
+    return getattr(policy, "greedy", False) is True
+
+
+def name_of(policy: object) -> str:
+    return str(getattr(policy, "name", type(policy).__name__))

@@ -1,0 +1,1 @@
+"""How rules become machine code: compiling, its cache and its errors."""

@@ -1,0 +1,1 @@
+"""Black Janken's table, and what is said at it."""

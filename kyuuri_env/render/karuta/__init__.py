@@ -1,0 +1,1 @@
+"""Karuta's field, its cards, and the lines under it."""

@@ -1,0 +1,114 @@
+"""The name and the face with which each player appears, and how it takes what happens to it."""
+
+import functools
+import math
+import re
+import zlib
+from collections.abc import Callable, Collection, Sequence
+from pathlib import PurePath
+from typing import Literal, NamedTuple, TypeAlias
+
+from kyuuri_env.render.kit import faces
+from kyuuri_env.render.kit.canvas import Canvas, Picture
+from kyuuri_env.render.kit.labels import tag
+from kyuuri_env.render.kit.theme import INK, WHITE, Point
+from kyuuri_env.render.words import SCRIPTED, Words, catalogue, kind_of
+
+
+class Avatar(NamedTuple):
+    name: str
+    face: Picture
+    character: str = ""  # whose reactions it has
+
+
+@functools.cache
+def _our_policies() -> list[str]:
+    """Those of one game stand together, which gives them faces unlike each other."""
+    return [key.removeprefix("policy.") for key in catalogue() if key.startswith("policy.")]
+
+
+def avatar_of(name: str, say: Words) -> Avatar:
+    """How a policy appears."""
+    if timed := re.fullmatch(r"champion@([0-9]{3,4})ms", name):
+        shown = say("level.rival", seconds=int(timed[1]) / 1000)
+        return avatar_of("champion", say)._replace(name=shown)
+    character = name.removeprefix(SCRIPTED)
+    if kind_of(name) == "heuristic":
+        return Avatar(name_with_kind(name, say), faces.ANIMAL_FACES[character], character)
+    if name in _our_policies():
+        number, shown = _our_policies().index(name), say(f"policy.{name}")
+    else:
+        number, shown = zlib.crc32(name.encode(errors="replace")), PurePath(name).name
+    face = faces.ANIMAL_FACES.get(name) or faces.program(number)
+    return Avatar(shown or name, face, character)
+
+
+def name_with_kind(name: str, say: Words) -> str:
+    """For lists, and wherever else an animal's network could be taken for its heuristic."""
+    if kind := kind_of(name):
+        return say(f"kind.{kind}", name=say(f"policy.{name.removeprefix(SCRIPTED)}"))
+    return avatar_of(name, say).name
+
+
+def avatars_of(names: Sequence[str], programs: Collection[int], say: Words) -> list[Avatar]:
+    """The person at this window has no name. Those who share one are numbered."""
+    avatars = [
+        avatar_of(name, say)
+        if seat in programs
+        else Avatar(name or say("common.you"), faces.PERSON)
+        for seat, name in enumerate(names)
+    ]
+    if any(kind_of(names[seat]) == "heuristic" for seat in programs):
+        for seat in programs:
+            avatars[seat] = avatars[seat]._replace(name=name_with_kind(names[seat], say))
+    shown = [each.name for each in avatars]
+    return [
+        each._replace(name=f"{each.name} {shown[: seat + 1].count(each.name)}")
+        if shown.count(each.name) > 1
+        else each
+        for seat, each in enumerate(avatars)
+    ]
+
+
+Mood: TypeAlias = Literal["pleased", "hurt", "scared", "out", "won"]
+
+
+class Pose(NamedTuple):
+    right: float = 0
+    down: float = 0
+    angle: float = 0
+
+
+def _wave(progress: float, swings: float) -> float:
+    return math.sin(math.pi * swings * progress)
+
+
+_MOTIONS: dict[str, Callable[[float], Pose]] = {
+    "frog": lambda progress: Pose(down=-14 * abs(_wave(progress, 4))),
+    "catfish": lambda progress: Pose(7 * _wave(progress, 3), angle=-8 * _wave(progress, 3)),
+    "dog": lambda progress: Pose(3 * _wave(progress, 30), 5 * _wave(progress, 1)),
+    "tiger": lambda progress: Pose(angle=13 * _wave(progress, 12) * (1 - progress)),
+    "owl": lambda progress: Pose(angle=28 * _wave(progress, 1)),
+    "elephant": lambda progress: Pose(down=7 * abs(_wave(progress, 2))),
+}
+
+
+def line_of(avatar: Avatar, mood: Mood, say: Words) -> str:
+    """Empty for people, and for policies that have no character."""
+    return say.get(f"when_{mood}.{avatar.character}")
+
+
+def pose_of(avatar: Avatar, mood: Mood | None, progress: float) -> Pose:
+    """Those without a way of their own nod, as the elephant does."""
+    motion = _MOTIONS.get(avatar.character, _MOTIONS["elephant"])
+    return motion(progress) if mood and avatar.character else Pose()
+
+
+def speak(canvas: Canvas, avatar: Avatar, mood: Mood | None, centre: Point, width: float) -> None:
+    """A speech bubble, whose tail points up to the left."""
+    if line := mood and line_of(avatar, mood, canvas.say):
+        x, y = centre[0] - width / 2 + 46, centre[1]
+        for at, radius in (((x, y - 17), 6), ((x + 3, y - 28), 3.5)):
+            canvas.dot(at, radius + 1.5, INK)
+            canvas.dot(at, radius, WHITE)
+        tag(canvas, line, centre, width, WHITE)

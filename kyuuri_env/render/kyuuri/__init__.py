@@ -1,0 +1,1 @@
+"""Kyuuri's table, and what is said at it."""

@@ -1,0 +1,1 @@
+"""Our self-play PPO. Start at ppo.py."""

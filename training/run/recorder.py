@@ -1,0 +1,100 @@
+"""Evaluates a learner and writes all that its run keeps."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kyuuri_agents import evaluate
+from kyuuri_agents.networks.checkpoint import BEST, LATEST, Trained
+from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.files import write_atomically
+from kyuuri_training.config import Config
+from kyuuri_training.learner import Learner
+from kyuuri_training.run import selection
+from kyuuri_training.run.metrics import MetricsLog, MetricsTable, draw_curve
+from kyuuri_training.run.progress import Progress
+from kyuuri_training.run.run_folder import (
+    CURVE,
+    LOGS,
+    METRICS,
+    stored_config,
+    write_config,
+    write_state,
+)
+from kyuuri_training.run.selection import ExactMeasure, merit
+from kyuuri_training.settings import variants_of
+
+# Not a seed that anyone gives `kyuuri evaluate`, so a checkpoint is never reported on the deals
+# that chose it.
+_SELECTION_SEED = 0x5E1EC7_0000_0000
+_SECONDS_BETWEEN_CURVES = 30
+_LOGGED = ("win_share", "truncated", "nash_conv")
+
+
+class Recorder:
+    def __init__(self, folder: Path, config: Config, progress: Progress, baseline: Policy) -> None:
+        self._folder, self._config, self._progress = folder, config, progress
+        self._variants = variants_of(config)
+        self._baseline = baseline
+        self._nash_conv = ExactMeasure(config) if config.nash_conv else None
+        self._best = selection.evaluation(folder, progress)
+        self._log = MetricsLog(folder / LOGS, first_step=progress.steps + 1)
+        self._table = MetricsTable(folder / METRICS)
+        self._curve_drawn_at = progress.seconds
+
+    def log(self, metrics: dict[str, float]) -> None:
+        self._log.write(metrics, self._progress.steps)
+        self._table.add(metrics, self._progress)
+
+    def save(self, learner: Learner) -> None:
+        progress = self._progress
+        trained = {
+            "config": stored_config(self._config),
+            "steps": progress.steps,
+            "seconds": progress.seconds,
+        }
+        policy = replace(learner.policy(), training=trained)
+        point = self._evaluate(policy)
+        if self._nash_conv:
+            point["nash_conv"] = self._nash_conv(policy)
+        is_best = not self._best or merit(point) >= merit(self._best)
+        self._best = point if is_best else self._best
+        progress.history.append({"steps": progress.steps, "seconds": progress.seconds, **point})
+        self.log({f"eval/{name}": point[name] for name in _LOGGED if name in point})
+
+        for file in (BEST, LATEST) if is_best else (LATEST,):
+            learner.save(policy, self._folder / file)
+        self._table.write()
+        write_state(self._folder, progress, learner.snapshot())
+        if progress.updates:
+            # Last, so that a resume's new settings are kept only once they have worked.
+            write_config(self._folder, self._config)
+        if progress.seconds > self._curve_drawn_at + _SECONDS_BETWEEN_CURVES:
+            self.draw_curve()
+
+    def _evaluate(self, policy: Trained) -> dict[str, float]:
+        """Averaged over the sets of options. So are the bounds, which widens them a little."""
+        results = [
+            evaluate(
+                self._config.game,
+                policy,
+                self._baseline,
+                games=max(self._config.eval_games // len(self._variants), 1),
+                seed=_SELECTION_SEED,
+                **variant.as_dict(),
+            )
+            for variant in self._variants
+        ]
+        means = {
+            name: float(np.mean([getattr(result, name) for result in results]))
+            for name in ("win_share", "low", "high", "fair_share")
+        }
+        return means | {
+            name: sum(getattr(result, name) for result in results)
+            for name in ("games", "truncated")
+        }
+
+    def draw_curve(self) -> None:
+        write_atomically(self._folder / CURVE, draw_curve(self._config, self._progress))
+        self._curve_drawn_at = self._progress.seconds
