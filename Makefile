@@ -7,7 +7,7 @@ DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 PYTEST := pytest -q -n 2 --dist loadfile
 
 .PHONY: demo play test test-quick test-statistical test-lowest test-bounds lint docs site pictures
-.PHONY: dist bench figures voices
+.PHONY: dist bench voices
 
 $(PLAYABLE): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -47,8 +47,10 @@ test-lowest: .venv-lowest/.installed
 	.venv-lowest/bin/$(PYTEST) -m "not statistical"
 
 # Compiled code checks no index. The flag only acts on a cold cache, so it gets one of its own.
+# The checks are the same at a lower level of optimization, which compiles sooner.
 test-bounds: $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.bounds_cache $(BIN)/pytest -q -p no:cacheprovider \
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=1 NUMBA_LOOP_VECTORIZE=0 NUMBA_CACHE_DIR=.bounds_cache \
+		$(BIN)/pytest -q -p no:cacheprovider \
 		tests/games/*/ tests/games/test_batch.py tests/games/test_hidden_information.py
 
 lint: $(INSTALLED)
@@ -57,7 +59,7 @@ lint: $(INSTALLED)
 	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache
 	cd .typing && ../$(BIN)/lint-imports --no-cache ../pyproject.toml
 
-# Rewrites the generated pages and tables in docs/ and the recorded playthroughs.
+# Rewrites the generated tables in docs/ and the recorded playthroughs.
 docs: $(INSTALLED)
 	KYUURI_REWRITE=1 $(BIN)/pytest -q -k "generated or playthrough"
 

@@ -40,6 +40,7 @@ nav:
       - kyuuri.md
       - black_janken.md
       - karuta.md
+      - shipped.md
       - environments.md
       - authoring.md
       - api.md
@@ -50,5 +51,4 @@ nav:
       - changelog.md
   - Explanation:
       - results.md
-      - speed.md
       - architecture.md

@@ -189,7 +189,9 @@ def _decisions_in(game: Game, replay: Replay, episode: int) -> Decisions:
 FORMAT_VERSION = 1
 
 
-def write_decisions(path: Path, game: Game, parts: Iterable[Decisions]) -> int:
+def write_decisions(
+    path: Path, game: Game, parts: Iterable[Decisions], *, overwrite: bool = False
+) -> int:
     """Returns the number of rows. An array's header needs that, so its rows wait in a file."""
     empty, rows = no_decisions(game), 0
     with contextlib.ExitStack() as stack:
@@ -200,7 +202,8 @@ def write_decisions(path: Path, game: Game, parts: Iterable[Decisions]) -> int:
             rows += len(part["action"])
             for name, array in part.items():
                 waiting[name].write(array.tobytes())
-        check_absent(path)  # Another program may have made it meanwhile.
+        if not overwrite:
+            check_absent(path)  # Another program may have made it meanwhile.
         file = stack.enter_context(opened_atomically(path))
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.comment = f"kyuuri decisions {FORMAT_VERSION} {game.full_id}".encode()

@@ -1,4 +1,4 @@
-"""Measures what docs/coach.md reports: `python benchmarks/coach.py [PART ...]`."""
+"""Measures what docs/results.md reports: `python benchmarks/coach.py [PART ...]`."""
 
 import sys
 import tempfile

@@ -18,12 +18,13 @@ import numpy as np
 
 import kyuuri_agents
 import kyuuri_env
+from kyuuri_env.core.contract.plugins import import_module
 from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.games import GAMES
 from kyuuri_scripts.speed import BATCH, aec_work, batch_work, rates_of
 
 ROUNDS, SECONDS = 3, 1.0
-PEERS = ("pgx_leduc", "openspiel_oh_hell", "pettingzoo_leduc")
+PEERS = ("pgx_leduc", "envpool_leduc", "openspiel_oh_hell", "pettingzoo_leduc")
 SUMMARIES = (statistics.median, max)
 LARGE = 10 * BATCH
 
@@ -31,7 +32,8 @@ LARGE = 10 * BATCH
 def beside_the_peers(peers_python):
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})  # The peers inherit it.
-    ours = {f"{game} batch": batch_work(game) for game in GAMES}
+    import_module(str(Path(__file__).parents[1] / "examples" / "leduc_poker.py"))
+    ours = {f"{game} batch": batch_work(game) for game in ("leduc", *GAMES)}
     ours |= {f"{game} AEC": aec_work(kyuuri_env.env(game)) for game in GAMES}
     rates, about = defaultdict(list), {}
     for _ in range(ROUNDS):

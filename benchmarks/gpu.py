@@ -18,7 +18,7 @@ from kyuuri_env.core.engine.cuda.batch import CudaBatch, on_host
 from kyuuri_env.core.engine.cuda.launcher import Launcher
 from kyuuri_env.core.errors import InputError
 from kyuuri_scripts.speed import rate
-from kyuuri_training.device.memory import check_memory
+from kyuuri_training.device.memory import check_size
 from kyuuri_training.ppo.acceleration import Graphed, quickest_ppo
 from kyuuri_training.settings import make_config
 
@@ -86,7 +86,7 @@ def self_play(name, launcher):
 
 def self_play_rate(name, games, launcher):
     config = make_config(name, {}, {"device": str(launcher.device), "num_envs": games})
-    check_memory(config)
+    check_size(config)
     learner = quickest_ppo(config, np.random.default_rng(0))
     return warm_rate(lambda: learner.improve(0.0)[0])
 

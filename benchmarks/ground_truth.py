@@ -1,4 +1,4 @@
-"""Holds the trainer and the exploiter to exact answers, for the tables in docs/exact.md.
+"""Holds the trainer and the exploiter to exact answers, for the tables in docs/results.md.
 
 python benchmarks/ground_truth.py FOLDER
 

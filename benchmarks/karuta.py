@@ -1,4 +1,4 @@
-"""Measures what docs/karuta.md reports: `python benchmarks/karuta.py [PART ...]`."""
+"""Measures what docs/results.md reports: `python benchmarks/karuta.py [PART ...]`."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Counts and times the ladder of small games in docs/exact.md: python benchmarks/ladder.py"""
+"""Counts and times the ladder of small games in docs/results.md: python benchmarks/ladder.py"""
 
 import resource
 import time

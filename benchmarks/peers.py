@@ -37,6 +37,26 @@ def pgx_leduc():
     return work, carried[0].observation[0].size, f"pgx {version('pgx')}, jax {version('jax')}"
 
 
+def envpool_leduc():
+    import envpool
+    import numpy as np
+
+    env = envpool.make_gymnasium(
+        "LeducHoldem-v1", num_envs=BATCH, num_threads=1, max_num_players=2, seed=0
+    )
+    rng, (observation, info) = np.random.default_rng(0), env.reset()
+    carried = [info, np.zeros(BATCH, bool)]
+
+    def work():
+        info, ended = carried
+        mask = info["legal_action_mask"]
+        *_, terminated, truncated, info = env.step((rng.random(mask.shape) * mask).argmax(axis=1))
+        carried[:] = info, terminated | truncated
+        return BATCH - int(ended.sum())  # The step after an end only starts the next episode.
+
+    return work, observation[0].size, f"EnvPool {version('envpool')}"
+
+
 def openspiel_oh_hell():
     import pyspiel
     from open_spiel.python.observation import make_observation

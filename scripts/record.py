@@ -22,6 +22,7 @@ from kyuuri_scripts.terminal import games_bar
 @click.option(
     "--out", required=True, metavar="FILE.npz", help="A new file, which numpy.load reads."
 )
+@click.option("--overwrite", is_flag=True, help="Replace a file that is there.")
 @deals_seed
 @table_size
 @game_options
@@ -30,6 +31,7 @@ def record(
     policy: str,
     games: int,
     out: str,
+    overwrite: bool,
     seed: int,
     players: int | None,
     pairs: tuple[str, ...],
@@ -56,8 +58,10 @@ def record(
         nonlocal truncated
         truncated += cut_short
 
-    with tidy_when_terminated(), claimed_file(path), games_bar("Recording", games) as on_progress:
-        rows = write_decisions(path, game, recorded_parts(lineup, games, seed, on_progress, count))
+    claim = claimed_file(path, overwrite=overwrite, cure="add --overwrite")
+    with tidy_when_terminated(), claim, games_bar("Recording", games) as on_progress:
+        parts = recorded_parts(lineup, games, seed, on_progress, count)
+        rows = write_decisions(path, game, parts, overwrite=overwrite)
     click.echo(f"Wrote {rows:,} decisions from {games:,} games to {path}")
     if truncated:
         click.echo(f"{truncation_text(truncated, games)}.")

@@ -1,10 +1,11 @@
-"""A MkDocs hook. The docs link to files all over the repository, and this gives each a page."""
+"""A MkDocs hook. It adds the references, and a page for each file that the docs link to."""
 
 import json
 import posixpath
 import re
 from pathlib import Path
 
+import reference_pages
 from mkdocs.structure.files import File, InclusionLevel
 
 ROOT = Path(__file__).parents[1]
@@ -60,6 +61,8 @@ def on_files(files, config):
     waiting, made = [*_RENAMED, *(f"docs/{each.src_uri}" for each in pages)], set()
     for each in pages:
         files.remove(each)
+    for page in (reference_pages.api, reference_pages.commands):
+        files.append(File.generated(config, f"{page.__name__}.md", content=page()))
     while waiting:
         if (path := waiting.pop()) not in made:
             made.add(path)

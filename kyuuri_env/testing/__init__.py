@@ -10,7 +10,7 @@ from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import InputError, RuleError, whole
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.testing import extensive_form, hidden_information, interfaces, positions
-from kyuuri_env.testing.playing import Fault, UncompiledTable, blaming_the_line
+from kyuuri_env.testing.playing import Fault, UncompiledEpisode, blaming_the_line
 
 __all__ = ["check_game"]
 
@@ -37,7 +37,7 @@ def check_game(
     each = decisions // len(variants)
     for variant in variants:
         with _naming(game, variant), blaming_the_line():
-            positions.check_play(UncompiledTable(game, variant), each, seed, resampling=True)
+            positions.check_play(UncompiledEpisode(game, variant), each, seed, resampling=True)
     for variant in variants:
         with _naming(game, variant), blaming_the_line():
             episode = Episode(game, variant)

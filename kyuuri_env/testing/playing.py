@@ -27,7 +27,7 @@ class Fault(Exception):
     """A way in which a game breaks the contract."""
 
 
-class UncompiledTable(Episode):
+class UncompiledEpisode(Episode):
     """Runs the rules as plain Python, where every index is checked."""
 
     def _make_loops(self) -> Loops:

@@ -154,7 +154,7 @@ def test_the_estimate_of_the_size_is_close():
         ("kyuuri", "random", {**SMALL_KYUURI, "max_histories": 51_000}, "over 51,000 histories"),
         ("kyuuri", SimpleNamespace(name="mine", act=len), SMALL_KYUURI, "mine has no method prob"),
         ("karuta", "random", {}, "karuta-v1 has no information states"),
-        ("kuhn", ["random"], {}, "policy must be a list of 2 items"),
+        ("kuhn", ["random"], {}, "num_players must be a whole number from 2 to 2, not 1"),
     ],
 )
 def test_refusals(name, policy, options, cause):

@@ -171,7 +171,7 @@ def test_other_misuse_is_refused(game):
         (lambda: games.final_observations([0]), "has not ended"),
         (lambda: games.reset([1, 2]), "one for each of 4 games"),
         (lambda: kyuuri_env.batch(game, 0), "num_envs must be"),
-        (lambda: kyuuri_env.batch(game, 10**9), "num_envs must be"),
+        (lambda: kyuuri_env.batch(game, 10**9), "GiB free: lower num_envs"),
         (lambda: kyuuri_env.batch(game, 4, threads=0), "threads must be"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -10,7 +10,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import reference_pages
 from support import KUHN_FILE, ROOT, assert_recorded
 
 from kyuuri_env.core.contract.game import habits_of
@@ -126,17 +125,14 @@ def test_generated_tables_are_current(page):
     assert_recorded(page, BLOCK.sub(regenerate, page.read_text(encoding="utf-8")))
 
 
-@pytest.mark.parametrize("page", ["api", "commands"])
-def test_the_generated_references_are_current(page):
-    assert_recorded(ROOT / "docs" / f"{page}.md", getattr(reference_pages, page)())
-
-
 @pytest.mark.slow
 def test_the_site_builds_with_no_broken_link_or_anchor(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "-d", tmp_path / "site"]
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert built.returncode == 0, built.stderr
     assert "Adam" in (tmp_path / "site/source/examples/selfplay_ppo.py.html").read_text("utf-8")
+    assert "luck_adjusted" in (tmp_path / "site/api.html").read_text("utf-8")
+    assert "--luck-adjusted" in (tmp_path / "site/commands.html").read_text("utf-8")
 
 
 def test_every_game_documents_its_observation():
@@ -172,11 +168,15 @@ def test_the_tutorial_builds_the_example():
 
 
 @pytest.mark.slow
-def test_the_tutorials_commands_train_a_policy_that_beats_random(tmp_path):
+@pytest.mark.parametrize(
+    ("steps", "at_least"),
+    [(300_000, 0.5), pytest.param(3_000_000, 0.52, marks=pytest.mark.statistical)],
+)
+def test_the_tutorials_commands_train_a_policy_that_beats_random(tmp_path, steps, at_least):
     (tmp_path / "kuhn_poker.py").write_text("\n".join(blocks_of(TUTORIAL, "python")))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     # A budget in steps, so that a busy machine learns as much as an idle one.
-    commands = "".join(blocks_of(TUTORIAL, "sh")).replace("--minutes 0.2", "--steps 3000000")
+    commands = "".join(blocks_of(TUTORIAL, "sh")).replace("--minutes 0.2", f"--steps {steps}")
     check, train, evaluate, tournament, _ = commands.splitlines()
     [by_hand] = blocks_of(TUTORIAL, "pycon")
     (tmp_path / "hand.txt").write_text(by_hand)
@@ -184,4 +184,4 @@ def test_the_tutorials_commands_train_a_policy_that_beats_random(tmp_path):
         printed = subprocess.check_output(
             command, shell=True, cwd=tmp_path, env={**os.environ, "PATH": path}
         )
-    assert json.loads(printed)["results"][0]["win_share"] > 0.52
+    assert json.loads(printed)["results"][0]["win_share"] > at_least

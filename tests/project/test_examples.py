@@ -30,9 +30,14 @@ def test_the_clone_beats_the_dog(tmp_path):
     assert lowest_win_shares(tmp_path, "clone_champion.py", "1000")[0] > 0.35
 
 
-@pytest.mark.slow
+@pytest.mark.statistical
 def test_the_one_file_trainer_beats_the_dog(tmp_path):
     assert lowest_win_shares(tmp_path, "selfplay_ppo.py", "--steps", "1000000")[0] > 0.3
+
+
+@pytest.mark.slow
+def test_the_one_file_trainer_runs(tmp_path):
+    assert len(lowest_win_shares(tmp_path, "selfplay_ppo.py", "--steps", "50000")) == 1
 
 
 def test_the_one_file_trainer_credits_each_seat_until_its_next_decision():
@@ -62,9 +67,15 @@ def test_a_function_of_text_is_a_policy(game):
 
 
 @pytest.mark.slow
-def test_the_notebook_runs(tmp_path):
-    notebook = nbformat.read(ROOT / "docs" / "quickstart.ipynb", as_version=4)
+@pytest.mark.parametrize(
+    ("steps", "at_least"),
+    [("400_000", 0.05), pytest.param("2_000_000", 0.3, marks=pytest.mark.statistical)],
+)
+def test_the_notebook_runs(tmp_path, steps, at_least):
+    text = (ROOT / "docs" / "quickstart.ipynb").read_text(encoding="utf-8")
+    notebook = nbformat.reads(text.replace("steps=2_000_000", f"steps={steps}"), as_version=4)
     nbclient.execute(notebook, cwd=tmp_path, timeout=1800)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert sum("image/png" in each.get("data", ()) for each in outputs) == 3
-    assert kyuuri_agents.evaluate("kyuuri", tmp_path / "runs/quickstart", "scripted:dog").low > 0.3
+    result = kyuuri_agents.evaluate("kyuuri", tmp_path / "runs/quickstart", "scripted:dog")
+    assert result.low > at_least

@@ -51,7 +51,7 @@ def test_a_network_opponent_makes_its_own_moves_in_either_precision(precision):
     expected = greedy.act(step.observation, step.action_mask, np.random.default_rng(0))
 
     seated.sync_opponents()
-    seated.play(torch.tensor(by_hand.batch.sample()))
+    seated.step(torch.tensor(by_hand.batch.sample()))
     same = seated.batch.current().observation == by_hand.batch.step(expected).observation
     assert same.all(axis=1)[theirs].mean() > 0.97
     assert same.all(axis=1)[~theirs].mean() < 0.6
@@ -104,7 +104,7 @@ def test_past_versions_take_turns_and_survive_a_resume(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_run_can_start_from_a_checkpoint_and_mix_tables(kyuuri, tmp_path):
+def test_a_run_can_start_from_a_checkpoint_and_mix_envs(kyuuri, tmp_path):
     more = ("--also", "num_players=6 follow=previous", "--num-envs", 8, "--eval-games", 8)
     kyuuri(
         "train",
@@ -177,8 +177,8 @@ def test_the_command_gives_the_response_the_critic_that_was_asked_for(kyuuri, tm
 def test_the_learner_and_its_opponent_each_keep_their_body():
     settings = {**TINY, "opponents": ("scripted:safe@expert",), "league_share": 1.0}
     config = make_config("karuta", {"bodies": ("novice", "club")}, settings)
-    tables = learner_of(config).envs
-    for view, who in zip(tables.batch.views(), tables.who, strict=True):
+    envs = learner_of(config).envs
+    for view, who in zip(envs.batch.views(), envs.who, strict=True):
         assert view["options"]["bodies"] == ["novice" if each < 0 else "expert" for each in who]
 
 

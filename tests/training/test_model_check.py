@@ -237,8 +237,8 @@ REFUSED = {
 
 
 def learner_of(factory, updates=2, **settings):
-    kyuuri_agents.register_model("sample")(factory)
-    config = make_config("kyuuri", {}, {**TINY, "model": "sample", "seed": 1, **settings})
+    kyuuri_agents.register_model("probe")(factory)
+    config = make_config("kyuuri", {}, {**TINY, "model": "probe", "seed": 1, **settings})
     learner = SelfPlayPPO(config, np.random.default_rng(0))
     for _ in range(updates):
         learner.improve(0)
@@ -277,11 +277,11 @@ def test_a_checkpoint_is_the_trained_network_and_a_seed_repeats(name):
 
 @pytest.mark.parametrize("name", WORKING)
 def test_it_is_averaged_joins_a_league_resumes_and_starts_another_run(tmp_path, name):
-    kyuuri_agents.register_model("sample")(WORKING[name])
+    kyuuri_agents.register_model("probe")(WORKING[name])
     league = {"opponents": ["self"], "snapshots": 1, "snapshot_every": 1}
     settings = {**TINY, "eval_games": 8, "seed": 1, "steps": 1}
     first = tmp_path / "first"
-    kyuuri_training.train("black_janken", first, model="sample", **league, **settings)
+    kyuuri_training.train("black_janken", first, model="probe", **league, **settings)
     assert kyuuri_training.resume(first, steps=1000).updates > 1
     copying = {**settings, "seed": 2, "start_from": first / "latest.safetensors"}
     kyuuri_training.train("black_janken", tmp_path / "copy", critic_only=True, **copying)
@@ -291,9 +291,9 @@ def test_it_is_averaged_joins_a_league_resumes_and_starts_another_run(tmp_path, 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_cause_and_the_cure(tmp_path, name):
     factory, message = REFUSED[name]
-    kyuuri_agents.register_model("sample")(factory)
-    with pytest.raises(ValueError, match=f"^the model sample .*{message}"):
-        kyuuri_training.train("kyuuri", tmp_path, model="sample", steps=1, **TINY)
+    kyuuri_agents.register_model("probe")(factory)
+    with pytest.raises(ValueError, match=f"^the model probe .*{message}"):
+        kyuuri_training.train("kyuuri", tmp_path, model="probe", steps=1, **TINY)
     assert not list(tmp_path.glob("[!.]*"))
 
 
@@ -330,12 +330,12 @@ def test_tied_weights_are_averaged_once():
 def test_a_layer_can_be_frozen_and_thawed_between_resumes(tmp_path):
     def body_after(trains, go_on):
         factory = around(lambda m, x: m.layer(x), layer=lambda: square().requires_grad_(trains))
-        kyuuri_agents.register_model("sample")(factory)
+        kyuuri_agents.register_model("probe")(factory)
         go_on()
         return latest(tmp_path).weights["layer.weight"]
 
     train, resume = kyuuri_training.train, kyuuri_training.resume
-    first = body_after(True, lambda: train("kyuuri", tmp_path, model="sample", steps=1, **TINY))
+    first = body_after(True, lambda: train("kyuuri", tmp_path, model="probe", steps=1, **TINY))
     assert np.array_equal(body_after(False, lambda: resume(tmp_path, steps=3000)), first)
     assert not np.array_equal(body_after(True, lambda: resume(tmp_path, steps=6000)), first)
 
@@ -349,9 +349,9 @@ def test_a_game_that_gives_nan_is_blamed_for_it():
 
 def test_a_model_too_large_to_read_back_is_refused_before_it_trains(tmp_path, monkeypatch):
     monkeypatch.setattr(tensor_file, "MAX_FILE_BYTES", 5000)
-    kyuuri_agents.register_model("sample")(chain())
+    kyuuri_agents.register_model("probe")(chain())
     with pytest.raises(ValueError, match="could not be read back"):
-        kyuuri_training.train("kyuuri", tmp_path, model="sample", steps=1, **TINY)
+        kyuuri_training.train("kyuuri", tmp_path, model="probe", steps=1, **TINY)
     assert not list(tmp_path.glob("[!.]*"))
 
 
@@ -368,8 +368,8 @@ def test_the_default_dtype_changes_nothing_in_our_trainer(tmp_path, request, set
 @pytest.mark.parametrize("kind", ["sb3", "recurrent", "fresh tensors"])
 def test_a_run_goes_between_default_dtypes(tmp_path, default_float64, kind):
     fresh = around(lambda m, x: x @ torch.eye(WIDTH))
-    kyuuri_agents.register_model("sample")(Remembering if kind == "recurrent" else fresh)
-    chosen = {"algo": "sb3"} if kind == "sb3" else {"model": "sample"}
+    kyuuri_agents.register_model("probe")(Remembering if kind == "recurrent" else fresh)
+    chosen = {"algo": "sb3"} if kind == "sb3" else {"model": "probe"}
     kyuuri_training.train("kyuuri", tmp_path, steps=1, **chosen, **TINY)
     step, chances = kyuuri_env.batch("kyuuri", 8, 0).reset(), []
     for steps, dtype in ((2000, torch.float32), (4000, torch.float64)):

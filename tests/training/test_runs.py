@@ -185,7 +185,7 @@ def test_a_config_saved_by_a_windows_editor_is_read(tmp_path):
         ("--learning-rate -1", "learning_rate must be"),
         ("--hidden 0", "hidden must be"),
         ("--players 1", "num_players must be"),
-        ("--num-envs 1000000 --rollout-steps 4000", "must stay under"),
+        ("--num-envs 1000000 --rollout-steps 4000", "GiB of memory"),
         ("--baseline nobody", "no policy 'nobody'"),
         ("--baseline self", "no policy 'self'"),
         ("--baseline ~nobody/run", "no policy"),

@@ -94,9 +94,9 @@ def tour(window):
     yield from visit("hard", "karuta.usual", "karuta.ready", "karuta.start_now")
     window.until(lambda: window.scene.latest["verdict"], 200)
     yield from visit("karuta.pause", "common.resign", "resign", "leave", "analysis")
-    yield from visit(
-        "tab history", "tab trend", "tab where", "tab cards", "page +1", "game +", "tab trend"
-    )
+    yield from visit("tab history", "tab trend", "tab where", "tab cards", "page +1")
+    # Tabs, or a stepper if other tests have registered more games.
+    yield from visit(next(each for each in window.spots if each.startswith("game ")), "tab trend")
 
 
 @pytest.mark.slow
@@ -275,7 +275,7 @@ def test_the_replay_command(kyuuri, quit_once):
     [
         ("chess", "must be one of"),
         ("--against owl", "name a GAME"),
-        ("kyuuri --against owl,owl --players 5", "5 players need 4 policies"),
+        ("kyuuri --against owl,owl --players 5", "a table of 5 needs a lineup of 4 opponents"),
         ("black_janken --against random,random,random,random,random", "from 2 to 5"),
         ("karuta --option cards_per_side=99", "cards_per_side"),
         ("kyuuri --against owl,wol", "no policy 'wol'"),

@@ -189,7 +189,7 @@ class SelfPlayPPO(Learner):
 
 
 def _mean(values: Tensor, counted: Tensor) -> Tensor:
-    return (values * (counted / counted.sum().clamp(min=1))).sum()
+    return (values * (counted.float() / counted.sum().clamp(min=1))).sum()
 
 
 def _variance(values: Tensor, counted: Tensor) -> Tensor:

@@ -50,7 +50,9 @@ def pasted(function: Function) -> Function:
 
     As a function of its own, it would have LLVM optimize all the rules that it wraps once more.
     """
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    # What Numba looks for on `njit(inline="always")`, which called from Python would run compiled.
+    vars(function).update(py_func=function, targetoptions={"inline": "always"})
+    return jitable(function)
 
 
 def wrapping(function: Function) -> Function:

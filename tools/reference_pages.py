@@ -1,4 +1,4 @@
-"""The API reference and the command reference, from the code."""
+"""The API reference and the command reference, which the site builds from the code."""
 
 import ast
 import importlib
@@ -19,7 +19,6 @@ MODULES = (
     *("kyuuri_env.games.kyuuri", "kyuuri_env.games.karuta"),
 )
 RETURNED = TurnEnv, Progress, Exploit
-_NOTE = "`make docs` generates this page from the code."
 
 
 def _signature(function):
@@ -57,7 +56,7 @@ def _entry(name, item):
 
 
 def api():
-    parts = [f"# API reference\n\nThese names are public, and stay in later releases. {_NOTE}"]
+    parts = ["# API reference\n\nThese names are public, and stay in later releases."]
     for module in map(importlib.import_module, MODULES):
         entries = {name: [*_entry(name, getattr(module, name))] for name in module.__all__}
         parts += [f"## `{module.__name__}`", _described(module)]
@@ -71,7 +70,7 @@ def api():
 
 
 def commands():
-    parts = [f"# Commands\n\n`kyuuri COMMAND --help` prints the same. {_NOTE}"]
+    parts = ["# Commands\n\n`kyuuri COMMAND --help` prints the same."]
     index = (
         f"- [`{n}`](#kyuuri-{n}): {c.get_short_help_str(90)}" for n, c in main.commands.items()
     )
