@@ -74,7 +74,7 @@ def compare(
     else:
         first = result.results[0]
         print_table(
-            f"{first.games:,}{' luck-adjusted' * luck_adjusted} games each against"
+            f"{first.games:,}{' luck-adjusted' if luck_adjusted else ''} games each against"
             f" {result.against} (fair is {result.fair_share:.3f})",
             ["policy", *first.cells()],
             [[each.policy, *each.cells().values()] for each in result.results],

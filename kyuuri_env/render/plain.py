@@ -96,7 +96,7 @@ def _text(view: View) -> str:
 
 def _event_line(event: Event) -> str:
     values = [f"{key} {value}" for key, value in event.items() if key not in ("number", "type")]
-    return f"{event['number'] + 1}. {event['type']}{': ' * bool(values)}{', '.join(values)}"
+    return f"{event['number'] + 1}. {event['type']}{': ' if values else ''}{', '.join(values)}"
 
 
 def animations(before: View | None, after: View) -> list[Animation[View, Moved]]:

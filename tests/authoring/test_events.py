@@ -9,7 +9,7 @@ from kyuuri_env import authoring
 from kyuuri_env.authoring import NOBODY, jitable, log
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.testing import check_game
-from kyuuri_env.testing.playing import UncompiledTable
+from kyuuri_env.testing.playing import UncompiledEpisode
 
 EVENTS = authoring.EventKinds()
 BID = EVENTS.add("bid", "Two numbers", low=None, high=None)
@@ -65,13 +65,13 @@ def logged(kind, sample):
     return list(event.values())[2:]
 
 
-@pytest.mark.parametrize("kind", [Episode, UncompiledTable])
+@pytest.mark.parametrize("kind", [Episode, UncompiledEpisode])
 def test_values_that_fit_are_kept_whatever_their_types(kind):
     found = [logged(kind, sample) for sample in range(4)]
     assert found == [[-32_768, 32_767], [1, 2], [2, 0], ["tails", None]]
 
 
-@pytest.mark.parametrize("kind", [Episode, UncompiledTable])
+@pytest.mark.parametrize("kind", [Episode, UncompiledEpisode])
 @pytest.mark.parametrize(
     ("sample", "cause"),
     [

@@ -148,3 +148,12 @@ def test_metrics_that_a_spreadsheet_saved_keep_their_rows(saved_again, while_tra
     kyuuri_training.resume("run", steps=7 * 1024)
     rows = list(csv.DictReader(path.read_text("utf-8").splitlines()))
     assert [int(row["steps"]) for row in rows] == list(range(0, 8 * 1024, 1024))
+
+
+def test_record_replaces_a_file_only_when_asked(kyuuri, tmp_path):
+    (out := tmp_path / "data.npz").write_text("mine")
+    command = "record", "kyuuri", "random", "--games", 1, "--out", out
+    assert "--overwrite" in kyuuri(*command, status=2).stderr
+    assert out.read_text() == "mine"
+    kyuuri(*command, "--overwrite")
+    assert out.read_bytes().startswith(b"PK")

@@ -3,12 +3,15 @@
 import itertools
 import shutil
 
+import numba
 import pygame
 import pytest
 from support import ROOT, positions, started
 from window_support import Window
 
 import kyuuri_agents
+from kyuuri_env.app.local import precompiling
+from kyuuri_env.app.local.coach import LocalCoach
 from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
@@ -22,6 +25,7 @@ from kyuuri_env.match.replay import read_replay
 from kyuuri_env.render.kit.drawing import Frame
 from kyuuri_env.render.kyuuri import table as drawing
 from kyuuri_env.render.kyuuri.table import cards_in
+from kyuuri_scripts.arguments import load_policy
 
 HANDS = [[2, 5, 5, 9, 13, 14], [3, 4, 6, 7, 8, 10], [10, 10, 10, 11, 11, 11]]
 
@@ -300,3 +304,24 @@ def test_without_a_sound_device_it_plays_on_in_silence(monkeypatch):
     window.play_out()
     assert only_replay().winners
     window.close()
+
+
+def test_a_table_that_waits_for_the_local_process_says_so(window):
+    window.app.push(match_scene_for(window.app, Setup("kyuuri-v0", ["random"] * 3, seed=0)))
+    window.until(lambda: window.scene.has_begun)
+    window.app.local_process._busy_since.value = window.now
+    window.wait(1000)
+    assert "Working" not in window.text
+    window.wait(1000)
+    assert "Working" in window.text
+    assert not window.layout_faults()
+
+
+@pytest.mark.slow
+def test_precompiling_leaves_the_coach_nothing_to_compile():
+    precompiling.compile_game(load_policy, "black_janken")
+    view = started("black_janken", num_players=5).view("player_0")
+    view = started("black_janken", num_players=5).view(f"player_{view['to_act']}")
+    with numba.core.event.install_recorder("numba:compile") as compiled:
+        LocalCoach(load_policy).analyze(view)
+    assert not compiled.buffer

@@ -9,6 +9,7 @@ import struct
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -172,10 +173,15 @@ def decoded(path: Path, most_seconds: int, say: Words) -> Samples:
     return np.asarray((sound * (32767 / np.abs(sound).max(initial=1))).round(), np.int16)
 
 
+_PYAV_VERSION = int(av.__version__.partition(".")[0])
+
+
 def _opened(content: bytes, suffix: str) -> InputContainer:
     file = io.BytesIO(content)  # FFmpeg cannot open a path that is not Unicode.
     file.name = f"verse{suffix}"  # It decides where the first bytes do not.
-    return av.open(file, "r", options=_FORMATS, metadata_errors="ignore")
+    # Before PyAV 19, a tag that is not UTF-8 would raise.
+    tags: dict[str, Any] = {"metadata_errors": "ignore"} if _PYAV_VERSION < 19 else {}
+    return av.open(file, "r", options=_FORMATS, **tags)
 
 
 def _parts(content: bytes, suffix: str) -> list[bytes]:

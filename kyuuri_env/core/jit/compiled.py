@@ -46,9 +46,9 @@ def jitable(function: Function) -> Function:
 
 
 def pasted(function: Function) -> Function:
-    """As `jitable`, for a thin wrapper round the rules, whose code is pasted into each caller.
+    """As `jitable`, for a thin wrapper round large functions. Its code is pasted into its callers.
 
-    As a function of its own, it would have LLVM optimize all the rules that it wraps once more.
+    As a function of its own, it would have LLVM optimize all that it wraps once more.
     """
     # What Numba looks for on `njit(inline="always")`, which called from Python would run compiled.
     vars(function).update(py_func=function, targetoptions={"inline": "always"})

@@ -8,7 +8,7 @@ which time skips ahead tells a seat that can still act nothing about the poem.
 from kyuuri_env.core.contract.chance import draw
 from kyuuri_env.core.contract.state import clear, record_dtype
 from kyuuri_env.core.engine.masks import random_legal
-from kyuuri_env.core.jit.compiled import jitable, wide
+from kyuuri_env.core.jit.compiled import jitable, pasted, wide
 from kyuuri_env.core.types import Mask, State
 from kyuuri_env.games.karuta import body, hand, match_rules
 from kyuuri_env.games.karuta.body import ACTIONS, BODY, TOUCH, WAIT
@@ -32,13 +32,13 @@ RECORD = record_dtype(
 )
 
 
-@jitable
+@pasted
 def start(state: State) -> None:
     match_rules.deal(state)
     begin(state)
 
 
-@jitable
+@pasted
 def begin(state: State) -> None:
     """Starts the match with the cards that the seats hold."""
     match_rules.open_match(state)
@@ -51,7 +51,7 @@ def legal(state: State, seat: int, mask: Mask) -> None:
     body.allow(state.bodies[seat], state.field, mask)
 
 
-@jitable
+@pasted
 def apply(state: State, action: int) -> None:
     state.choices[state.to_act] = action
     state.to_act += 1

@@ -100,7 +100,7 @@ class TableView:
     ) -> None:
         ui, is_played = self._scene.ui, choice.action == played
         figure = "" if analysis is None else f"{_figure(analysis, choice.action)}  "
-        label = f"{'✓ ' * is_played}{figure}{choice.label}"
+        label = f"{'✓ ' if is_played else ''}{figure}{choice.label}"
         if act:
             name, keys = f"action {choice.action}", _number_key(index)
             ui.button(name, choice.rect, label, act, keys=keys, default=not index)
