@@ -307,7 +307,9 @@ def test_without_a_sound_device_it_plays_on_in_silence(monkeypatch):
 
 
 def test_a_table_that_waits_for_the_local_process_says_so(window):
-    window.app.push(match_scene_for(window.app, Setup("kyuuri-v0", ["random"] * 3, seed=0)))
+    window.app.push(
+        match_scene_for(window.app, "kyuuri-v0", Setup("kyuuri-v0", ["random"] * 3, seed=0))
+    )
     window.until(lambda: window.scene.has_begun)
     window.app.local_process._busy_since.value = window.now
     window.wait(1000)

@@ -250,7 +250,7 @@ class _Part:
             case "wav":
                 return wav_seconds(self._content, self.seconds)
             case "mp3":
-                return mp3_seconds(self._content, stream.rate)
+                return mp3_seconds(self._content, stream.codec_context.sample_rate)
             case "asf":
                 return wma_seconds(self._content)
             case "aac":
