@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kyuuri_agents.evaluation.duplicate_deals import OnProgress
+from kyuuri_agents.evaluation.threads import OnProgress
 from kyuuri_agents.evaluation.win_share import MAX_GAMES
 from kyuuri_agents.loading import OneOrEach, load_lineup
 from kyuuri_env.core.contract.chance import as_seed, game_seeds
@@ -23,7 +23,7 @@ from kyuuri_env.core.files import check_absent, opened_atomically
 from kyuuri_env.core.seats.lineup import Lineup, Playout
 from kyuuri_env.core.types import PathLike
 from kyuuri_env.match.format import format_of
-from kyuuri_env.match.replay import Replay, read_replay
+from kyuuri_env.match.replay import Replay, checking_the_log, read_replay
 from kyuuri_env.match.turns import positions
 
 Decisions = dict[str, NDArray[Any]]
@@ -120,7 +120,7 @@ def _decisions_of(playout: Playout) -> Decisions:
             }
         )
     rows = joined(playout.batch.game, steps)
-    rows["win_share"] = playout.shares[rows["episode"], rows["seat"]]
+    rows["win_share"] = playout.shares[rows["episode"], 0, rows["seat"]]
     order = np.argsort(rows["episode"], kind="stable")
     return {name: array[order] for name, array in rows.items()}
 
@@ -137,9 +137,10 @@ def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:
     files = list(_files(paths))
     if not files:
         raise InputError(f"there are no replays in {short_repr(paths)}")
-    game, parts = get_game(read_replay(files[0]).game_id), []
+    game, parts = None, []
     for episode, path in enumerate(files):
         replay = read_replay(path)
+        game = game or get_game(replay.game_id)
         if format_of(get_game(replay.game_id)).REAL_TIME:
             raise InputError(
                 f"{path} is a replay of {replay.game_id}, which holds timed touches and no actions;"
@@ -151,10 +152,10 @@ def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:
                 " observations and actions cannot share an array; read one game at a time"
             )
         try:
-            replay.views(0)  # This checks its log.
+            parts.append(_decisions_in(game, replay, episode))
         except InputError as error:
             raise InputError(f"cannot read {path}: {error}") from error
-        parts.append(_decisions_in(game, replay, episode))
+    assert game
     return joined(game, parts)
 
 
@@ -168,12 +169,14 @@ def _files(paths: object) -> Iterator[Path]:
 
 def _decisions_in(game: Game, replay: Replay, episode: int) -> Decisions:
     observations, masks, actions, seats = [], [], [], []
-    for table, _, action in positions(game, game.options.parse(replay.options), replay.log, 0):
-        if action is not None and np.count_nonzero(mask := table.mask(table.to_act)) > 1:
-            observations.append(table.observe(table.to_act))
-            masks.append(mask)
-            actions.append(action)
-            seats.append(table.to_act)
+    with checking_the_log():
+        for played, _, action in positions(game, game.options.parse(replay.options), replay.log, 0):
+            if action is not None and np.count_nonzero(mask := played.mask(played.to_act)) > 1:
+                observations.append(played.observe(played.to_act))
+                masks.append(mask)
+                actions.append(action)
+                seats.append(played.to_act)
+    replay.check_end(played.view(0))
     seat = np.array(seats, np.int64)
     return {
         "observation": np.array(observations, np.float32).reshape(-1, game.observation.size),
@@ -182,7 +185,7 @@ def _decisions_in(game: Game, replay: Replay, episode: int) -> Decisions:
         "seat": seat,
         "episode": np.full(len(seat), episode),
         "is_person": ~np.isin(seat, replay.programs),
-        "win_share": table.record.shares[seat],
+        "win_share": played.record.shares[seat],
     }
 
 

@@ -1,28 +1,33 @@
-"""The one naming scheme for policies: built-in names, files, `+search` and `@body`."""
+"""The one naming scheme for policies: built-in names, files, suffixes and mixtures."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
+from kyuuri_agents.mixture_file import SUFFIX, MixtureFile, read_mixture_file
 from kyuuri_agents.networks.checkpoint import LATEST, STATE, Trained, load_checkpoint
+from kyuuri_agents.networks.policy import TrainedPolicy
 from kyuuri_agents.networks.sb3 import load_sb3_zip
 from kyuuri_agents.networks.tensor_file import check_size
 from kyuuri_agents.search.policy import SearchingPolicy
 from kyuuri_env.core import typed
-from kyuuri_env.core.contract.game import Game, baselines_of, checkpoints_of
+from kyuuri_env.core.contract.game import Game, baselines_of, checkpoints_of, populations_of
 from kyuuri_env.core.contract.parts import Body
 from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.contract.registry import GameOrName, get_game
 from kyuuri_env.core.engine.cpu.compiled_policies import Script, script_of
-from kyuuri_env.core.errors import InputError, UnknownPolicy, short_repr
+from kyuuri_env.core.errors import InputError, UnknownPolicy, listed, short_repr
+from kyuuri_env.core.files import claimed_file, output_path, write_atomically
 from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.seats.lineup import Lineup, one_for_each_seat
+from kyuuri_env.core.seats.population import MAX_MEMBERS, Population
 from kyuuri_env.core.seats.random_policy import RandomPolicy
-from kyuuri_env.core.types import Floats, Ints, Mask, OptionValues
+from kyuuri_env.core.types import Floats, Ints, Mask, OptionValues, PathLike
 
 
 class Embodied:
@@ -118,7 +123,8 @@ PolicyOrName = Policy | str | os.PathLike[str]
 # One policy for all the seats, or a list with one for each.
 OneOrEach = PolicyOrName | Sequence[PolicyOrName]
 
-_SUFFIXES = re.compile(r"(\+search(:[0-9]+)?)?(@[^@/\\,]*)?$", re.IGNORECASE)
+_SUFFIXES = re.compile(r"(\+greedy|\+sample)?(\+search(:[0-9]+)?)?(@[^@/\\,]*)?$", re.IGNORECASE)
+_DEEPEST_MIXTURE = 8
 _MOST_PIECES = 199  # A path with 99 commas.
 
 
@@ -137,15 +143,17 @@ def names(game: GameOrName) -> list[str]:
         game: A registered name, such as `"kyuuri"`.
     """
     game = get_game(game)
-    return [*baselines(game), *(["search"] if game.restore else []), *checkpoints_of(game)]
+    search = ["search"] if game.restore else []
+    return [*baselines(game), *search, *checkpoints_of(game), *populations_of(game)]
 
 
 def load(name: PolicyOrName, game: GameOrName | None = None) -> Policy:
     """Gives a policy from its name or its file.
 
     Args:
-        name: One of `names(game)`, or the path of a checkpoint, a run folder or a model that
-            Stable-Baselines3 saved. It may end in `+search`. A policy passes through.
+        name: One of `names(game)`, or the path of a checkpoint, a run folder, a mixture or a model
+            that Stable-Baselines3 saved. It may end in `+greedy`, `+sample` or `+search`. A policy
+            passes through.
         game: The game that it is to play. It may be left out for a file, which states its own.
     """
     game = None if game is None else get_game(game)
@@ -189,10 +197,16 @@ def _is_openspiels(policy: object) -> bool:
 def with_suffix(
     name: str, game: Game | None, load_plain: Callable[[str, Game | None], Policy]
 ) -> Policy | None:
-    """The policy, if its name ends in `@body` or `+search`."""
+    """The policy, if its name ends in `@body`, `+search`, `+greedy` or `+sample`."""
     plain, body = split_body(name, game) if game else (name, None)
     if body:
         return Embodied(load_plain(plain, game), *body)
+    choice = re.fullmatch(r"(.+)\+(greedy|sample)", name, re.IGNORECASE)
+    if choice and not find_path(name):
+        network = load_plain(choice[1], game)
+        if not isinstance(network, TrainedPolicy):
+            raise InputError(f"+{choice[2]} is for a trained network, which {choice[1]} is not")
+        return replace(network, name=name, greedy=choice[2].lower() == "greedy")
     search = re.fullmatch(r"(.+)\+search(?::(.*))?", name, re.IGNORECASE)
     if not search or find_path(name):
         return None
@@ -203,7 +217,7 @@ def with_suffix(
 
 
 def without_suffixes(name: str) -> str:
-    """The policy's own name, before any `+search` and `@body`."""
+    """The policy's own name, before any suffix."""
     return name if find_path(name) else _SUFFIXES.sub("", name)
 
 
@@ -250,12 +264,12 @@ def _built_in(name: str, game: Game | None) -> Policy | None:
         return SearchingPolicy.on_baseline(game, _number(search[1]))
     if path := checkpoints_of(game).get(name):
         return load_checkpoint(path, name, game)
-    return baselines_of(game).get(name)
+    return baselines_of(game).get(name) or populations_of(game).get(name)
 
 
 def _from_path(name: str, game: Game | None) -> Policy:
     if path := find_path(name):
-        return load_file(path, name, game)
+        return _read_mixture(path, name, game) if _is_mixture(path) else load_file(path, name, game)
     if (respelled := _respelled(name, game)) != name:
         return load(respelled, game)
     known = f"one of {', '.join(names(game))}" if game else "a name together with its game"
@@ -268,7 +282,115 @@ def _from_path(name: str, game: Game | None) -> Policy:
 
 def _respelled(name: str, game: Game | None) -> str:
     """A built-in name as it is listed, whatever its case and width."""
-    listed = names(game) if game else [RandomPolicy.name]
-    alike = (each for each in listed if typed.word(each) == typed.word(name))
+    known = names(game) if game else [RandomPolicy.name]
+    alike = (each for each in known if typed.word(each) == typed.word(name))
     is_search = typed.word(name).startswith("search:")
     return next(alike, typed.word(name) if is_search else typed.folded(name))
+
+
+class Mixture(Population):
+    """A policy that is one of several. Each seat draws a member for each series.
+
+    Args:
+        policies: The members, or their names or files.
+        weights: How often each is drawn, in proportion. By default, equally often.
+        game: The game that they play. It is needed only for names.
+        name: What tables call it. By default its members' names.
+    """
+
+    def __init__(
+        self,
+        policies: Sequence[PolicyOrName],
+        weights: Sequence[float] | None = None,
+        game: GameOrName | None = None,
+        *,
+        name: str | None = None,
+    ) -> None:
+        given = listed("policies", policies, 1, MAX_MEMBERS)
+        games = (getattr(each, "game", None) for each in given)
+        game = game or next((each for each in games if isinstance(each, Game)), None)
+        members = [load(each, game) for each in given]
+        game = game or getattr(members[0], "game", None)
+        members = [load(each, game) for each in members]  # Files may be of different games.
+        name = name or f"mixture({'|'.join(map(name_of, members))})"
+        super().__init__(name, members, weights, get_game(game) if game else None)
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Writes a `.toml` file, which then names this mixture wherever a policy is named.
+
+        Args:
+            path: The file. Members that are files are named by their paths from it.
+            overwrite: Replace a file that is there.
+        """
+        if output_path(path).suffix.lower() != SUFFIX:
+            raise InputError(f"a mixture's file must end in {SUFFIX}, as pool{SUFFIX} does")
+        with claimed_file(path, overwrite=overwrite, cure="pass overwrite=True") as file:
+            named = [self._name_from(file.parent, each) for each in self.members]
+            game = self.game.full_id if self.game else None
+            write_atomically(file, MixtureFile(game, named, self.weights.tolist()).as_bytes())
+
+    def _name_from(self, folder: Path, member: Policy) -> str:
+        name = name_of(member)
+        try:
+            is_same = _plays_alike(load(name, self.game), member)
+        except InputError:
+            is_same = False
+        if not is_same:
+            raise InputError(
+                f"a mixture's file names its members, and no name or file gives {name}. Save a"
+                " network or an inner mixture first, and load it from there. A policy in your own"
+                " code can be mixed only in Python"
+            )
+        plain = without_suffixes(name)
+        if _built_in(plain, self.game) or not (path := find_path(plain)):
+            return name
+        try:
+            relative = f"./{Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()}"
+        except ValueError:  # On Windows, it is on another drive.
+            relative = path.resolve().as_posix()
+        return relative.replace("./../", "../", 1) + name.removeprefix(plain)
+
+
+def _plays_alike(one: Policy, other: Policy) -> bool:
+    """A run may have gone on, or a file been replaced, since a member was loaded from it."""
+    if not isinstance(one, TrainedPolicy) or not isinstance(other, TrainedPolicy):
+        return type(one) is type(other)
+    pairs = ((each, other.weights.get(name, ())) for name, each in one.weights.items())
+    return one.greedy == other.greedy and all(np.array_equal(*pair) for pair in pairs)
+
+
+def _is_mixture(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX and path.is_file()
+
+
+def _read_mixture(path: Path, name: str, game: Game | None, depth: int = 0) -> Mixture:
+    def member(given: str, game: Game | None) -> Policy:
+        """A path is looked for beside the file, and never in the current folder."""
+        if not (file := find_path(os.fspath(path.parent / os.path.expanduser(given)))):  # noqa: PTH111
+            return with_suffix(given, game, member) or _listed(given, game)
+        if built_in := _built_in(given, game):
+            return built_in
+        if _is_mixture(file):
+            return _read_mixture(file, os.fspath(file), game, depth + 1)
+        return load_file(file, os.fspath(file), game)
+
+    if depth > _DEEPEST_MIXTURE:
+        raise InputError(f"{path} holds itself, or mixtures over {_DEEPEST_MIXTURE} deep")
+    try:
+        stored = read_mixture_file(path)
+        own = get_game(stored.game) if stored.game else game
+        if game and own and not game.admits_policies_of(own.name, own.version):
+            raise InputError(f"it plays {own.id}, not {game.id}")
+        members = {each: member(each.strip(), own) for each in dict.fromkeys(stored.policies)}
+        return Mixture([members[each] for each in stored.policies], stored.weights, own, name=name)
+    except InputError as error:
+        if depth:
+            raise
+        raise InputError(f"cannot load the mixture {path}: {error}") from error
+
+
+def _listed(name: str, game: Game | None) -> Policy:
+    if policy := _built_in(name, game) or _built_in(_respelled(name, game), game):
+        return policy
+    where = f"a policy of {game.id}" if game else "a policy without its game"
+    raise InputError(f"{short_repr(name)} is neither {where} nor a path from that file")

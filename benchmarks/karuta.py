@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kyuuri_agents import evaluate, load
-from kyuuri_agents.evaluation.duplicate_deals import play_duplicate_deals
+from kyuuri_agents.evaluation.duplicate_deals import Method, play_duplicate_deals
 from kyuuri_agents.evaluation.interval import share_interval
 from kyuuri_agents.loading import load_lineup
 from kyuuri_agents.scripted.karuta import SAFE_THRESHOLD, player
@@ -74,7 +74,7 @@ def commit():
 def seats():
     """Equal players, with a different deal in each match, counted by seat."""
     safe = committing_at(SAFE_THRESHOLD)
-    outcomes = play_duplicate_deals(load_lineup(GAME_V0, {}, safe), deals=10_000, seed=0)
+    outcomes = play_duplicate_deals(load_lineup(GAME_V0, {}, safe), 10_000, Method())
     first_seat = outcomes.shares[:, 0, 0]
     print(f"seat 0 wins {first_seat.mean():.4f} of 10,000", share_interval(first_seat))
 

@@ -8,7 +8,7 @@ from ground_truth import CASES
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_agents.evaluation.duplicate_deals import play_duplicate_deals
+from kyuuri_agents.evaluation.duplicate_deals import Method, play_duplicate_deals
 from kyuuri_agents.loading import load_lineup
 from kyuuri_env import GAMES
 from kyuuri_env.core.contract.registry import get_game
@@ -29,7 +29,7 @@ def luck():
         game = get_game(name)
         lineup = load_lineup(game, {}, against, first=[policy])
         plain, adjusted = (
-            play_duplicate_deals(lineup, 1000, SEED, None, luck_adjusted=each)
+            play_duplicate_deals(lineup, 1000, Method(SEED, luck_adjusted=each))
             for each in (False, True)
         )
         ratio = plain.deal_means.var() / adjusted.deal_means.var()

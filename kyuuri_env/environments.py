@@ -75,6 +75,7 @@ def gym_env(
     game: GameOrName,
     opponents: Opponents = None,
     *,
+    series: int = 1,
     on_illegal: str = "forfeit",
     render_mode: str | None = None,
     nonempty_masks: bool = False,
@@ -84,14 +85,15 @@ def gym_env(
 
     Args:
         game: A registered name, such as `"kyuuri"`.
-        opponents: A policy, its name, or a list of those. For every episode, one is drawn for
+        opponents: A policy, its name, or a list of those. For every series, one is drawn for
             each other seat. By default they play at random.
+        series: How many episodes the same players stay in the same seats.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
         nonempty_masks: A mask that would be all zero allows action 0, which is then ignored.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
-    seats = SingleSeats(get_game(game), 1, opponents, on_illegal, options)
+    seats = SingleSeats(get_game(game), 1, opponents, on_illegal, options, series)
     return SeatEnv(seats, render_mode, nonempty_masks)
 
 
@@ -105,6 +107,7 @@ def vector_env(
     num_envs: int,
     opponents: Opponents = None,
     *,
+    series: int = 1,
     on_illegal: str = "forfeit",
     autoreset_mode: AutoresetMode | str = "NextStep",
     render_mode: str | None = None,
@@ -116,8 +119,9 @@ def vector_env(
     Args:
         game: A registered name, such as `"kyuuri"`.
         num_envs: How many games run side by side.
-        opponents: A policy, its name, or a list of those. For every episode, one is drawn for
+        opponents: A policy, its name, or a list of those. For every series, one is drawn for
             each other seat. By default they play at random.
+        series: How many episodes the same players stay in the same seats.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         autoreset_mode: `"NextStep"` starts a new episode on the step after an end, and ignores
             that step's action. `"SameStep"` starts it at once, and `"Disabled"` waits for `reset`.
@@ -130,7 +134,7 @@ def vector_env(
             "max_episode_steps needs Gymnasium's TimeLimit around each game: give make_vec"
             " vectorization_mode='sync'"
         )
-    seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
+    seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options, series)
     return SeatVectorEnv(seats, autoreset_mode, render_mode, nonempty_masks)
 
 

@@ -68,6 +68,17 @@ deals_seed = click.option(
 luck_adjusted = click.option(
     "--luck-adjusted", is_flag=True, help="Let a critic take luck out, for narrower intervals."
 )
+series = click.option(
+    "--series",
+    type=WHOLE,
+    default=1,
+    show_default=True,
+    help="Games that the same players stay for.",
+)
+keep_order = click.option(
+    "--keep-order", is_flag=True, help="Seat a mixed table as given, and not in all its orders."
+)
+threads = click.option("--threads", type=WHOLE, help="They change no result. [all cores]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 
 

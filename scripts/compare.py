@@ -10,11 +10,14 @@ from kyuuri_scripts.arguments import (
     as_json,
     deals_seed,
     game_options,
+    keep_order,
     load_policy,
     luck_adjusted,
     parse_options,
+    series,
     split,
     table_size,
+    threads,
 )
 from kyuuri_scripts.outputs import claim_report, report_options
 from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
@@ -26,6 +29,9 @@ from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
 @click.option("--against", metavar="P", help="For all the other seats. [champion-0.1, else random]")
 @click.option("--games", type=WHOLE, help="Games for each policy. [10000; karuta: 1000]")
 @deals_seed
+@series
+@keep_order
+@threads
 @luck_adjusted
 @report_options
 @table_size
@@ -37,6 +43,9 @@ def compare(
     against: str | None,
     games: int | None,
     seed: int,
+    series: int,
+    keep_order: bool,
+    threads: int | None,
     luck_adjusted: bool,
     report: str | None,
     overwrite: bool,
@@ -65,6 +74,9 @@ def compare(
             others if others[1:] else next(iter(others), None),
             games=games,
             seed=seed,
+            series=series,
+            keep_order=keep_order,
+            threads=threads,
             luck_adjusted=luck_adjusted,
             on_progress=on_progress,
             **options,

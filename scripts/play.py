@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @click.option("--watch", metavar="P,P[,P...]", help="Watch these policies play each other.")
 @click.option("--seed", type=WHOLE, help="Seeds the first match's deals.")
 @click.option("--terminal", is_flag=True, help="Play a game in turns as text, with no window.")
+@click.option("--series", type=WHOLE, help="In the terminal, games with the same opponents. [1]")
 @table_size
 @game_options
 def play(
@@ -34,6 +35,7 @@ def play(
     watch: str | None,
     seed: int | None,
     terminal: bool,
+    series: int | None,
     players: int | None,
     pairs: tuple[str, ...],
 ) -> None:
@@ -52,13 +54,15 @@ def play(
         raise click.UsageError("give --against or --watch, not both")
     if terminal and watch is not None:
         raise click.UsageError("--watch needs the window")
+    if series is not None and not terminal:
+        raise click.UsageError("--series needs --terminal")
     if seed is not None and against is None and watch is None and not terminal:
         raise click.UsageError("--seed needs --against, --watch or --terminal")
     options = parse_options(pairs, players, game_id)
     names, person = watch or against, watch is None
     game = None if game_id is None else offered_game(game_id)
     if game and terminal:
-        _play_in_terminal(game, names, options, as_seed(seed))
+        _play_in_terminal(game, names, options, as_seed(seed), 1 if series is None else series)
         return
 
     from kyuuri_env.app.local.messages import Setup
@@ -75,13 +79,16 @@ def play(
     launch.play(load_policy, game, options, setup)
 
 
-def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], seed: int) -> None:
+def _play_in_terminal(
+    game: "Game", names: str | None, given: dict[str, Any], seed: int, series: int
+) -> None:
     from kyuuri_agents.loading import baselines
     from kyuuri_env.app import terminal
     from kyuuri_env.core.contract.game import checkpoints_of
     from kyuuri_env.core.contract.parts import CHAMPION
     from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
     from kyuuri_env.core.seats.lineup import Lineup
+    from kyuuri_env.core.seats.series import checked_series
 
     def ask(prompt: str) -> str:
         try:
@@ -90,6 +97,7 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
             return "quit"
 
     terminal.check_playable(game)
+    series = checked_series(series)
     if names is None:
         names = CHAMPION if CHAMPION in checkpoints_of(game) else baselines(game)[-1]
     opponents = [
@@ -98,14 +106,17 @@ def _play_in_terminal(game: "Game", names: str | None, given: dict[str, Any], se
     options = Lineup.of(game, given, opponents, people=1).options
     warn_of_unfamiliar(game, options, opponents)
     profile = open_profile()
-    replay = terminal.TerminalMatch(ask, click.echo).play(game, options, opponents, seed)
-    if replay is None:
+    match, won, played = terminal.TerminalMatch(ask, click.echo), 0.0, 0
+    for played, replay in enumerate(match.play(game, options, opponents, seed, series), 1):
+        path, unlocked = profile.record(replay)
+        if unlocked:
+            click.echo(f"In the window, you can now play against {unlocked}.")
+        click.echo(f"The replay is in {path}")
+        won += 1 / len(replay.winners) if replay.seat in replay.winners else 0
+        if series > 1:
+            click.echo(f"You have won {won:.3g} of {played}.")
+    if played < series:
         click.echo("\nYou left the game, and it is not kept.")
-        return
-    path, unlocked = profile.record(replay)
-    if unlocked:
-        click.echo(f"In the window, you can now play against {unlocked}.")
-    click.echo(f"The replay is in {path}")
 
 
 @click.command()

@@ -32,14 +32,10 @@ def progress_bar(title: str, *, hidden: bool = False) -> Iterator[Callable[[floa
         progress.TextColumn("{task.fields[note]}", markup=False),
     )
     printed_at = time.monotonic()
-    with progress.Progress(
-        *columns,
-        console=console,
-        transient=True,
-        refresh_per_second=4,
-        redirect_stdout=False,
-        disable=hidden or not console.is_terminal,
-    ) as bar:
+    bar = progress.Progress(
+        *columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False
+    )
+    with bar if console.is_terminal and not hidden else contextlib.nullcontext():
         task = bar.add_task(title, total=1, note="starting (a first run compiles the game)")
 
         def show(fraction: float, note: str) -> None:

@@ -13,7 +13,9 @@ from kyuuri_scripts.arguments import (
     game_options,
     load_policy,
     parse_options,
+    series,
     table_size,
+    threads,
 )
 from kyuuri_scripts.outputs import claim_report, report_options
 from kyuuri_scripts.terminal import games_bar, print_namesakes, print_table
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 @click.argument("policies", nargs=-1, required=True, metavar="POLICY POLICY...")
 @click.option("--games", type=WHOLE, help="Games in each pairing. [2000; karuta: 200]")
 @deals_seed
+@series
+@threads
 @report_options
 @table_size
 @game_options
@@ -36,6 +40,8 @@ def tournament(
     policies: tuple[str, ...],
     games: int | None,
     seed: int,
+    series: int,
+    threads: int | None,
     report: str | None,
     overwrite: bool,
     players: int | None,
@@ -54,7 +60,16 @@ def tournament(
     entrants = [load_policy(name, game) for name in policies]
     write_report = claim_report(report, overwrite)
     with games_bar("Playing", games * len(entrants) * (len(entrants) - 1)) as on_progress:
-        result = play(game, entrants, games=games, seed=seed, on_progress=on_progress, **options)
+        result = play(
+            game,
+            entrants,
+            games=games,
+            seed=seed,
+            series=series,
+            threads=threads,
+            on_progress=on_progress,
+            **options,
+        )
     if as_json:
         click.echo(json.dumps(asdict(result), indent=2))
     else:

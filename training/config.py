@@ -103,6 +103,9 @@ class Config:
         (), "A league of policies, drawn by PFSP; `self` is the learner's past versions"
     )
     league_share: float = setting(0.5, "The part of the games that is against the league", (0, 1))
+    series: int = setting(
+        1, "Episodes that the learner plays with the same opponents", (1, 10_000), kw_only=True
+    )
     snapshots: int = setting(4, "Past versions that `self` stands for", (1, 64))
     snapshot_every: int = setting(50, "Updates between those versions", (1, 10**6))
 
@@ -127,6 +130,7 @@ NEEDS = {
     "habit_weight": "habit",
     "magnet": "averaging",
     "league_share": "opponents",
+    "series": "opponents",
     "snapshots": "opponents",
     "snapshot_every": "opponents",
 }

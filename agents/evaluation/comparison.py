@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from kyuuri_agents.evaluation.duplicate_deals import OnProgress, Outcomes, play_duplicate_deals
+from kyuuri_agents.evaluation.duplicate_deals import Method, Outcomes, play_duplicate_deals
 from kyuuri_agents.evaluation.interval import as_share, mean_interval
 from kyuuri_agents.evaluation.luck import critic_for
+from kyuuri_agents.evaluation.threads import OnProgress
 from kyuuri_agents.evaluation.win_share import (
     deals_for,
     joined_names,
@@ -111,6 +112,9 @@ def compare(
     seed: int | None = 0,
     luck_adjusted: bool = False,
     on_progress: OnProgress | None = None,
+    series: int = 1,
+    keep_order: bool = False,
+    threads: int | None = None,
     **options: object,
 ) -> Comparison:
     """Plays every entry on the same deals, and gives its difference from the first.
@@ -125,6 +129,9 @@ def compare(
         seed: Seeds the deals and the policies. None draws a fresh one.
         luck_adjusted: Subtract a critic's estimate of the luck, which narrows the intervals.
         on_progress: Is called now and then with the number of games that have just ended.
+        series: As for `evaluate`.
+        keep_order: As for `evaluate`.
+        threads: As for `evaluate`.
         **options: The game's own, such as `num_players=5`.
     """
     game, seed = get_game(game), as_seed(seed)
@@ -140,14 +147,12 @@ def compare(
         for lineup in itertools.chain(*entries):
             critic_for(lineup)
     first = entries[0][0].options
-    deals = deals_for(game, games, first.num_players)
+    method = Method(seed, series, keep_order, luck_adjusted=luck_adjusted, threads=threads)
+    deals = deals_for(game, games, first.num_players * method.series)
 
     results, reference = [], None
     for entry in entries:
-        played = [
-            play_duplicate_deals(lineup, deals, seed, on_progress, luck_adjusted=luck_adjusted)
-            for lineup in entry
-        ]
+        played = [play_duplicate_deals(lineup, deals, method, on_progress) for lineup in entry]
         name = joined_names([lineup.policies[0] for lineup in entry])
         results.append(_entry(game, name, played, reference))
         reference = _deal_means(played) if reference is None else reference

@@ -35,7 +35,9 @@ def share_interval(deal_means: ArrayLike) -> tuple[float, float]:
     return float(np.clip(centre - reach, 0, mean)), float(np.clip(centre + reach, mean, 1))
 
 
-def mean_interval(entry: Doubles, less: Doubles | None = None) -> tuple[float, float]:
+def mean_interval(
+    entry: Doubles, less: Doubles | None = None, imagined_variance: float = _IMAGINED_VARIANCE
+) -> tuple[float, float]:
     """Student's interval for the mean of a `[training seeds, deals]` table, or for a difference.
 
     Both the seeds and the deals count as random samples. Two tables share their deals, but not
@@ -52,7 +54,7 @@ def mean_interval(entry: Doubles, less: Doubles | None = None) -> tuple[float, f
         parts.append((by_seed.var(ddof=1) / seeds, seeds - 1))
         # The noise of single games shows in both spreads, and must count only once.
         between_deals -= (table - by_seed[:, None]).var(axis=0, ddof=1).mean() / seeds
-    parts.append(((max(between_deals, 0) + _IMAGINED_VARIANCE / deals) / deals, deals - 1))
+    parts.append(((max(between_deals, 0) + imagined_variance / deals) / deals, deals - 1))
     variance = sum(part for part, _ in parts)
     freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts)
     reach = float(stdtrit(freedom, 0.975) * np.sqrt(variance))

@@ -47,7 +47,9 @@ class LuckMeter:
     """Follows some games that each make one move at a time, and adds up each seat's luck."""
 
     def __init__(self, playout: Playout, critic: WinCritic) -> None:
-        game, lineup, who = playout.batch.game, playout.policies, playout.who
+        game, lineup, self._length = playout.batch.game, playout.policies, playout.shares.shape[1]
+        # Here a game is one episode of one row's series.
+        who, self._played = playout.who.repeat(self._length, axis=0), playout.seated.played
         self._critic, self._who, self._skip_forced = critic, who, playout.batch.skip_forced
         # A critic tells little of how a whole deal will go, so stand-ins play it out.
         self._horizon = None if game.search.branches else game.search.horizon
@@ -56,8 +58,9 @@ class LuckMeter:
         self.luck = np.zeros((len(who), critic.seats), np.float32)
         self._moves = 0
 
-    def follow(self, worlds: Worlds, games: Ints, actions: Ints) -> None:
+    def follow(self, worlds: Worlds, rows: Ints, actions: Ints) -> None:
         """Before each move. It fills in the actions of the policies that it `moves_for`."""
+        games = rows * self._length + self._played[rows]
         own = self.moves_for[self._who[games, worlds.to_act]]
         chances = self._chances(worlds, games, own)
         actions[own] = _sampled(chances, worlds.states["seed"], self._moves)[own]

@@ -14,8 +14,9 @@ from kyuuri_agents.evaluation.comparison import Comparison
 from kyuuri_agents.evaluation.duplicate_deals import figure_text
 from kyuuri_agents.evaluation.style import ENTROPY, ENTROPY_MEANING
 from kyuuri_agents.evaluation.tournament import Tournament
+from kyuuri_agents.evaluation.win_share import Result
 from kyuuri_agents.loading import namesake_notes
-from kyuuri_env.core.contract.game import habits_of
+from kyuuri_env.core.contract.game import Game, habits_of
 from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.types import OptionValues
 
@@ -36,7 +37,8 @@ td { background: #f4f4f4 }
 td small { display: block; color: #333; font-size: .72rem; white-space: nowrap }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem }
 dt { font-weight: 600 } dd { margin: 0 }
-svg { max-width: 100%; height: auto }
+svg, img { max-width: 100%; height: auto }
+figure { margin: 1.5rem 0; max-width: 45rem } figcaption { margin-bottom: .4rem }
 """
 
 
@@ -97,6 +99,10 @@ def interval_plot(
     axes.margins(x=0.15)
     axes.grid(alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
+    return as_svg(figure)
+
+
+def as_svg(figure: Figure) -> str:
     text = io.StringIO()
     # The browser draws the text, so glyphs that matplotlib's own font lacks do no harm.
     with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
@@ -155,17 +161,18 @@ cannot show who counters whom: the table below does.</p>
     return page(f"Tournament: {result.game}", body)
 
 
+def share_cell(result: Result, note: str = "") -> str:
+    scale = TwoSlopeNorm(min(result.fair_share, 0.999), 0, 1)
+    # Only the paler part of the scale, on which dark text can be read.
+    colour = to_hex(matplotlib.colormaps["RdBu"](0.2 + 0.6 * float(scale(result.win_share))))
+    truncated = f"{result.truncated:,} truncated" if result.truncated else ""
+    notes = filter(None, (f"{result.low:.3f}–{result.high:.3f}", note, truncated))
+    smaller = "".join(f"<small>{each}</small>" for each in notes)
+    return f'<td style="background:{colour}">{result.win_share:.3f}{smaller}</td>'
+
+
 def _heat_map(result: Tournament) -> str:
-    scale, colours = TwoSlopeNorm(result.fair_share, 0, 1), matplotlib.colormaps["RdBu"]
-    cells = {
-        # Only the paler part of the scale, on which dark text can be read.
-        (each.policy, each.against): (
-            f'<td style="background:{to_hex(colours(0.2 + 0.6 * float(scale(each.win_share))))}">'
-            f"{each.win_share:.3f}<small>{each.low:.3f}–{each.high:.3f}</small>"
-            + (f"<small>{each.truncated:,} truncated</small></td>" if each.truncated else "</td>")
-        )
-        for each in result.results
-    }
+    cells = {(each.policy, each.against): share_cell(each) for each in result.results}
     names = [each.policy for each in result.ratings]
     return table(
         names, {row: [cells.get((row, column), "<td></td>") for column in names] for row in names}
@@ -174,16 +181,16 @@ def _heat_map(result: Tournament) -> str:
 
 def _style_table(result: Tournament) -> str:
     game = get_game(result.game)
-    meanings = {
-        ENTROPY: ENTROPY_MEANING,
-        **{name: each.meaning for name, each in habits_of(game).items()},
-    }
-    meanings |= {each.name: f"Over its pairings: {each.label}" for each in game.figures}
     rows: dict[str, Iterable[str]] = {
-        each.policy: [f"<td>{figure_text(each.style[name])}</td>" for name in meanings]
+        each.policy: [f"<td>{figure_text(value)}</td>" for value in each.style.values()]
         for each in result.ratings
     }
-    legend = "".join(
-        f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in meanings.items()
-    )
-    return f"{table(meanings, rows)}<dl>{legend}</dl>"
+    figures = {each.name: f"Over its pairings: {each.label}" for each in game.figures}
+    return table(result.ratings[0].style, rows) + habit_legend(game, **figures)
+
+
+def habit_legend(game: Game, /, **more: str) -> str:
+    habits = {name: each.meaning for name, each in habits_of(game).items()}
+    meanings = {ENTROPY: ENTROPY_MEANING, **habits, **more}
+    terms = (f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in meanings.items())
+    return f"<dl>{''.join(terms)}</dl>"

@@ -15,16 +15,14 @@ from kyuuri_env.core.contract.policy import (
     needs_episodes,
     needs_recall,
     needs_views,
+    watches,
 )
 from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.engine.step import Step
-from kyuuri_env.core.seats.asking import (
-    SeatedPolicies,
-    ask_behaviour,
-    tells_behaviour,
-)
+from kyuuri_env.core.seats.asking import ask_behaviour, tells_behaviour
 from kyuuri_env.core.seats.lineup import Playout
 from kyuuri_env.core.seats.random_policy import RandomPolicy
+from kyuuri_env.core.seats.seated import SeatedPolicies
 from kyuuri_env.core.types import Doubles
 
 ENTROPY = "entropy"
@@ -52,18 +50,18 @@ def measure_styles(
         if is_measured:
             measured.append(step.rows(rows))
         for policy, onlooker, kept in zip(policies, onlookers, answers, strict=True):
-            onlooker.end_episodes(np.flatnonzero(step.done))
+            onlooker.after_step(np.arange(_GAMES), step.done, np.zeros_like(who))
             if needs_recall(policy):
                 onlooker.recall(np.arange(_GAMES))
             # A policy with memory must also see the positions in between.
-            if len(rows) and (is_measured or needs_episodes(policy)):
+            if len(rows) and (is_measured or needs_episodes(policy) or watches(policy)):
                 seen = step.seat[rows], step.observation[rows], step.action_mask[rows]
                 chances = ask_behaviour(policy, game, onlooker.positions(0, rows, *seen), sampler)
                 if is_measured:
                     kept.append(chances)
     turns.close()
     for onlooker in onlookers:
-        onlooker.end_episodes(np.arange(_GAMES))
+        onlooker.end_series(np.arange(_GAMES))
 
     observation = np.concatenate([each.observation for each in measured])
     mask = np.concatenate([each.action_mask for each in measured])

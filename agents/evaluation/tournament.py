@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kyuuri_agents.evaluation.duplicate_deals import OnProgress, mean_figures, play_duplicate_deals
+from kyuuri_agents.evaluation.duplicate_deals import Method, mean_figures, play_duplicate_deals
 from kyuuri_agents.evaluation.style import measure_styles
+from kyuuri_agents.evaluation.threads import OnProgress
 from kyuuri_agents.evaluation.win_share import MAX_GAMES, Result, summarize, truncation_text
 from kyuuri_agents.loading import PolicyOrName, load, load_lineup
 from kyuuri_env.core.contract.chance import as_seed
@@ -95,6 +96,8 @@ def tournament(
     games: int | None = None,
     seed: int | None = 0,
     on_progress: OnProgress | None = None,
+    series: int = 1,
+    threads: int | None = None,
     **options: object,
 ) -> Tournament:
     """Rates policies by playing each against a table of every other, on the same deals.
@@ -105,6 +108,8 @@ def tournament(
         games: How many to play in each pairing. By default 2,000, or 200 in Karuta.
         seed: Seeds the deals and the policies. None draws a fresh one.
         on_progress: Is called now and then with the number of games that have just ended.
+        series: As for `evaluate`.
+        threads: As for `evaluate`.
         **options: The game's own, such as `num_players=5`.
     """
     game, seed = get_game(game), as_seed(seed)
@@ -117,16 +122,17 @@ def tournament(
     if players < 2:
         raise InputError("a tournament needs a game with opponents")
     games = usual_pairing(game) if games is None else games
-    deals = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // players)
+    method = Method(seed, series, threads=threads)
+    deals = -(-whole("games", games, 1, MAX_GAMES // len(names) ** 2) // (players * method.series))
     deals = max(deals, _FEWEST_DEALS)
 
     shares = np.zeros((len(names), len(names), deals))
     figures, results = np.zeros((len(names), len(game.figures), 2)), []
     for one, other in itertools.permutations(range(len(names)), 2):
         lineup = load_lineup(game, options, entrants[other], first=[entrants[one]])
-        played = play_duplicate_deals(lineup, deals, seed, on_progress)
+        played = play_duplicate_deals(lineup, deals, method, on_progress)
         shares[one, other] = played.deal_means
-        figures[one] += played.figures[0]
+        figures[one] += played.figures
         results.append(Pairing(**vars(summarize(game, names[other], played)), policy=names[one]))
 
     ratings = _rate(shares, players)

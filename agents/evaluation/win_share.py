@@ -1,14 +1,15 @@
 """How often a policy wins, and how sure that figure is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kyuuri_agents.evaluation.duplicate_deals import (
-    OnProgress,
+    Method,
     Outcomes,
     mean_figures,
     play_duplicate_deals,
 )
 from kyuuri_agents.evaluation.interval import as_share, mean_interval, share_interval
+from kyuuri_agents.evaluation.threads import OnProgress
 from kyuuri_agents.loading import OneOrEach, PolicyOrName, load_each, load_lineup
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.policy import Policy, name_of
@@ -35,6 +36,7 @@ class Result:
         figures: Its means of what the game counts, such as fouls. None where nothing was counted.
         forfeits: How many games ended in an illegal action, by any of the policies.
         luck_adjusted: Whether a critic's estimate of the luck has been subtracted.
+        by_game: Its win share in each episode of a series, from the first to the last.
     """
 
     against: str
@@ -47,6 +49,7 @@ class Result:
     figures: dict[str, float | None]
     forfeits: int = 0
     luck_adjusted: bool = False
+    by_game: list[float] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Result: {self._summary()}>"
@@ -74,6 +77,9 @@ def evaluate(
     on_progress: OnProgress | None = None,
     on_illegal: str = "raise",
     luck_adjusted: bool = False,
+    series: int = 1,
+    keep_order: bool = False,
+    threads: int | None = None,
     **options: object,
 ) -> Result:
     """Measures how often a policy wins, on duplicate deals that it plays from every seat in turn.
@@ -82,26 +88,31 @@ def evaluate(
         game: A registered name, such as `"kyuuri"`.
         policy: The policy to measure, or its name or file.
         against: The policy for all the other seats, or a list with one for each.
-        games: How many to play, rounded up to a multiple of the seats. By default 10,000, unless
-            the game names another number.
+        games: How many to play, rounded up to whole series in every seat. By default 10,000,
+            unless the game names another number.
         seed: Seeds the deals and the policies. None draws a fresh one.
         on_progress: Is called now and then with the number of games that have just ended.
         on_illegal: `"raise"` stops at a masked action, and `"forfeit"` ends that game against the
             seat that chose it. An answer that is no action at all always raises.
         luck_adjusted: Subtract a critic's estimate of the luck, which narrows the interval.
+        series: How many episodes the same players stay in their seats. An interval takes a whole
+            series as one sample.
+        keep_order: Seat a list of others in its order. By default each deal draws an order.
+        threads: How many share the games, which changes no result. By default as many as NumPy has.
         **options: The game's own, such as `num_players=5`.
     """
     game = get_game(game)
     others = load_each(against, game)
     lineup = load_lineup(game, options, others, first=[policy])
-    deals = deals_for(game, games, len(lineup.policies))
-    outcomes = play_duplicate_deals(lineup, deals, seed, on_progress, on_illegal, luck_adjusted)
+    method = Method(seed, series, keep_order, on_illegal, luck_adjusted, threads)
+    deals = deals_for(game, games, len(lineup.policies) * method.series)
+    outcomes = play_duplicate_deals(lineup, deals, method, on_progress)
     return summarize(game, joined_names(others), outcomes)
 
 
-def deals_for(game: Game, games: int | None, players: int) -> int:
+def deals_for(game: Game, games: int | None, games_a_deal: int) -> int:
     games = game.evaluation_games if games is None else games
-    return -(-whole("games", games, 1, MAX_GAMES) // players)
+    return -(-whole("games", games, 1, MAX_GAMES) // games_a_deal)
 
 
 def joined_names(policies: Policy | list[Policy]) -> str:
@@ -110,21 +121,22 @@ def joined_names(policies: Policy | list[Policy]) -> str:
 
 def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
     """For the first policy of the lineup."""
-    deals, players = outcomes.truncated.shape
+    players = outcomes.shares.shape[1]
     means, is_adjusted = outcomes.deal_means, outcomes.luck is not None
     # Adjusted shares do not lie between 0 and 1, as Wilson's interval needs.
     low, high = mean_interval(means[None]) if is_adjusted else share_interval(means)
     return Result(
         against,
-        deals * players,
+        outcomes.shares.size,
         int(outcomes.truncated.sum()),
         as_share(means.mean()),
         as_share(low),
         as_share(high),
         fair_share=1 / players,
-        figures=mean_figures(game, outcomes.figures[0]),
+        figures=mean_figures(game, outcomes.figures),
         forfeits=outcomes.forfeits,
         luck_adjusted=is_adjusted,
+        by_game=[*map(as_share, outcomes.by_episode.mean(axis=0))],
     )
 
 

@@ -38,7 +38,7 @@ _TRUST_IN_A_GUESS = 0.6
 
 
 @jitable
-def _rival(seen: Floats) -> int:
+def rival_steps(seen: Floats) -> int:
     """How many seats on the duel opponent sits."""
     role = TARGET if seen[TURN] else TURN
     for steps in range(1, SEATS):
@@ -48,32 +48,32 @@ def _rival(seen: Floats) -> int:
 
 
 @jitable
-def _result(sign: int, other: int, tie: float) -> float:
+def duel_result(sign: int, other: int, tie: float) -> float:
     return tie if sign == other else 1.0 if beats(sign, other) else -1.0
 
 
 @jitable
-def _tie(seen: Floats) -> float:
+def tie_value(seen: Floats) -> float:
     """What a tie is worth to the observer, if it is in the duel: 1, 0 or -1."""
     return float(2 * seen[MY_TIE] - seen[TIE_WINS])
 
 
 @jitable
-def _edge(seen: Floats, sign: int, steps: int, tie: float) -> float:
+def edge_over(seen: Floats, sign: int, steps: int, tie: float) -> float:
     """The chance of winning less that of losing, against a random card of that seat's."""
     edge = 0.0
     for other in range(SIGNS):
-        edge += seen[SIGN_CHANCES + steps * SIGNS + other] * _result(sign, other, tie)
+        edge += seen[SIGN_CHANCES + steps * SIGNS + other] * duel_result(sign, other, tie)
     return edge
 
 
 @jitable
 def counter(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
     """Plays the odds. It likes to spend white cards and to name big hands, and always pushes."""
-    tie, rival = _tie(seen), _rival(seen)
+    tie, rival = tie_value(seen), rival_steps(seen)
     for card in range(KINDS):
         if mask[card]:
-            scores[card] = _edge(seen, card % SIGNS, rival, tie) + _WHITE_BONUS * (
+            scores[card] = edge_over(seen, card % SIGNS, rival, tie) + _WHITE_BONUS * (
                 card // SIGNS == WHITE
             )
     for steps in range(1, SEATS):
@@ -81,7 +81,7 @@ def counter(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
             best = -np.inf
             for card in range(KINDS):
                 if seen[HAND + card]:
-                    best = max(best, _edge(seen, card % SIGNS, steps, tie))
+                    best = max(best, edge_over(seen, card % SIGNS, steps, tie))
             scores[NAME_FIRST + steps - 1] = best + _BONUS_PER_CARD / seen[SIZES + steps]
     scores[PUSH] = 1
 
@@ -101,7 +101,7 @@ def hunter(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
 def bluffer(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
     """Expects to be countered: guesses what its own hand invites, and plays to beat that."""
     counter(seen, mask, settings, scores)
-    tie, rival = _tie(seen), _rival(seen)
+    tie, rival = tie_value(seen), rival_steps(seen)
     # The rival shows the first sign, in order of promise, that it turns out to hold.
     expected, lacks_better = 0, 1.0
     for card in range(KINDS):
@@ -110,13 +110,13 @@ def bluffer(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
     for _ in range(SIGNS):
         promise = -np.inf
         for sign in range(SIGNS):
-            if not tried >> sign & 1 and _edge(seen, sign, 0, -tie) > promise:
-                expected, promise = sign, _edge(seen, sign, 0, -tie)
+            if not tried >> sign & 1 and edge_over(seen, sign, 0, -tie) > promise:
+                expected, promise = sign, edge_over(seen, sign, 0, -tie)
         tried |= 1 << expected
         holds = min(seen[SIGN_CHANCES + rival * SIGNS + expected] / seen[SIZES + rival], 1.0)
         for card in range(KINDS):
             scores[card] += (
-                _TRUST_IN_A_GUESS * lacks_better * holds * _result(card % SIGNS, expected, tie)
+                _TRUST_IN_A_GUESS * lacks_better * holds * duel_result(card % SIGNS, expected, tie)
             )
         lacks_better *= 1 - holds
 

@@ -29,7 +29,7 @@ SITUATIONS = TRICKS * _PLACES * 2 * RANKS**3 * _MIDDLES
 
 
 @jitable
-def _cards_held(seen: Floats) -> int:
+def cards_held(seen: Floats) -> int:
     for trick in range(TRICKS):
         if seen[TRICK + trick]:
             return TRICKS - trick
@@ -37,7 +37,7 @@ def _cards_held(seen: Floats) -> int:
 
 
 @jitable
-def _card(seen: Floats, place: int) -> int:
+def card_at(seen: Floats, place: int) -> int:
     """The card in that place of the hand, counting from the lowest."""
     return min(max(wide(seen[SORTED_HAND + place] * ACE + 0.5) - TWO, 0), RANKS - 1)
 
@@ -50,9 +50,9 @@ def frog(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
 @jitable
 def catfish(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
     """Plays dumb, with any middling card, and sits on its strongest until the fifth trick."""
-    held = _cards_held(seen)
-    scores[_card(seen, 0)] = -1
-    scores[_card(seen, held - 1)] = 1 if held <= 2 else -2
+    held = cards_held(seen)
+    scores[card_at(seen, 0)] = -1
+    scores[card_at(seen, held - 1)] = 1 if held <= 2 else -2
 
 
 @jitable
@@ -65,33 +65,33 @@ def dog(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
 @jitable
 def tiger(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
     """Goes for every trick, with the cheapest card that is likely to take it."""
-    held = _cards_held(seen)
+    held = cards_held(seen)
     enough = _KING if seen[YET_TO_PLAY] else 0
     for card in range(RANKS):
-        takes = seen[TAKING + card] > 0 and card >= enough and card > _card(seen, 0)
+        takes = seen[TAKING + card] > 0 and card >= enough and card > card_at(seen, 0)
         scores[card] = 2 * RANKS - card if takes and held > 2 else card
 
 
 @jitable
 def owl(seen: Floats, mask: Mask, settings: Floats, scores: Floats) -> None:
     """Sheds awkward cards early, and keeps its best for the fourth and fifth trick, no longer."""
-    held = _cards_held(seen)
-    lowest, highest = _card(seen, 0), _card(seen, held - 1)
+    held = cards_held(seen)
+    lowest, highest = card_at(seen, 0), card_at(seen, held - 1)
     for card in range(RANKS):
         scores[card] = card
-    if held > 2 and seen[HAND + highest] * SUITS < 1.5 and _card(seen, held - 2) > lowest:
+    if held > 2 and seen[HAND + highest] * SUITS < 1.5 and card_at(seen, held - 2) > lowest:
         scores[highest] = lowest + 0.5
-    if held > 3 and _card(seen, 1) <= lowest + 1:
+    if held > 3 and card_at(seen, 1) <= lowest + 1:
         scores[lowest] = _JACK + 1.5 if seen[TO_MATCH] else 0
 
 
 @jitable
 def situation(seen: Floats, card: int) -> int:
     """Numbers what the elephant counts by: the trick, its place in it, the card, and what stays."""
-    held = _cards_held(seen)
+    held = cards_held(seen)
     lowest, highest, total, played = RANKS - 1, 0, 0, False
     for place in range(held):
-        kept = _card(seen, place)
+        kept = card_at(seen, place)
         if kept == card and not played:
             played = True
             continue

@@ -107,26 +107,34 @@ class SearchingPolicy:
         rng: np.random.Generator,
         views: Sequence[View] | None = None,
     ) -> Ints:
-        chances = self._improved(observation, action_mask, rng, views)
+        chances = self.improved(observation, action_mask, rng, views)
         return np.asarray(chances.argmax(axis=1)) if self.greedy else sample(chances, rng)
 
     def probabilities(
         self, observation: Floats, action_mask: Mask, views: Sequence[View] | None = None
     ) -> Floats:
         """After one search with a fixed seed."""
-        return self._improved(observation, action_mask, np.random.default_rng(0), views)
+        return self.improved(observation, action_mask, np.random.default_rng(0), views)
 
     def analyze(self, view: View, samples: object = None, seed: int = 0) -> Analysis:
         """By default with many more samples than it plays with."""
         return analysis_of(ByProbabilities(self.unaided, self.game), view, samples, seed)
 
-    def _improved(
+    def win_shares(
+        self, views: Sequence[View], samples: int, rng: np.random.Generator
+    ) -> list[Doubles]:
+        """Of each legal move, for each view."""
+        found = dict(move_values(self._imagination, views, samples, rng))
+        return [found[index].win_shares for index in range(len(views))]
+
+    def improved(
         self,
         observation: Floats,
         action_mask: Mask,
         rng: np.random.Generator,
         views: Sequence[View] | None,
     ) -> Floats:
+        """The probabilities after a search with `rng`."""
         seen, masks = checked_inputs(self.game, observation, action_mask)
         views = given_views(views, masks)
         priors = self._priors(seen, masks)

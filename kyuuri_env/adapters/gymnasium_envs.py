@@ -87,7 +87,8 @@ class SubEnv(gymnasium.Env[Floats, Any]):
     def _report(self) -> Info:
         self.show()
         seat = int(self._seats.shown_seats()[self._row])
-        return {"action_mask": self.action_masks().astype(np.int8), "seat": seat}
+        mask, opponents = self.action_masks().astype(np.int8), self._seats.shown_opponents()
+        return {"action_mask": mask, "seat": seat, "opponents": opponents[self._row]}
 
 
 class SeatEnv(SubEnv):
@@ -231,6 +232,7 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
         infos = {
             "action_mask": self.action_masks().view(np.int8),
             "seat": self._seats.shown_seats(),
+            "opponents": self._seats.shown_opponents(),
         }
         return _with_flags(infos, marked)
 
@@ -242,6 +244,7 @@ class SeatVectorEnv(VectorEnv[Floats, Any, Any]):
         last = {
             "action_mask": never_empty(masks) if self._nonempty_masks else masks,
             "seat": self._seats.ended_seats * done,
+            "opponents": np.where(done, self._seats.ended_opponents, None),  # type: ignore[call-overload]
         }
         final_info = _with_flags(last, done) | ends
         return _with_flags({"final_obs": observations, "final_info": final_info}, done)

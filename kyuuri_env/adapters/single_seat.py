@@ -5,18 +5,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kyuuri_env.adapters.opponents import LEARNER, Opponents, pool_of, seated_options
 from kyuuri_env.core.contract.chance import MAX_SEED, as_seed, next_seeds
 from kyuuri_env.core.contract.game import Game
-from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.contract.state import OwnsItsArrays
 from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.engine.step import Step
 from kyuuri_env.core.errors import GameNotRunning, InputError, as_whole, is_list, listed, whole
-from kyuuri_env.core.seats.asking import SeatedPolicies, ask
+from kyuuri_env.core.seats.asking import ask
 from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
+from kyuuri_env.core.seats.population import Population, names_in
+from kyuuri_env.core.seats.seated import SeatedPolicies
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, OptionValues, ResetOptions, Seeds, View
 
 _KEYS_AT_ONCE = 32
@@ -86,7 +88,7 @@ def seed_for_each(seed: object, count: int) -> list[int | None]:
 
 
 class SingleSeats(OwnsItsArrays):
-    """The learner's seat and each opponent are drawn anew for every episode.
+    """The learner's seat and each opponent are drawn anew for every series.
 
     `observations`, `masks` and `seats` always show the learner's next decision. When an episode
     ends, the next starts at once, and the row is marked as `ended` until an adapter shows the new
@@ -100,6 +102,7 @@ class SingleSeats(OwnsItsArrays):
         opponents: Opponents,
         on_illegal: str,
         options: OptionValues,
+        series: int = 1,
     ) -> None:
         self.game, self._given = game, dict(options)
         variants = game.options.parse_variants(options)
@@ -111,6 +114,9 @@ class SingleSeats(OwnsItsArrays):
         self.masks: Mask = np.zeros((count, len(game.actions)), np.int8)
         self.ended: Bools = np.zeros(count, bool)
         self.ended_seats: Ints = np.zeros(count, np.int64)
+        # For each row, the names of the others in the order of play after the learner.
+        self.opponents: NDArray[np.object_] = np.full(count, None, object)
+        self.ended_opponents = self.opponents.copy()
         self._who: Ints = np.full((count, self.batch.max_players), LEARNER)
         self._owed = np.zeros(count, np.float32)  # Paid since the learner's last decision.
         self._random = RowRandom(count)
@@ -118,7 +124,7 @@ class SingleSeats(OwnsItsArrays):
         # Rows in which it may not be the learner's turn, because an exception cut a call short.
         self._unsettled = self.rows[:0]
         self._warns = on_illegal == "forfeit"
-        self._seated = SeatedPolicies(self.batch, [])
+        self._seated = SeatedPolicies(self.batch, [], series)
         self.set_pool(pool_of(opponents, game))
         for variant in variants:
             warn_of_unfamiliar(game, variant, self.pool)
@@ -168,9 +174,16 @@ class SingleSeats(OwnsItsArrays):
             if seeds[row] is not None or row not in self._random.generators:
                 deals[row] = seed = as_seed(seeds[row])
                 self._random.seed(row, seed)
+        # A series goes on after an episode's end, unless the learner asks for another seat.
+        stays = self.ended[rows] & ~is_seeded & ~unsettled & (self._seated.played[rows] > 0)
+        stays &= self.seats[rows] == (fixed or {}).get("seat", self.seats[rows])
         self.ended[rows] = False
         self.batch.restart(dealing, deals[dealing])
-        self._seat(dealing, fixed)
+        self._owed[dealing] = 0
+        self._seat(np.setdiff1d(dealing, rows[stays]), fixed)
+        if fixed and stays.any():
+            self._seated.end_episodes(rows[stays])
+            self.batch.redeal(rows[stays], fixed=fixed)
         self._reach_learner(dealing, self.batch.current(dealing), None)
         self._unsettled = np.setdiff1d(self._unsettled, rows)
 
@@ -206,6 +219,9 @@ class SingleSeats(OwnsItsArrays):
     def shown_seats(self) -> Ints:
         return np.where(self.ended, self.ended_seats, self.seats)
 
+    def shown_opponents(self) -> NDArray[np.object_]:
+        return np.where(self.ended, self.ended_opponents, self.opponents)
+
     def view(self, row: int) -> View:
         """The learner's, which is of the episode's end while that is shown."""
         self.check_running()
@@ -218,10 +234,12 @@ class SingleSeats(OwnsItsArrays):
         redeals = 0
         while len(rows):
             self._owed[rows] += step.rewards[np.arange(len(rows)), self.seats[rows]]
+            over = self._seated.after_step(rows, step.done, self._who)
             if step.done.any():
                 if ends:
                     self._note_ends(rows, step, ends)
-                self._seat(rows[step.done])
+                self._owed[rows[step.done]] = 0
+                self._seat(over)
                 step.set_rows(step.done, self.batch.current(rows[step.done]))
                 redeals += 1
             if redeals > _MOST_REDEALS:
@@ -252,21 +270,34 @@ class SingleSeats(OwnsItsArrays):
         ends.terminated[ended] = step.terminated[places]
         ends.truncated[ended] = step.truncated[places]
         ends.final_observations[ended] = self.batch.final_observations(ended, seats)
-        self.ended_seats[ended] = seats
+        self.ended_seats[ended], self.ended_opponents[ended] = seats, self.opponents[ended]
 
     def _seat(self, rows: Ints, fixed: ResetOptions | None = None) -> None:
-        self._seated.end_episodes(rows)
+        self._seated.end_series(rows)
         seat, choices = as_whole((fixed or {}).get("seat")), len(self.pool)
-        self._who[rows], self._owed[rows] = 0, 0
+        self._who[rows] = 0
         for row, players in zip(rows.tolist(), self.batch.num_players[rows].tolist(), strict=True):
             generator = self._random.generators[row]
             self.seats[row] = generator.integers(players) if seat is None else seat
             if choices > 1:
                 self._who[row] = generator.integers(choices, size=self._who.shape[1])
         self._who[rows, self.seats[rows]] = LEARNER
+        self._name_opponents(rows)
         variants = [
             seated_options(self.game, self._given, self.pool, who)
             for who in (self._who[rows] if self.game.options.BY_SEAT else ())
         ]
         if variants or fixed:
             self.batch.redeal(rows, variants, fixed)
+
+    def _name_opponents(self, rows: Ints) -> None:
+        who = self._who[rows]
+        names = np.array([name_of(each) for each in self.pool], object)[who]
+        for index, policy in enumerate(self.pool):
+            if isinstance(policy, Population):
+                places, seats = np.nonzero(who == index)
+                series = self._seated.series(index, rows[places], seats)
+                names[places, seats] = names_in(policy, series)
+        seats, counts = self.seats[rows].tolist(), self.batch.num_players[rows].tolist()
+        for row, named, seat, count in zip(rows, names.tolist(), seats, counts, strict=True):
+            self.opponents[row] = (*named[seat + 1 : count], *named[:seat])

@@ -1,17 +1,19 @@
 """A match in turns, for a person at a terminal. It needs no display."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from kyuuri_env.core import typed
 from kyuuri_env.core.contract import view_text
+from kyuuri_env.core.contract.chance import as_seed, next_seed
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
 from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import Event, View
 from kyuuri_env.match import factory, stream
+from kyuuri_env.match.base import Match, Player
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
@@ -50,16 +52,32 @@ class TerminalMatch:
         self._events: Sequence[Event] = ()
 
     def play(
-        self, game: Game, options: Options, opponents: Sequence[Policy], seed: int | None
-    ) -> Replay | None:
-        """None if the person leaves before the end."""
-        match, rng = factory.new_match(game, options, seed), np.random.default_rng(seed)
-        seated = dict(enumerate(opponents, _SEAT + 1))
+        self,
+        game: Game,
+        options: Options,
+        opponents: Sequence[Policy],
+        seed: int | None,
+        length: int = 1,
+    ) -> Iterator[Replay]:
+        """Each game as it ends, until the person leaves."""
+        seed, seated = as_seed(seed), dict(enumerate(opponents, _SEAT + 1))
+        rng, names = np.random.default_rng(seed), ["", *map(name_of, opponents)]
         players = {seat: factory.new_player(game, each, rng) for seat, each in seated.items()}
-        runner = MatchRunner(match, players, lambda seat, _: self._narrate(game, match.view(seat)))
-        others = "".join(f", player_{seat} is {name_of(each)}" for seat, each in seated.items())
+        others = "".join(f", player_{seat} is {names[seat]}" for seat in seated)
         self._show(f"You are player_{_SEAT}{others}.")
         self._show(f"Type a move, or enough of its words. {_RULES} and {_QUIT} work too.\n")
+        for number in range(1, length + 1):
+            if length > 1:
+                self._show(f"\nGame {number} of {length}")
+            match, seed = factory.new_match(game, options, seed), int(next_seed(seed))
+            if not self._play(match, players):
+                return
+            yield Replay.of(match, names, players, "local", _SEAT)
+
+    def _play(self, match: Match, players: Mapping[int, Player]) -> bool:
+        """Whether the person stayed to the end."""
+        game, self._events = match.game, ()
+        runner = MatchRunner(match, players, lambda seat, _: self._narrate(game, match.view(seat)))
         runner.follow(_SEAT)
         while True:
             runner.advance(0)
@@ -67,11 +85,11 @@ class TerminalMatch:
                 break
             if _SEAT in match.waiting_for:
                 if (action := self._choose(game, match.view(_SEAT))) is None:
-                    return None
+                    return False
                 runner.play(_SEAT, ActionMove(type="action", action=action), 0)
         last = match.view(_SEAT)
         self._show(f"\n{game.text_of(last)}" + ("\nYou win!" if _SEAT in last["winners"] else ""))
-        return Replay.of(match, ["", *map(name_of, opponents)], players, "local", _SEAT)
+        return True
 
     def _narrate(self, game: Game, view: View) -> None:
         for event in stream.new_events(self._events, view["events"]):

@@ -1,9 +1,10 @@
 """Replays: a log of deals, moves and results, which plays back without any policy."""
 
+import contextlib
 import json
 import re
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
@@ -148,15 +149,23 @@ class Replay:
         """What `seat` saw at each step, with the action that it chose there."""
         game = get_game(self.game_id)
         options, play_back = game.options.parse(self.options), format_of(game).play_back
-        try:
+        with checking_the_log():
             steps = list(play_back(game, options, self.log, seat))
-        except (LookupError, TypeError, ValueError) as error:
-            cause = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise InputError(f"the replay's log is damaged: {cause}") from error
-        last = steps[-1][0]
+        self.check_end(steps[-1][0])
+        return steps
+
+    def check_end(self, last: View) -> None:
         if last["to_act"] is not None or last["winners"] != self.winners:
             raise InputError("the replay's log is damaged: its moves do not lead to its result")
-        return steps
+
+
+@contextlib.contextmanager
+def checking_the_log() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"the replay's log is damaged: {cause}") from error
 
 
 def write_replay(path: Path, replay: Replay) -> None:

@@ -13,7 +13,7 @@ from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import IllegalAction, InputError, one_of, whole
-from kyuuri_env.core.seats.asking import SeatedPolicy
+from kyuuri_env.core.seats.seated import SeatedPolicy
 from kyuuri_env.core.types import Floats, Mask, ResetOptions, View
 from kyuuri_env.match.base import NEVER, Match
 from kyuuri_env.match.types import ActionLine, ActionMove, LogLine, SeedLine, TurnView, Unchecked
@@ -111,6 +111,7 @@ class TurnPlayer:
         return -NEVER if self._asked else NEVER
 
     def see(self, view: TurnView, now: float) -> None:
+        self._policy.see(view)
         self._asked = view if view["legal_actions"] else None
         if view["to_act"] is None:
             self._policy.end_episode()

@@ -9,18 +9,17 @@ from open_spiel.python.policy import Policy as SpielPolicy
 
 from kyuuri_env.adapters.opponents import Opponent, pool_of
 from kyuuri_env.core.contract.chance import as_seed
-from kyuuri_env.core.contract.policy import needs_episodes
+from kyuuri_env.core.contract.policy import has_memory
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.seats.asking import (
     Positions,
+    Visitor,
     ask,
     ask_behaviour,
-    forget,
-    new_episodes,
     with_probabilities,
 )
+from kyuuri_env.core.seats.population import Population
 from kyuuri_env.core.tree.history import History
-from kyuuri_env.core.types import Seeds
 from kyuuri_env.openspiel.game import SpielGame, SpielState, checked_game
 
 
@@ -49,17 +48,20 @@ class _Policy(SpielPolicy):  # type: ignore[misc]
     def __init__(self, game: SpielGame, policy: Opponent) -> None:
         super().__init__(game, list(range(game.num_players())))
         self._policy = with_probabilities(pool_of([policy], game.ours)[0])
+        if isinstance(self._policy, Population):
+            raise InputError(
+                "a mixture keeps its member for the episode: give its members to OpenSpiel's"
+                " PolicyAggregator, or use openspiel_bot"
+            )
 
     def action_probabilities(
         self, state: SpielState, player_id: int | None = None
     ) -> dict[int, float]:
         state = _decision(self.game, state)
-        node, episode = state.node, new_episodes(1)
-        try:
-            for each in (*_earlier_decisions(state, 0, needs_episodes(self._policy)), node):
-                [chances] = ask_behaviour(self._policy, node.game, _question(each, episode))
-        finally:
-            forget(self._policy, episode)
+        node = state.node
+        with Visitor(self._policy, node.game, 1, np.random.default_rng(0)) as visitor:
+            for each in (*_earlier_decisions(state, 0, has_memory(self._policy)), node):
+                [chances] = ask_behaviour(self._policy, node.game, _positions(each, visitor))
         return {action: float(chances[action]) for action in node.legal_steps}
 
 
@@ -68,12 +70,12 @@ class _Bot(pyspiel.Bot):  # type: ignore[misc]
         super().__init__()
         self._game = game
         self._policy, self._rng = pool_of([policy], game.ours)[0], np.random.default_rng(seed)
-        # By seat: its episode's number, and the history at its last decision.
-        self._episodes: dict[int, tuple[Seeds, list[int]]] = {}
+        # By seat: its episode, and the history at its last decision.
+        self._episodes: dict[int, tuple[Visitor, list[int]]] = {}
 
     def restart(self) -> None:
         while self._episodes:
-            forget(self._policy, self._episodes.popitem()[1][0])
+            self._episodes.popitem()[1][0].leave()
 
     def restart_at(self, state: SpielState) -> None:
         self.restart()
@@ -81,15 +83,15 @@ class _Bot(pyspiel.Bot):  # type: ignore[misc]
     def step(self, state: SpielState) -> int:
         state = _decision(self._game, state)
         node, steps = state.node, state.history()
-        episode, seen = self._episodes.get(node.to_act) or (None, steps)
+        visitor, seen = self._episodes.get(node.to_act) or (None, steps)
         since = len(seen) + 1
-        if episode is None or len(seen) >= len(steps) or steps[: len(seen)] != seen:
-            if episode is not None:
-                forget(self._policy, episode)
-            episode, since = new_episodes(1), 0
-        self._episodes[node.to_act] = episode, steps
-        for each in (*_earlier_decisions(state, since, needs_episodes(self._policy)), node):
-            [action] = ask(self._policy, node.game, _question(each, episode), self._rng)
+        if visitor is None or len(seen) >= len(steps) or steps[: len(seen)] != seen:
+            if visitor is not None:
+                visitor.leave()
+            visitor, since = Visitor(self._policy, node.game, 1, self._rng), 0
+        self._episodes[node.to_act] = visitor, steps
+        for each in (*_earlier_decisions(state, since, has_memory(self._policy)), node):
+            [action] = ask(self._policy, node.game, _positions(each, visitor), self._rng)
         return int(action)
 
 
@@ -113,13 +115,12 @@ def _earlier_decisions(state: SpielState, since: int, wanted: bool) -> Iterator[
         node = node.child(step)
 
 
-def _question(node: History, episode: Seeds) -> Positions:
+def _positions(node: History, visitor: Visitor) -> Positions:
     seat = node.to_act
-    return Positions(
+    return visitor.positions(
         node.observe(seat)[None],
         node.mask[None],
         lambda: [node.view(seat)],
-        episode.copy,
         lambda: [node.recalled_view(seat)],
         node.states.copy,
     )

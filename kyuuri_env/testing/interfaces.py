@@ -12,7 +12,7 @@ from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.seats.asking import SeatedPolicy
+from kyuuri_env.core.seats.seated import SeatedPolicy
 from kyuuri_env.testing.playing import Perception, everything, random_play, random_positions
 
 

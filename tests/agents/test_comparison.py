@@ -8,7 +8,7 @@ from support import TINY
 
 import kyuuri_agents
 import kyuuri_training
-from kyuuri_agents.evaluation.duplicate_deals import play_duplicate_deals
+from kyuuri_agents.evaluation.duplicate_deals import Method, play_duplicate_deals
 from kyuuri_agents.evaluation.interval import mean_interval
 from kyuuri_agents.loading import load_lineup
 from kyuuri_env.core.contract.registry import get_game
@@ -59,7 +59,7 @@ def test_the_command_and_its_report(kyuuri, tmp_path):
 def deal_means(game, policy, against, deals, adjusted):
     game = get_game(game)
     lineup = load_lineup(game, {}, against, first=[policy])
-    played = play_duplicate_deals(lineup, deals, 5, None, luck_adjusted=adjusted)
+    played = play_duplicate_deals(lineup, deals, Method(5, luck_adjusted=adjusted))
     return played.deal_means
 
 

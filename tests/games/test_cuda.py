@@ -89,6 +89,7 @@ def test_an_illegal_action_is_caught_and_changes_nothing(make_launcher):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(launcher.is_for_older_cuda(), reason="this torch brings an older linker")
 def test_every_games_kernels_compile_and_link():
     """In a process of its own, since it pretends to have a GPU."""
     pytest.importorskip("numba_cuda")
@@ -109,6 +110,9 @@ def test_the_error_says_what_is_missing(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(launcher.importlib.util, "find_spec", lambda name: None)
     with pytest.raises(ValueError, match=r'numba-cuda is missing \(pip install ".\[cuda\]"\)'):
+        kyuuri_env.batch("kyuuri", 8, device="cuda")
+    monkeypatch.setattr(torch.version, "cuda", "12.8")
+    with pytest.raises(ValueError, match=r"built for CUDA 12\.8"):
         kyuuri_env.batch("kyuuri", 8, device="cuda")
     with pytest.raises(ValueError, match="device must be cpu, cuda or cuda:N, not 'gpu'"):
         kyuuri_env.batch("kyuuri", 8, device="gpu")

@@ -79,3 +79,13 @@ def test_the_notebook_runs(tmp_path, steps, at_least):
     assert sum("image/png" in each.get("data", ()) for each in outputs) == 3
     result = kyuuri_agents.evaluate("kyuuri", tmp_path / "runs/quickstart", "scripted:dog")
     assert result.low > at_least
+
+
+@pytest.mark.slow
+def test_fictitious_play_lowers_nash_conv(tmp_path):
+    command = [sys.executable, EXAMPLES / "fictitious_play.py", "4"]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    curve = [float(each) for each in re.findall(r"NashConv (\S+)", printed)]
+    assert curve[0] == pytest.approx(11 / 12, abs=1e-3)
+    assert len(curve) == 5 and curve[-1] < 0.6 * curve[0]
+    assert (tmp_path / "fictitious_play.png").stat().st_size

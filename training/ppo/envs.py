@@ -14,8 +14,9 @@ from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.engine.cuda.batch import CudaBatch, on_host
 from kyuuri_env.core.engine.cuda.launcher import Launcher
-from kyuuri_env.core.seats.asking import SeatedPolicies, ask
-from kyuuri_env.core.types import Ints
+from kyuuri_env.core.seats.asking import ask
+from kyuuri_env.core.seats.seated import SeatedPolicies
+from kyuuri_env.core.types import Bools, Ints
 from kyuuri_training.config import Config
 from kyuuri_training.league import League
 from kyuuri_training.ppo.networks import actor_of, autocast, on_padded_rows, sampled
@@ -44,7 +45,7 @@ class Envs:
         self.league_games = round(config.league_share * config.num_envs) if league.policies else 0
         # For each seat of the league's games: its opponent's index, or LEARNER.
         self.who: Ints = np.full((config.num_envs, self.batch.max_players), LEARNER)
-        self._seated = SeatedPolicies(self.batch, league.policies)
+        self._seated = SeatedPolicies(self.batch, league.policies, config.series)
         # Our perceptrons play in torch where that is quicker than NumPy.
         is_native = device.type == "cpu" and dtype == torch.bfloat16
         self._plays_in_torch = is_native or isinstance(self.batch, CudaBatch)
@@ -81,7 +82,7 @@ class Envs:
         else:
             self.batch.step(actions.numpy(), out=self._step)
         if self.league_games:
-            self._score(np.flatnonzero(on_host(self.latest["done"][: self.league_games])))
+            self._score(on_host(self.latest["done"][: self.league_games]))
 
     def _opponents_actions(self, index: int, games: Ints) -> Tensor:
         policy, device = self._league.policies[index], self.latest["seat"].device
@@ -101,13 +102,12 @@ class Envs:
         positions = self._seated.positions(index, games, *map(on_host, (seats, observation, mask)))
         return torch.tensor(ask(policy, self.batch.game, positions, self._rng), device=device)
 
-    def _score(self, games: Ints) -> None:
-        """Tells the league how these games of its ended, and seats the next ones."""
-        if len(games):
+    def _score(self, done: Bools) -> None:
+        """Tells the league how its games ended, and seats new players where a series has."""
+        if len(games := np.flatnonzero(done)):
             shares = on_host(self.latest["shares"])[games, self.who[games].argmin(axis=1)]
             self._league.record(self.who[games].max(axis=1), shares, self.players[games])
-            self._seated.end_episodes(games)
-            self._seat(games)
+        self._seat(self._seated.after_step(np.arange(self.league_games), done, self.who))
 
     def _seat(self, games: Ints) -> None:
         if not len(games):

@@ -82,6 +82,8 @@ class Recorder:
                 self._baseline,
                 games=max(self._config.eval_games // len(self._variants), 1),
                 seed=_SELECTION_SEED,
+                series=self._config.series,
+                threads=self._config.threads or None,
                 **variant.as_dict(),
             )
             for variant in self._variants

@@ -213,7 +213,7 @@ def read_state(folder: Path) -> tuple[Progress, Tensors]:
 # Changing these would make the saved networks or the best checkpoint meaningless.
 _FIXED_ON_RESUME = (
     *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
-    *("opponents", "snapshots", "baseline", "eval_games", "start_from"),
+    *("opponents", "snapshots", "baseline", "eval_games", "start_from", "series"),
     *("model", "win_critic", "critic_only", "symmetric", "muon", "averaging", "nash_conv"),
 )
 

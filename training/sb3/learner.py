@@ -35,7 +35,9 @@ class MaskableLearner(Learner):
         self.config, self.architecture = config, Architecture(config.hidden)
         # SB3 is given no seed, with which it would reseed Python, NumPy and torch for everyone.
         seed = int(rng.integers(2**32))
-        self.env = sb3_env(config.game, config.num_envs, seed=seed, **config.options)
+        self.env = sb3_env(
+            config.game, config.num_envs, seed=seed, series=config.series, **config.options
+        )
         self._random = OwnRandom(seed)
         with self._random:
             self.model = MaskablePPO(

@@ -30,6 +30,7 @@ def sb3_env(
     opponents: Opponents = None,
     seed: int | None = None,
     *,
+    series: int = 1,
     on_illegal: str = "forfeit",
     render_mode: str | None = None,
     nonempty_masks: bool = False,
@@ -40,15 +41,16 @@ def sb3_env(
     Args:
         game: A registered name, such as `"kyuuri"`.
         num_envs: How many games run side by side.
-        opponents: A policy, its name, or a list of those. For every episode, one is drawn for
+        opponents: A policy, its name, or a list of those. For every series, one is drawn for
             each other seat. By default they play at random.
+        series: How many episodes the same players stay in the same seats.
         seed: Seeds the first `reset()`: game `i` gets `seed + i`. None draws a fresh one.
         on_illegal: `"raise"` refuses a masked action, and `"forfeit"` ends the episode against it.
         render_mode: `"ansi"` for text, `"rgb_array"` for a picture, or `"human"` for a window.
         nonempty_masks: Accepted as by the other interfaces. Here no mask is ever empty.
         **options: The game's own, such as `num_players=5` or `reward="dense"`.
     """
-    seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options)
+    seats = SingleSeats(get_game(game), num_envs, opponents, on_illegal, options, series)
     env = SeatVecEnv(seats, render_mode, nonempty_masks)
     env.seed(seed)
     return env
@@ -142,6 +144,7 @@ class SeatVecEnv(VecEnv):
             self.reset_infos[row] = {
                 "action_mask": seats.masks[row].copy(),
                 "seat": int(seats.seats[row]),
+                "opponents": seats.opponents[row],
             }
             infos[row] |= {
                 "action_mask": self._games[row].action_masks().astype(np.int8),
@@ -195,6 +198,7 @@ class SeatVecEnv(VecEnv):
 
     def _infos(self) -> list[Info]:
         masks, seats = self.seats.masks.copy(), self.seats.shown_seats().tolist()
+        rows = zip(masks, seats, self.seats.shown_opponents(), strict=True)
         return [
-            {"action_mask": mask, "seat": seat} for mask, seat in zip(masks, seats, strict=True)
+            {"action_mask": mask, "seat": seat, "opponents": named} for mask, seat, named in rows
         ]

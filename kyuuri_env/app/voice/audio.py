@@ -181,7 +181,8 @@ def _opened(content: bytes, suffix: str) -> InputContainer:
     file.name = f"verse{suffix}"  # It decides where the first bytes do not.
     # Before PyAV 19, a tag that is not UTF-8 would raise.
     tags: dict[str, Any] = {"metadata_errors": "ignore"} if _PYAV_VERSION < 19 else {}
-    return av.open(file, "r", options=_FORMATS, **tags)
+    container: InputContainer = av.open(file, "r", options=_FORMATS, **tags)
+    return container
 
 
 def _parts(content: bytes, suffix: str) -> list[bytes]:

@@ -1,7 +1,7 @@
 """Numbered public events: a ring of small integers in the record, and dicts in a view."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numba.extending import overload
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.errors import RuleError
 from kyuuri_env.core.jit.compiled import INLINED, jitable, wide
-from kyuuri_env.core.types import Event, State
+from kyuuri_env.core.types import Event, Ints, State, States
 
 FORFEIT = 0
 _MOST_REMEMBERED = 10_000
@@ -167,3 +167,17 @@ class EventKinds:
                 row.append(event[key] if names is None else names.index(event[key]))
             ring[event["number"] % len(ring), : len(row)] = row
         state.event_count = events[-1]["number"] + 1 if events else 0
+
+
+class LatestEvents(NamedTuple):
+    """The events that the views of some seats to act would hold, as their records keep them."""
+
+    rings: NDArray[np.integer]  # [N, kept, kind and values]
+    counts: Ints  # Event e is in row e % kept.
+    seats: Ints
+    players: Ints
+
+    @classmethod
+    def of(cls, states: States) -> Self:
+        numbers = (states[name].astype(np.int64) for name in ("event_count", "to_act", "players"))
+        return cls(np.ascontiguousarray(states["events"]), *numbers)

@@ -109,6 +109,9 @@ class Game:
         symmetry: Set if some features and actions can be rotated without changing the game.
         baselines: Lazy. Hand-written policies, each with a `name` such as `"scripted:bold"`.
         checkpoints: Lazy. The files of trained policies, by the name to load them with.
+        populations: Lazy. Mixtures by name. `crowd` is for anyone to train on, and `strangers` only
+            for measuring.
+        phase: `(view)` names the phase of a decision, by which `diagnose` groups them.
         habits: Lazy. Habits of play that tournaments measure and training can reward.
         training: Lazy. Training settings that suit the game, which replace the defaults.
         search: How to search the game.
@@ -154,6 +157,8 @@ class Game:
     symmetry: Symmetry | None = None
     baselines: Lazy[Sequence[Policy]] = ()
     checkpoints: Lazy[Mapping[str, Path]] = field(default_factory=dict)
+    populations: Lazy[Mapping[str, Policy]] = field(default_factory=dict)
+    phase: Callable[[Any], str] | None = None
     habits: Lazy[Sequence[Habit]] = ()
     training: Lazy[Mapping[str, object]] = field(default_factory=dict)
     search: SearchPlan = SearchPlan()
@@ -323,6 +328,10 @@ def baselines_of(game: Game) -> dict[str, Policy]:
 
 def checkpoints_of(game: Game) -> dict[str, Path]:
     return {name: Path(file) for name, file in resolved(game.checkpoints).items()}
+
+
+def populations_of(game: Game) -> Mapping[str, Policy]:
+    return resolved(game.populations)
 
 
 def habits_of(game: Game) -> dict[str, Habit]:

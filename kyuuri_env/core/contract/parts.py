@@ -15,6 +15,8 @@ from kyuuri_env.core.types import Bools, Floats, Ints, Mask, OptionValues, State
 
 # The checkpoint that is a game's coach, and whose critic serves all its policies.
 CHAMPION = "champion"
+# The populations of casual players: one that anyone may train on, and one only for measuring.
+CROWD, STRANGERS = "crowd", "strangers"
 
 Part = TypeVar("Part")
 # The part, or its name as "module:object".

@@ -1,6 +1,6 @@
 """What a policy is, and the abilities that it may have besides."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
@@ -13,7 +13,7 @@ class Policy(Protocol):
     """Chooses actions for many positions at once. Any object with this `act` is a policy.
 
     It may also have a `name`, and the abilities of `WithProbabilities`, `WithViews`,
-    `WithMemory` and `WithInformationStates`.
+    `WithMemory`, `WithSeries` and `WithInformationStates`.
     """
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
@@ -65,6 +65,26 @@ class WithMemory(Policy, Protocol):
         """Optional. Is called when episodes that the policy was asked about have ended."""
 
 
+class WithSeries(Policy, Protocol):
+    """A policy that sets `needs_series = True`, and so knows when the same players meet again.
+
+    Its `act` and `probabilities` are also given `series=`: a uint64 for each position, which is the
+    same for one seat throughout one series, and for nothing else. Its lowest 32 bits are random and
+    follow from the seed, so a policy can take its traits for the series from them.
+    """
+
+    needs_series: bool
+
+    def watch(self, views: Sequence[View], series: Seeds) -> None:
+        """Optional. Gets its seats' views before it acts, at an episode's end, and at other times.
+
+        Their `events` are those that it has not been given yet, so it gets each exactly once.
+        """
+
+    def forget_series(self, series: Seeds) -> None:
+        """Optional. Is called when series that the policy was told of have ended."""
+
+
 class WithInformationStates(Policy, Protocol):
     """A policy that sets `needs_information_states = True`, such as a table from a solver.
 
@@ -88,20 +108,49 @@ def needs_recall(policy: Policy) -> bool:
 
 
 def may_skip_forced(policies: Sequence[Policy]) -> bool:
-    """A policy with recall must be shown its forced moves too, or events would pass unseen."""
-    return not any(map(needs_recall, policies))
+    """Not if one of them must be shown every event, since some would pass unseen."""
+    return not any(needs_recall(each) or watches(each) for each in policies)
 
 
 def needs_episodes(policy: Policy) -> TypeGuard[WithMemory]:
     return bool(getattr(policy, "needs_episodes", False))
 
 
+def needs_series(policy: Policy) -> TypeGuard[WithSeries]:
+    return bool(getattr(policy, "needs_series", False))
+
+
+def watches(policy: Policy) -> TypeGuard[WithSeries]:
+    return needs_series(policy) and callable(getattr(policy, "watch", None))
+
+
+def needs_latest_events(policy: Policy) -> bool:
+    """For compiled players: `latest_events=` holds the events of their views, as arrays."""
+    return bool(getattr(policy, "_needs_latest_events", False))
+
+
 def needs_views(policy: Policy) -> TypeGuard[WithViews]:
     return bool(getattr(policy, "needs_views", False))
 
 
+# The further arguments of `act`, and whether a policy needs each.
+NEEDS: dict[str, Callable[[Policy], bool]] = {
+    "episodes": needs_episodes,
+    "series": needs_series,
+    "views": needs_views,
+    "information_states": needs_information_states,
+    "histories": needs_histories,
+    "latest_events": needs_latest_events,
+}
+
+
 def needs_more_than_observations(policy: Policy) -> bool:
-    return needs_episodes(policy) or needs_views(policy) or needs_recall(policy)
+    return any(needs(policy) for needs in NEEDS.values())
+
+
+def has_memory(policy: Policy) -> bool:
+    """Its answer may depend on what it was asked before."""
+    return needs_episodes(policy) or needs_series(policy)
 
 
 def is_greedy(policy: Policy) -> bool:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
-from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.policy import Policy, watches
 from kyuuri_env.core.engine.base_batch import (
     BaseBatch,
     check_action_shape,
@@ -16,7 +16,7 @@ from kyuuri_env.core.engine.base_batch import (
     checked_num_envs,
     checked_seats,
 )
-from kyuuri_env.core.engine.cpu.compiled_policies import Script, script_of
+from kyuuri_env.core.engine.cpu.compiled_policies import CALLER, Script, script_of
 from kyuuri_env.core.engine.cpu.loops import Automation, loops_of
 from kyuuri_env.core.engine.cpu.sampling import first_refused, sample_legal
 from kyuuri_env.core.engine.cpu.threads import MAX_THREADS, run_split
@@ -186,7 +186,9 @@ class Batch(BaseBatch):
         caller is still asked for policies that are not compiled, and for each episode's first move.
         `row_keys`, renewed before each step, give every game random numbers of its own for these.
         """
-        scripts = [script_of(each) for each in policies]
+        # A run of compiled moves could log more events than a record keeps.
+        is_watched = any(map(watches, policies))
+        scripts = [Script(CALLER) if is_watched else script_of(each) for each in policies]
         self._automated, self._who, self._row_keys = list(policies), who, row_keys
         self._scripts = np.array(scripts, np.int64).reshape(-1, len(Script._fields))
 

@@ -1,14 +1,14 @@
 """Asks a policy for its moves or its probabilities, and checks what goes in and what comes out."""
 
-import functools
 import inspect
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, NoReturn, cast
+from typing import Any, NamedTuple, NoReturn, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kyuuri_env.core.contract.events import LatestEvents
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
 from kyuuri_env.core.contract.policy import (
@@ -19,17 +19,18 @@ from kyuuri_env.core.contract.policy import (
     needs_episodes,
     needs_histories,
     needs_information_states,
+    needs_latest_events,
+    needs_series,
     needs_views,
+    watches,
 )
-from kyuuri_env.core.contract.state import NOBODY, OwnsItsArrays
-from kyuuri_env.core.engine.base_batch import BaseBatch
+from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.cpu.sampling import first_refused
-from kyuuri_env.core.engine.episode import Episode
-from kyuuri_env.core.engine.recall import continued, imagined_history
-from kyuuri_env.core.engine.step import Step
+from kyuuri_env.core.engine.recall import imagined_history
 from kyuuri_env.core.engine.worlds import Worlds, in_parts
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.types import Bools, Doubles, Event, Floats, Ints, Mask, Seeds, States, View
+from kyuuri_env.core.seats.series import Audience, check_may_see_views, forget_series, new_series
+from kyuuri_env.core.types import Bools, Doubles, Floats, Ints, Mask, Seeds, States, View
 
 
 def checked_inputs(
@@ -73,13 +74,14 @@ class Positions(NamedTuple):
     mask: Mask
     views: Callable[[], list[View]]
     episodes: Callable[[], Seeds]
+    series: Callable[[], Seeds]
     recalled_views: Callable[[], list[View]]  # with all of the episode's events
     records: Callable[[], States]  # No policy may be given these.
 
     @classmethod
     def plain(cls, observation: Floats, mask: Mask) -> "Positions":
         """For a policy that needs nothing else."""
-        return cls(observation, mask, _not_at_hand, _not_at_hand, _not_at_hand, _not_at_hand)
+        return cls(observation, mask, *[_not_at_hand] * 5)
 
 
 def _not_at_hand() -> NoReturn:
@@ -110,11 +112,7 @@ def ask(
     """
     mask, needed = positions.mask, _needed_by(policy, game, positions, rng)
     if needs_views(policy):
-        if not game.policies_see_views:
-            raise InputError(
-                f"policy {name_of(policy)} needs views, which in {game.id} would tell it more than"
-                " its body perceives"
-            )
+        check_may_see_views(policy, game)
         needed["views"] = positions.views()
     # The policy may write to what it is given.
     chosen = np.asarray(policy.act(positions.observation, mask.copy(), rng, **needed))
@@ -133,7 +131,7 @@ def ask(
 def ask_probabilities(policy: WithProbabilities, game: Game, positions: Positions) -> Floats:
     mask, needed = positions.mask, _needed_by(policy, game, positions, np.random.default_rng(0))
     probabilities = policy.probabilities
-    if needs_views(policy) and _takes_views(probabilities):
+    if needs_views(policy) and takes_views(probabilities):
         needed["views"] = positions.views()
     chances = np.asarray(probabilities(positions.observation, mask.copy(), **needed))
     if chances.shape != mask.shape or chances.dtype.kind not in "biuf":
@@ -183,7 +181,7 @@ def with_probabilities(policy: Policy) -> WithProbabilities:
     return cast(WithProbabilities, policy)
 
 
-def _takes_views(method: Callable[..., object]) -> bool:
+def takes_views(method: Callable[..., object]) -> bool:
     """A policy may need views to act, and still give probabilities from observations alone."""
     parameters = inspect.signature(method).parameters.values()
     return any(each.name == "views" or each.kind is each.VAR_KEYWORD for each in parameters)
@@ -193,6 +191,10 @@ def _needed_by(
     policy: Policy, game: Game, positions: Positions, rng: np.random.Generator
 ) -> dict[str, Any]:
     needed: dict[str, Any] = {"episodes": positions.episodes()} if needs_episodes(policy) else {}
+    if needs_series(policy):
+        needed["series"] = positions.series()
+    if needs_latest_events(policy):
+        needed["latest_events"] = LatestEvents.of(positions.records())
     if needs_information_states(policy):
         information_state = game.form.information_state
         needed["information_states"] = [*map(information_state, positions.recalled_views())]
@@ -206,41 +208,40 @@ def _needed_by(
     return needed
 
 
-class SeatedPolicy:
-    """A policy in one seat of one game, which it plays an episode at a time."""
+class Visitor:
+    """A policy in some episodes that no batch plays, each of which is a series of its own."""
 
-    def __init__(self, policy: Policy, game: Game, rng: np.random.Generator) -> None:
-        self._policy, self._game, self._rng = policy, game, rng
-        self._episode: Seeds | None = None
-        self._events: Sequence[Event] = ()
+    def __init__(self, policy: Policy, game: Game, count: int, rng: np.random.Generator) -> None:
+        self._policy, self._audience = policy, Audience(game)
+        self._episodes = new_episodes(count)
+        keys = rng.integers(2**64, size=count if needs_series(policy) else 0, dtype=np.uint64)
+        self._series = new_series(keys) if len(keys) else self._episodes
 
-    def action(self, observation: Floats, mask: Mask, view: View | None = None) -> int:
-        """The first two arguments are batches of one."""
-        positions = self.positions(observation, mask, view)
-        return int(ask(self._policy, self._game, positions, self._rng)[0])
+    def __enter__(self) -> Self:
+        return self
 
-    def positions(self, observation: Floats, mask: Mask, view: View | None) -> Positions:
-        if self._episode is None:
-            self._episode = new_episodes(1)
-        views, game = [view] if view else [], self._game
+    def __exit__(self, *_: object) -> None:
+        self.leave()
+
+    def leave(self) -> None:
+        forget(self._policy, self._episodes)
+        forget_series(self._policy, self._series)
+
+    def positions(
+        self,
+        observation: Floats,
+        mask: Mask,
+        views: Callable[[], list[View]],
+        recalled_views: Callable[[], list[View]],
+        records: Callable[[], States],
+        which: Bools | slice = slice(None),
+    ) -> Positions:
+        episodes, series = self._episodes[which], self._series[which]
+        if watches(self._policy):
+            self._audience.show(self._policy, recalled_views(), series)
         return Positions(
-            observation,
-            mask,
-            views.copy,
-            self._episode.copy,
-            lambda: [self._recalled(each) for each in views],
-            lambda: np.array([Episode.from_view(game, each, 0).record for each in views]),
+            observation, mask, views, episodes.copy, series.copy, recalled_views, records
         )
-
-    def _recalled(self, view: View) -> View:
-        view = continued(self._events, view)
-        self._events = view["events"]
-        return view
-
-    def end_episode(self) -> None:
-        episode, self._episode, self._events = self._episode, None, ()
-        if episode is not None:
-            forget(self._policy, episode)
 
 
 def probabilities_in(
@@ -259,82 +260,14 @@ def moves_in(
 ) -> Ints:
     """NOBODY where it is not asked. A policy with memory meets each position afresh."""
     rows, moves = np.flatnonzero(asked), np.full(len(worlds), NOBODY)
-    own, episodes = worlds.copies(rows), new_episodes(len(rows))
+    own = worlds.copies(rows)
 
     def views() -> list[View]:
         pairs = zip(own.states, own.masks, strict=True)
         return [own.game.view(state, int(state.to_act), options, mask) for state, mask in pairs]
 
     seen = worlds.observations(rows)
-    positions = Positions(seen, own.masks, views, episodes.copy, views, own.states.copy)
-    moves[rows] = ask(policy, worlds.game, positions, rng)
-    forget(policy, episodes)
+    with Visitor(policy, worlds.game, len(rows), rng) as visitor:
+        positions = visitor.positions(seen, own.masks, views, views, own.states.copy)
+        moves[rows] = ask(policy, worlds.game, positions, rng)
     return moves
-
-
-class SeatedPolicies(OwnsItsArrays):
-    """Asks them for moves. For those that need it, it numbers and recalls each seat's episodes."""
-
-    def __init__(self, batch: BaseBatch, policies: Sequence[Policy]) -> None:
-        self.policies, self._batch = policies, batch
-        seats = batch.num_envs, batch.max_players
-        self._episodes: Seeds = np.zeros(seats, np.uint64)
-        # Which policy has been given that number.
-        self._holders: Ints = np.full(seats, NOBODY)
-        self._has_numbered = False
-        # By row and seat: the events up to its last decision.
-        self._events: dict[int, dict[int, Sequence[Event]]] = {}
-
-    def choose(
-        self, who: Ints, rows: Ints, step: Step, rng: np.random.Generator, *, forfeits: bool = False
-    ) -> Ints:
-        """An action for each position of `step`, which shows `rows` of the batch.
-
-        `who` holds an index into the policies for each. Where it is negative, the caller chooses.
-        """
-        actions = np.zeros(len(who), np.int64)
-        for index, policy in enumerate(self.policies):
-            own = np.flatnonzero(who == index)
-            if len(own):
-                seen = step.seat[own], step.observation[own], step.action_mask[own]
-                positions = self.positions(index, rows[own], *seen)
-                actions[own] = ask(policy, self._batch.game, positions, rng, forfeits=forfeits)
-        return actions
-
-    def positions(
-        self, index: int, rows: Ints, seats: Ints, observation: Floats, mask: Mask
-    ) -> Positions:
-        """For the policy with that index, about the seats to act in these rows."""
-        return Positions(
-            observation,
-            mask,
-            functools.partial(self._batch.views, rows),
-            functools.partial(self._numbers, index, rows, seats),
-            functools.partial(self.recall, rows),
-            functools.partial(self._batch.records, rows),
-        )
-
-    def recall(self, rows: Ints) -> list[View]:
-        """The views of the seats to act, with all events. It must see each of a seat's turns."""
-        views = []
-        for row, view in zip(rows.tolist(), self._batch.views(rows), strict=True):
-            by_seat = self._events.setdefault(row, {})
-            views.append(continued(by_seat.get(view["seat"], ()), view))
-            by_seat[view["seat"]] = views[-1]["events"]
-        return views
-
-    def end_episodes(self, rows: Ints) -> None:
-        for row in rows.tolist() if self._events else ():
-            self._events.pop(row, None)
-        if not self._has_numbered:
-            return
-        holders, self._holders[rows] = self._holders[rows], NOBODY
-        for index in np.unique(holders[holders != NOBODY]):
-            forget(self.policies[index], self._episodes[rows][holders == index])
-
-    def _numbers(self, index: int, rows: Ints, seats: Ints) -> Seeds:
-        self._has_numbered = True
-        is_new = self._holders[rows, seats] != index
-        new = rows[is_new], seats[is_new]
-        self._episodes[new], self._holders[new] = new_episodes(int(is_new.sum())), index
-        return np.asarray(self._episodes[rows, seats])

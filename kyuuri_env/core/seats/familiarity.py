@@ -7,8 +7,9 @@ from typing import NamedTuple
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
 from kyuuri_env.core.contract.parts import resolved
-from kyuuri_env.core.contract.policy import name_of
+from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.contract.versions import full_id
+from kyuuri_env.core.seats.population import members_of
 from kyuuri_env.core.typed import as_typed
 
 
@@ -27,14 +28,15 @@ class Unfamiliar(NamedTuple):
     now: str
 
 
-def warn_of_unfamiliar(game: Game, options: Options, policies: Iterable[object]) -> None:
+def warn_of_unfamiliar(game: Game, options: Options, policies: Iterable[Policy]) -> None:
     for name, then, now in unfamiliar(game, options, policies):
         # At level 1, Python shows each once.
         warnings.warn(f"{name} was trained on {then}, and never on {now}", stacklevel=1)
 
 
-def unfamiliar(game: Game, options: Options, policies: Iterable[object]) -> list[Unfamiliar]:
-    return list(filter(None, dict.fromkeys(_compared(game, options, each) for each in policies)))
+def unfamiliar(game: Game, options: Options, policies: Iterable[Policy]) -> list[Unfamiliar]:
+    members = (each for policy in policies for each in members_of(policy))
+    return list(filter(None, dict.fromkeys(_compared(game, options, each) for each in members)))
 
 
 def _compared(game: Game, options: Options, policy: object) -> Unfamiliar | None:

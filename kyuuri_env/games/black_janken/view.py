@@ -89,6 +89,12 @@ def _names(counts: list[int], names: list[str]) -> list[str]:
     return [names[card] for card, count in enumerate(counts) if count for _ in range(count)]
 
 
+def phase_of(view: JankenView) -> str:
+    if view["phase"] == "show":
+        return "attacking" if view["seat"] == view["turn"] else "defending"
+    return "naming" if view["phase"] == "name" else "pushing or laying"
+
+
 def unseen_in(view: JankenView) -> dict[str, int]:
     """`rules.unseen` for each yellow and black card, also in the middle of a move's animation."""
     seat, copies = view["seat"], rules.JankenOptions.parse(view["options"]).copies
@@ -102,7 +108,7 @@ def unseen_in(view: JankenView) -> dict[str, int]:
 
 
 def dealt(state: State) -> ResetOptions | None:
-    if state.turns or state.phase != rules.NAMING:
+    if state["turns"] or state.phase != rules.NAMING:
         return None
     hands = [_names(state.hands[seat].tolist(), CARDS) for seat in range(state.players)]
     return {"hands": hands, "turn": int(state.turn)}

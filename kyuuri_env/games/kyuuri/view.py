@@ -72,7 +72,7 @@ def _plays(state: State) -> list[list[int]]:
 
 
 def dealt(state: State) -> ResetOptions | None:
-    if state.seen.any():
+    if state["to_match"] or state["seen"].any():  # By key, which is much quicker.
         return None
     hands = {"hands": [_hand(state, seat) for seat in range(state.players)]}
     start = {"scores": state.scores[: state.players].tolist(), "leader": int(state.leader)}
@@ -80,7 +80,9 @@ def dealt(state: State) -> ResetOptions | None:
 
 
 def _hand(state: State, seat: int) -> list[int]:
-    return list(np.repeat(np.arange(TWO, ACE + 1), state.hands[seat]).tolist())
+    return [
+        rank for rank, count in enumerate(state["hands"][seat].tolist(), TWO) for _ in range(count)
+    ]
 
 
 def arrange(state: State, fixed: ResetOptions) -> None:

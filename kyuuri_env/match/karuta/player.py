@@ -5,7 +5,7 @@ import numpy as np
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import Body
 from kyuuri_env.core.contract.policy import Policy
-from kyuuri_env.core.seats.asking import SeatedPolicy
+from kyuuri_env.core.seats.seated import SeatedPolicy
 from kyuuri_env.games.karuta.embodiment import Embodiment
 from kyuuri_env.games.karuta.geometry import SIDE
 from kyuuri_env.games.karuta.layout import HomePlaces, laid_at_home

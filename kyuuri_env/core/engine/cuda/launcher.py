@@ -88,11 +88,20 @@ class Launcher:
         return {name: value for name, value in vars(self).items() if name != "_arrays"}
 
 
+def is_for_older_cuda() -> bool:
+    """Such a torch brings its own linker, which cannot read what the extra's compiler writes."""
+    return int((torch.version.cuda or "13").partition(".")[0]) < 13
+
+
 def _missing() -> list[str]:
     missing = []
     if not torch.cuda.is_available():
         has_support = torch.backends.cuda.is_built()
         missing.append("torch finds no GPU" if has_support else "this torch is built without CUDA")
+    if is_for_older_cuda():
+        missing.append(
+            f"this torch is built for CUDA {torch.version.cuda}, and the kernels need 13"
+        )
     if not importlib.util.find_spec("numba_cuda"):
         missing.append('numba-cuda is missing (pip install ".[cuda]")')
     return missing
