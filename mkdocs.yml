@@ -22,6 +22,7 @@ nav:
   - Tutorials:
       - quickstart.md
       - add_a_game.md
+      - diagnosis.md
       - exact.md
       - ja.md
   - How-to guides:

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from kyuuri_agents.evaluation.duplicate_deals import Method, Outcomes, play_duplicate_deals
-from kyuuri_agents.evaluation.interval import as_share, mean_interval
+from kyuuri_agents.evaluation.interval import IMAGINED_VARIANCE, as_share, mean_interval
 from kyuuri_agents.evaluation.luck import critic_for
 from kyuuri_agents.evaluation.threads import OnProgress
 from kyuuri_agents.evaluation.win_share import (
@@ -172,10 +172,14 @@ def _deal_means(played: list[Outcomes]) -> Doubles:
 
 def _entry(game: Game, name: str, played: list[Outcomes], reference: Doubles | None) -> Entry:
     means, first = _deal_means(played), summarize(game, "", played[0])
-    interval = mean_interval(means) if played[1:] else (first.low, first.high)
+    imagined = IMAGINED_VARIANCE / len(first.by_game)
+    interval = mean_interval(means, None, imagined) if played[1:] else (first.low, first.high)
     difference = (0.0, 0.0, 0.0)
     if reference is not None:
-        difference = float(means.mean() - reference.mean()), *mean_interval(means, reference)
+        difference = (
+            float(means.mean() - reference.mean()),
+            *mean_interval(means, reference, imagined),
+        )
     truncated = sum(int(each.truncated.sum()) for each in played)
     share, low, high = map(as_share, (means.mean(), *interval))
     return Entry(name, len(played), first.games, truncated, share, low, high, *difference)

@@ -17,7 +17,7 @@ from kyuuri_env.core.seats.series import checked_series
 from kyuuri_env.core.types import Bools, Doubles, Floats, Seeds
 
 # A part is large enough to keep Python's share of the time small, and there are several of them.
-_MOST_DEALS_IN_A_PART, _MOST_DEALS_UNSPLIT = 1024, 256
+_MOST_DEALS_IN_A_PART, _MOST_DEALS_UNSPLIT = 2048, 256
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 from kyuuri_env.core.types import Doubles
 
 # Of one imagined deal, so that a few deals that happen to agree claim no certainty.
-_IMAGINED_VARIANCE = 0.25
+IMAGINED_VARIANCE = 0.25
 
 
 def as_share(estimate: float) -> float:
@@ -15,19 +15,19 @@ def as_share(estimate: float) -> float:
     return float(np.clip(estimate, 0, 1))
 
 
-def share_interval(deal_means: ArrayLike) -> tuple[float, float]:
+def share_interval(deal_means: ArrayLike, series: int = 1) -> tuple[float, float]:
     """Bounds on the true mean of independent values between 0 and 1.
 
     This is Wilson's interval, for as many coin flips as would have the variance that the values
     show. One imagined value of the greatest possible variance is added, so that a few values that
-    happen to agree claim no certainty.
+    happen to agree claim no certainty. Where each value is the mean of a series, so is that one.
     """
     values = np.asarray(deal_means, np.float64)
     count, mean = len(values), as_share(values.mean())
     if count < 2:
         return 0.0, 1.0
     coin_variance = mean * (1 - mean)
-    variance = (((values - mean) ** 2).sum() + coin_variance) / count
+    variance = (((values - mean) ** 2).sum() + coin_variance / series) / count
     flips = count * coin_variance / variance if coin_variance > 1e-12 else count
     pull = stdtrit(count - 1, 0.975) ** 2 / flips
     centre = (mean + pull / 2) / (1 + pull)
@@ -36,7 +36,7 @@ def share_interval(deal_means: ArrayLike) -> tuple[float, float]:
 
 
 def mean_interval(
-    entry: Doubles, less: Doubles | None = None, imagined_variance: float = _IMAGINED_VARIANCE
+    entry: Doubles, less: Doubles | None = None, imagined_variance: float = IMAGINED_VARIANCE
 ) -> tuple[float, float]:
     """Student's interval for the mean of a `[training seeds, deals]` table, or for a difference.
 

@@ -131,7 +131,7 @@ def _losses(card: ReportCard) -> str:
     return f"""<h2>Where it loses</h2>
 <p>The coach priced {diagnosis.total["decisions"]:,} decisions in {diagnosis.games:,} games.
 {_totals(diagnosis, card.measured_loss)}</p>
-{interval_plot(costs, "win share lost in a game", ".3f", 0)}
+{interval_plot(costs, "win share lost in a game", "z.3f", 0)}
 <h2>Its costliest decisions</h2>
 {"".join(_example(card.game, each) for each in diagnosis.examples) or "<p>None was found.</p>"}"""
 

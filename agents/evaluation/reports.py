@@ -32,7 +32,7 @@ p, dl, small { color: #555 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .6rem; text-align: center; border: 2px solid white }
 th { font-weight: 600; font-size: .9rem; overflow-wrap: anywhere; min-width: 5rem }
-tbody th { text-align: right }
+tbody th { text-align: right; min-width: 9rem }
 td { background: #f4f4f4 }
 td small { display: block; color: #333; font-size: .72rem; white-space: nowrap }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem }

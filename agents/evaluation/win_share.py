@@ -8,7 +8,12 @@ from kyuuri_agents.evaluation.duplicate_deals import (
     mean_figures,
     play_duplicate_deals,
 )
-from kyuuri_agents.evaluation.interval import as_share, mean_interval, share_interval
+from kyuuri_agents.evaluation.interval import (
+    IMAGINED_VARIANCE,
+    as_share,
+    mean_interval,
+    share_interval,
+)
 from kyuuri_agents.evaluation.threads import OnProgress
 from kyuuri_agents.loading import OneOrEach, PolicyOrName, load_each, load_lineup
 from kyuuri_env.core.contract.game import Game
@@ -121,10 +126,14 @@ def joined_names(policies: Policy | list[Policy]) -> str:
 
 def summarize(game: Game, against: str, outcomes: Outcomes) -> Result:
     """For the first policy of the lineup."""
-    players = outcomes.shares.shape[1]
+    _, players, series = outcomes.shares.shape
     means, is_adjusted = outcomes.deal_means, outcomes.luck is not None
     # Adjusted shares do not lie between 0 and 1, as Wilson's interval needs.
-    low, high = mean_interval(means[None]) if is_adjusted else share_interval(means)
+    low, high = (
+        mean_interval(means[None], None, IMAGINED_VARIANCE / series)
+        if is_adjusted
+        else share_interval(means, series)
+    )
     return Result(
         against,
         outcomes.shares.size,

@@ -40,6 +40,9 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
+_ROWS_AT_ONCE = 1024  # so that the layers stay in the CPU's cache
+
+
 def layer_shapes(sizes: Sequence[int]) -> dict[str, tuple[int, ...]]:
     shapes: dict[str, tuple[int, ...]] = {}
     for layer, (inputs, outputs) in enumerate(itertools.pairwise(sizes)):
@@ -56,6 +59,9 @@ def check_weights(weights: Mapping[str, Floats], sizes: Sequence[int], game: str
 
 
 def outputs_of(weights: Mapping[str, Floats], values: Floats, activation: str = "relu") -> Floats:
+    if len(values) > _ROWS_AT_ONCE:
+        parts = np.array_split(values, -(-len(values) // _ROWS_AT_ONCE))
+        return np.concatenate([outputs_of(weights, each, activation) for each in parts])
     for layer in range(len(weights) // 2):
         if layer:
             values = ACTIVATIONS[activation](values)

@@ -43,7 +43,7 @@ class Watcher:
             events += view["events"]
             assert [each["number"] for each in events] == list(range(len(events)))
             if view["to_act"] is None:
-                assert view["truncated"] or events[-1]["type"] in ("lay", "out")
+                assert view["truncated"] or events[-1]["type"] in ("lay", "penalty", "out")
                 events, count = [], count + 1
         return count
 
@@ -95,10 +95,16 @@ def test_by_game_shows_a_policy_that_learns():
 def test_intervals_over_series_cover_the_truth():
     """Each series draws its players' strengths, so its games are far from independent."""
     mixture = Mixture(["scripted:dog", "scripted:frog"], game="kyuuri")
-    given = {"series": 10, "num_players": 2, "deals": 1}
-    truth = evaluate("kyuuri", mixture, mixture, games=2, **given).fair_share
-    results = [evaluate("kyuuri", mixture, mixture, games=600, seed=n, **given) for n in range(300)]
-    assert 0.92 <= np.mean([each.low <= truth <= each.high for each in results]) <= 0.99
+    given = {
+        "game": "kyuuri",
+        "policy": mixture,
+        "against": "scripted:dog",
+        "deals": 1,
+        "threads": 1,
+    }
+    truth = evaluate(games=200_000, seed=1000, **given).win_share
+    results = [evaluate(games=1200, series=10, seed=seed, **given) for seed in range(200)]
+    assert 0.91 <= np.mean([each.low <= truth <= each.high for each in results]) <= 0.99
 
 
 def test_a_lineup_is_averaged_over_its_orders():

@@ -1,4 +1,7 @@
-"""Gradient steps for one network: Muon for its hidden matrices, and Adam for the rest."""
+"""Gradient steps for one network: Muon for its hidden matrices, and Adam for the rest.
+
+`torch.optim.Muon` always works in bfloat16, which is many times slower on a CPU that lacks it.
+"""
 
 import torch
 from torch import Tensor, nn
