@@ -24,6 +24,7 @@ nav:
       - add_a_game.md
       - diagnosis.md
       - exact.md
+      - experiments.md
       - ja.md
   - How-to guides:
       - training.md

@@ -9,6 +9,7 @@ from kyuuri_agents.evaluation.tournament import Tournament, tournament
 from kyuuri_agents.evaluation.win_share import Result, evaluate
 from kyuuri_agents.loading import Mixture, load, names
 from kyuuri_agents.networks.models import ModelSpec, register_model
+from kyuuri_agents.networks.save_model import save_model
 from kyuuri_agents.networks.state_dicts import save_mlp
 
 __all__ = [
@@ -31,5 +32,6 @@ __all__ = [
     "register_model",
     "review",
     "save_mlp",
+    "save_model",
     "tournament",
 ]

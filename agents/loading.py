@@ -272,6 +272,8 @@ def _from_path(name: str, game: Game | None) -> Policy:
         return _read_mixture(path, name, game) if _is_mixture(path) else load_file(path, name, game)
     if (respelled := _respelled(name, game)) != name:
         return load(respelled, game)
+    if Path(name).suffix.lower() == SUFFIX:
+        raise UnknownPolicy(f"no policy {short_repr(name)}: there is no such mixture file")
     known = f"one of {', '.join(names(game))}" if game else "a name together with its game"
     has_namesakes = game and namesake_notes(game, names(game))
     note = ". A scripted: name is a heuristic, and its namesake a network" if has_namesakes else ""
@@ -307,6 +309,8 @@ class Mixture(Population):
         name: str | None = None,
     ) -> None:
         given = listed("policies", policies, 1, MAX_MEMBERS)
+        if isinstance(weights, str):
+            raise InputError(f"the weights must be numbers; name a game with game={weights!r}")
         games = (getattr(each, "game", None) for each in given)
         game = game or next((each for each in games if isinstance(each, Game)), None)
         members = [load(each, game) for each in given]
@@ -353,8 +357,13 @@ class Mixture(Population):
 
 def _plays_alike(one: Policy, other: Policy) -> bool:
     """A run may have gone on, or a file been replaced, since a member was loaded from it."""
+    if isinstance(one, Population) and isinstance(other, Population):
+        is_weighed_alike = np.array_equal(one.weights.round(12), other.weights.round(12))
+        return is_weighed_alike and all(map(_plays_alike, one.members, other.members))
+    if isinstance(one, Embodied | SearchingPolicy) and isinstance(other, type(one)):
+        return _plays_alike(one.policy, other.policy)
     if not isinstance(one, TrainedPolicy) or not isinstance(other, TrainedPolicy):
-        return type(one) is type(other)
+        return type(one) is type(other) and name_of(one) == name_of(other)
     pairs = ((each, other.weights.get(name, ())) for name, each in one.weights.items())
     return one.greedy == other.greedy and all(np.array_equal(*pair) for pair in pairs)
 
@@ -392,5 +401,9 @@ def _read_mixture(path: Path, name: str, game: Game | None, depth: int = 0) -> M
 def _listed(name: str, game: Game | None) -> Policy:
     if policy := _built_in(name, game) or _built_in(_respelled(name, game), game):
         return policy
-    where = f"a policy of {game.id}" if game else "a policy without its game"
-    raise InputError(f"{short_repr(name)} is neither {where} nor a path from that file")
+    if game is None:
+        raise InputError(f'{short_repr(name)} is no path from that file; a name needs game = "..."')
+    raise InputError(
+        f"{short_repr(name)} is neither a policy of {game.id} nor a path from that file, with /"
+        " between its folders"
+    )

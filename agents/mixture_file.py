@@ -34,14 +34,15 @@ def read_mixture_file(path: Path) -> MixtureFile:
         raise InputError("it is not saved as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
-            f"it is not TOML ({error}); put each name in quotes, and write a path with /"
+            f"it is not TOML ({error}); put each name in quotes, write a path with /, and a"
+            " weight as 0.5 or 50"
         ) from None
     version = whole("format_version", values.pop("format_version", 1), 1, 2**31)
     if version > FORMAT_VERSION:
         raise InputError(f"it has format version {version}; upgrade kyuuri to open it")
     if unknown := sorted(values.keys() - MixtureFile._fields):
         raise InputError(f"it has {short_repr(unknown[0])}, and not game, policies or weights")
-    policies = listed("policies", values.get("policies"), 1, MAX_MEMBERS)
+    policies = listed("policies", values.get("policies", []), 1, MAX_MEMBERS)
     if not all(isinstance(each, str) for each in (*policies, values.get("game", ""))):
-        raise InputError("its game and each of its policies must be a name in quotes")
+        raise InputError('it must have the form game = "kyuuri" and policies = ["owl", "dog"]')
     return MixtureFile(values.get("game"), policies, values.get("weights"))

@@ -15,6 +15,7 @@ from kyuuri_scripts.evaluate import evaluate
 from kyuuri_scripts.exploit import exploit
 from kyuuri_scripts.join import join
 from kyuuri_scripts.play import play, replay
+from kyuuri_scripts.plot import plot
 from kyuuri_scripts.record import record
 from kyuuri_scripts.serve import serve
 from kyuuri_scripts.stats import stats
@@ -82,7 +83,7 @@ def main() -> None:
         sys.stdin.reconfigure(errors="replace")
 
 
-_FOR_RESEARCH = (train, evaluate, compare, tournament, exploit, record, bench)
+_FOR_RESEARCH = (train, plot, evaluate, compare, tournament, exploit, record, bench)
 _FOR_PLAY = (play, replay, analyze, stats, serve, join)
 for _command in (*_FOR_RESEARCH, *_FOR_PLAY):
     main.add_command(import_option(_command))

@@ -63,6 +63,12 @@ def _default_text(value: object) -> str:
     is_flag=True,
     help="Continue the run in --out. [the last of runs/GAME, runs/GAME-2, ...]",
 )
+@click.option(
+    "--config",
+    "config_file",
+    metavar="FILE",
+    help="Take settings from a TOML file, or from a run's config.json. Flags win.",
+)
 @click.option("--players", type=Numbers(), help="Seats at the table. Several, like 3-7, are mixed.")
 @game_options
 @click.option(
@@ -76,6 +82,7 @@ def train(
     game: str,
     named_out: str | None,
     resume: bool,
+    config_file: str | None,
     players: list[int] | None,
     pairs: tuple[str, ...],
     also: tuple[str, ...],
@@ -88,6 +95,7 @@ def train(
     from kyuuri_training import loop
     from kyuuri_training.device import ranks
     from kyuuri_training.run import run_folder, selection
+    from kyuuri_training.run.config_file import over_file
     from kyuuri_training.settings import make_config
 
     out = None if named_out is None else output_path(named_out)
@@ -97,6 +105,8 @@ def train(
         settings["also"] = [parse_options(tuple(each.split()), game=game) for each in also]
     named = [settings.get("baseline"), *settings.get("opponents", ())]
     policies = {name: load_policy(name, game) for name in named if name not in (None, PAST)}
+    if config_file is not None:  # After those, since a name in a file must cause no import.
+        game, options, settings = over_file(config_file, game, options, settings)
     if out is None and not resume and not ranks.rank():
         # First, so that a mistake makes no folder.
         loop.checked_policies(make_config(game, options, settings), policies, fresh=True)

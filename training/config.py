@@ -6,6 +6,8 @@ Each setting becomes a flag of `kyuuri train` and a row in the docs.
 from dataclasses import dataclass, field
 from typing import Any
 
+PPO = "ppo"
+
 
 def setting(
     default: object, meaning: str, allowed: tuple[float | str, ...] = (), *, kw_only: bool = False
@@ -31,7 +33,7 @@ class Config:
     steps: int = setting(0, "Train for this many decisions instead, repeatably", (0, 10**15))
     seed: int = setting(0, "Seeds the weights, the deals and the actions", (0, 2**64 - 1))
     device: str = setting("cpu", "Where the networks and the games run, such as cpu or cuda")
-    threads: int = setting(0, "CPU threads for torch; 0 takes up to 8 cores", (0, 256))
+    threads: int = setting(0, "CPU threads; 0 takes up to 8, or one for a small network", (0, 256))
     precision: str = setting(
         "auto",
         "Of matrix products; auto is bfloat16 where the hardware has it",
@@ -39,8 +41,9 @@ class Config:
     )
 
     model: str = setting("mlp", "Our perceptron, or the name of a registered model", kw_only=True)
-    hidden: tuple[int, ...] = setting((128, 128), "Widths of the policy's layers", (1, 4096))
-    critic_hidden: tuple[int, ...] = setting((128, 128), "Widths of the critic's layers", (1, 4096))
+    loss: str = setting(PPO, "PPO's, or the name of a registered loss", kw_only=True)
+    hidden: tuple[int, ...] = setting((64, 64), "Widths of the policy's layers", (1, 4096))
+    critic_hidden: tuple[int, ...] = setting((64,), "Widths of the critic's layers", (1, 4096))
     critic_sees_all: bool = setting(
         True, "Asymmetric actor-critic: the critic also sees the hidden state"
     )
@@ -57,10 +60,10 @@ class Config:
     )
     greedy: bool = setting(False, "The saved policy plays its most likely action")
 
-    num_envs: int = setting(2048, "Games played at once", (1, 2**20))
-    rollout_steps: int = setting(32, "Decisions in each game between updates", (1, 4096))
+    num_envs: int = setting(1024, "Games played at once", (1, 2**20))
+    rollout_steps: int = setting(8, "Decisions in each game between updates", (1, 4096))
     epochs: int = setting(1, "Passes over each rollout", (1, 100))
-    minibatches: int = setting(16, "Gradient steps in each pass", (1, 4096))
+    minibatches: int = setting(4, "Gradient steps in each pass", (1, 4096))
     sample_share: float = setting(
         1.0, "The part of the rollout that a pass draws", (0.01, 1), kw_only=True
     )
@@ -73,26 +76,26 @@ class Config:
     )
     anneal: bool = setting(True, "Lower the learning rate linearly to 0 over the budget")
     gamma: float = setting(1.0, "Discount γ from one of a seat's decisions to its next", (0, 1))
-    gae_lambda: float = setting(0.5, "GAE λ: 0 trusts the critic, and 1 the returns", (0, 1))
+    gae_lambda: float = setting(0.9, "GAE λ: 0 trusts the critic, and 1 the returns", (0, 1))
     bootstrap: bool = setting(
         True,
         "Truncated episodes bootstrap from the critic, and otherwise count as draws",
         kw_only=True,
     )
     clip: float = setting(0.2, "PPO's clip range for the probability ratio", (1e-3, 10))
-    entropy: float = setting(0.15, "Weight of the entropy bonus at the start", (0, 10))
-    final_entropy: float = setting(0.08, "Its weight at the end", (0, 10))
+    entropy: float = setting(0.4, "Weight of the entropy bonus at the start", (0, 10))
+    final_entropy: float = setting(0.1, "Its weight at the end", (0, 10))
     barrier: float = setting(
         0.0, "Weight of a log barrier, which keeps every legal action in use", (0, 10), kw_only=True
     )
     averaging: int = setting(
-        0,
+        30,
         "Save a moving average of the weights over about this many updates",
         (0, 10**6),
         kw_only=True,
     )
     magnet: float = setting(
-        0.0,
+        0.6,
         "Weight of a KL penalty towards that average, which damps cycles",
         (0, 100),
         kw_only=True,
@@ -116,13 +119,19 @@ class Config:
     )
 
     baseline: str = setting("random", "The policy that progress is measured against")
-    eval_every: int = setting(25, "Updates between evaluations, each of which saves", (1, 10**6))
+    eval_every: int = setting(
+        0, "Updates between evaluations, each of which saves; 0 suits the budget", (0, 10**6)
+    )
     eval_games: int = setting(4000, "Games in each evaluation", (1, 10**6))
     nash_conv: bool = setting(
         False,
-        "In a small game, also log the exact NashConv, and let it choose the best checkpoint",
+        "Log the exact NashConv, and let it choose the best checkpoint; a small game does unasked",
         kw_only=True,
     )
+
+    @property
+    def runs_users_code(self) -> bool:
+        return (self.model, self.loss) != ("mlp", PPO)
 
 
 # Settings that do nothing without another.
@@ -138,7 +147,25 @@ NEEDS = {
 DEFAULT_MINUTES = 2.0
 PAST = "self"
 
-# Under `--algo sb3`, over the game's preset. It has one seat, so it always needs opponents.
+# The defaults above make a small game with mixed play converge. Our three games are larger, and
+# are won more by strength than by balance.
+_LARGE_GAME: dict[str, object] = {
+    "hidden": (128, 128),
+    "critic_hidden": (128, 128),
+    "num_envs": 2048,
+    "rollout_steps": 32,
+    "averaging": 0,
+    "magnet": 0.0,
+}
+
+# Under `--algo sb3`, these stand in for the defaults, beneath the game's preset.
+SB3_DEFAULTS: dict[str, object] = {
+    **_LARGE_GAME,
+    "gae_lambda": 0.5,
+    "entropy": 0.15,
+    "final_entropy": 0.08,
+}
+# And these lie over the game's preset. It has one seat, so it always needs opponents.
 SB3_PRESET: dict[str, object] = {
     "opponents": (PAST,),
     "snapshot_every": 5,
@@ -150,6 +177,7 @@ SB3_PRESET: dict[str, object] = {
 NOT_FOR_SB3 = (
     "precision",
     "model",
+    "loss",
     "muon",
     "barrier",
     "bootstrap",
@@ -166,11 +194,9 @@ NOT_FOR_SB3 = (
     "habit_weight",
 )
 
-
-# Those under "sb3" replace them for that algorithm, whose critic sees only what its one seat does.
-
-
+# Settings under "sb3" hold for that algorithm, whose critic sees only what its one seat does.
 KYUURI: dict[str, object] = {
+    **_LARGE_GAME,
     # Penalties tell of each deal at once, where the win would wait for the whole game.
     "options": {"reward": "dense"},
     "minibatches": 8,
@@ -181,17 +207,16 @@ KYUURI: dict[str, object] = {
     "entropy": 0.25,
     "final_entropy": 0.12,
     "baseline": "scripted:dog",
-    "eval_every": 80,
     "greedy": True,
     "sb3": {
         "gamma": 0.8,
         "gae_lambda": 0.5,
         "entropy": 0.15,
         "final_entropy": 0.08,
-        "eval_every": 25,
     },
 }
 BLACK_JANKEN: dict[str, object] = {
+    **_LARGE_GAME,
     "symmetric": True,
     # The observation counts down to `max_turns`, so a draw there is part of the game.
     "bootstrap": False,
@@ -206,10 +231,10 @@ BLACK_JANKEN: dict[str, object] = {
     "entropy": 0.05,
     "final_entropy": 0.015,
     "baseline": "scripted:counter",
-    "eval_every": 80,
-    "sb3": {"gae_lambda": 0.5, "entropy": 0.1, "final_entropy": 0.03, "eval_every": 25},
+    "sb3": {"gae_lambda": 0.5, "entropy": 0.1, "final_entropy": 0.03},
 }
 KARUTA: dict[str, object] = {
+    **_LARGE_GAME,
     "options": {"reward": "dense"},
     "num_envs": 512,
     "minibatches": 4,
@@ -221,9 +246,8 @@ KARUTA: dict[str, object] = {
     "entropy": 0.003,
     "final_entropy": 0.0005,
     "baseline": "scripted:safe",
-    "eval_every": 160,
     "eval_games": 400,
-    "sb3": {"entropy": 0.01, "final_entropy": 0.002, "eval_every": 100},
+    "sb3": {"entropy": 0.01, "final_entropy": 0.002},
 }
 
 # For `kyuuri train --help` and the docs, which list them without importing a game.

@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -16,13 +17,15 @@ from kyuuri_agents.networks.checkpoint import STATE, trained_policy
 from kyuuri_agents.networks.models import MLP, factory_of
 from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_env.core.contract.game import habits_of
+from kyuuri_env.core.contract.parts import resolved
 from kyuuri_env.core.contract.registry import GameOrName, get_game
 from kyuuri_env.core.errors import InputError, one_of, suggesting_arguments
 from kyuuri_env.core.files import output_path
 from kyuuri_env.core.types import OptionValues
-from kyuuri_training.config import Config
+from kyuuri_training.config import PPO, Config
 from kyuuri_training.device import ranks
 from kyuuri_training.device.memory import check_size
+from kyuuri_training.losses import registered_loss
 from kyuuri_training.run import run_folder, selection
 from kyuuri_training.run.progress import Progress
 from kyuuri_training.run.run_folder import changed_config
@@ -69,11 +72,12 @@ def train(
         game: A registered name, such as `"kyuuri"`.
         out: A new or empty folder, which receives the checkpoints and the logs.
         options: The game's own, such as `{"num_players": 5}`.
-        on_update: Is called with the run's config and its progress after every update.
+        on_update: Is called with the run's config and its progress after every update. If it
+            returns `False` or raises, the run saves and stops.
         policies: Policies of your own, by the names that `opponents` and `baseline` give them.
         **settings: The flags of `kyuuri train`, such as `minutes=5` or `hidden=(256, 256)`.
     """
-    configure = functools.partial(make_config, game, options or {}, settings)
+    configure = functools.partial(_new_config, game, options or {}, settings)
     return _run(output_path(out), configure, settings, policies or {}, on_update, fresh=True)
 
 
@@ -93,7 +97,8 @@ def resume(
         out: The run's folder.
         game: If given, it must be the run's game.
         options: If given, they must be the run's options.
-        on_update: Is called with the run's config and its progress after every update.
+        on_update: Is called with the run's config and its progress after every update. If it
+            returns `False` or raises, the run saves and stops.
         policies: Policies of your own, by the names that `opponents` and `baseline` give them.
         **settings: Those that are to change. `minutes` or `steps` sets a new total budget.
             The run keeps them from its next save on.
@@ -101,6 +106,12 @@ def resume(
     folder = output_path(out)
     configure = functools.partial(changed_config, folder, game, options or {}, settings)
     return _run(folder, configure, settings, policies or {}, on_update, fresh=False)
+
+
+def _new_config(game: GameOrName, options: OptionValues, settings: Mapping[str, object]) -> Config:
+    config = make_config(game, options, settings)
+    is_decided = "nash_conv" in settings or "nash_conv" in resolved(get_game(game).training)
+    return config if is_decided else replace(config, nash_conv=selection.is_small(config))
 
 
 def _run(
@@ -139,6 +150,8 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
         one_of("habit", config.habit, habits_of(get_game(config.game)))
     if config.model != MLP:
         factory_of(config.model)
+    if config.loss != PPO:
+        registered_loss(config.loss)
     if config.start_from and fresh:
         for name, value in shape_of(starting_policy(config.start_from, config.game)).items():
             if value != getattr(config, name):
@@ -223,16 +236,31 @@ def _lead(
         recorder = Recorder(folder, config, progress, policies.baseline)
         if not progress.history:
             recorder.save(learner)
-        for metrics, is_last in updates(learner, progress, stop.is_set):
-            recorder.log(metrics)
-            if is_last or progress.updates % config.eval_every == 0:
-                recorder.save(learner)
-            if on_update:
-                on_update(config, progress)
-        recorder.draw_curve()
-    if progress.fraction(config) < 1:
+        watcher = _Watcher(on_update)
+        for metrics in updates(learner, progress, lambda: stop.is_set() or watcher.stops):
+            recorder.after_update(learner, metrics)
+            watcher.tell(config, progress)
+        recorder.finish(learner)
+    if watcher.error:
+        raise watcher.error
+    if progress.fraction(config) < 1 and not watcher.stops:
         raise KeyboardInterrupt
     return progress
+
+
+class _Watcher:
+    """The user's `on_update`, whose exception waits until the ranks have stopped and saved."""
+
+    def __init__(self, on_update: OnUpdate | None) -> None:
+        self._on_update, self.stops = on_update, False
+        self.error: BaseException | None = None
+
+    def tell(self, config: Config, progress: Progress) -> None:
+        try:
+            answer = self._on_update(config, progress) if self._on_update else None
+        except BaseException as error:
+            self.error, answer = error, False
+        self.stops = answer is False or answer is np.False_
 
 
 def _follow(folder: Path, named: NamedPolicies) -> Progress:
@@ -269,23 +297,24 @@ def _learner(folder: Path, start: _Start, policies: RunPolicies) -> Iterator["Le
 
 def updates(
     learner: "Learner", progress: Progress, stop_asked: Callable[[], bool]
-) -> Iterator[tuple[dict[str, float], bool]]:
-    """Yields each update's metrics, and whether it is the last. All ranks agree on both clocks."""
+) -> Iterator[dict[str, float]]:
+    """Yields each update's metrics. All ranks agree on both clocks, and on when to stop."""
     # On Windows, `time.monotonic` may stand still for a whole update.
     started, is_last = time.perf_counter() - progress.seconds, False
     while not is_last:
         before = time.perf_counter()
         decisions, metrics = learner.improve(progress.fraction(learner.config))
         now = time.perf_counter()
-        steps, seconds, stops = ranks.summed(decisions, now - started, stop_asked())
+        steps, seconds = ranks.summed(decisions, now - started)
         progress.steps += int(steps)
         progress.updates += 1
         progress.seconds = seconds / ranks.count()
         if learner.league.wants_snapshot(progress.updates):
             learner.league.add_snapshot(learner.policy())
-        is_last = progress.fraction(learner.config) >= 1 or stops > 0
         speed = {"train/decisions_per_second": steps / (now - before)}
-        yield {**metrics, **learner.league.metrics(), **speed}, is_last
+        yield {**metrics, **learner.league.metrics(), **speed}
+        [stops] = ranks.summed(stop_asked())
+        is_last = progress.fraction(learner.config) >= 1 or stops > 0
 
 
 @contextlib.contextmanager

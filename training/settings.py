@@ -29,7 +29,15 @@ from kyuuri_env.core.errors import (
 )
 from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.types import OptionValues
-from kyuuri_training.config import DEFAULT_MINUTES, NEEDS, NOT_FOR_SB3, PAST, SB3_PRESET, Config
+from kyuuri_training.config import (
+    DEFAULT_MINUTES,
+    NEEDS,
+    NOT_FOR_SB3,
+    PAST,
+    SB3_DEFAULTS,
+    SB3_PRESET,
+    Config,
+)
 
 _MOST_NAMES = 100
 SETTINGS = {each.name: each for each in fields(Config) if each.metadata}
@@ -85,7 +93,7 @@ def _preset(game: Game, given: Mapping[str, object]) -> dict[str, Any]:
     if given.get("algo") != "sb3":
         return preset
     shared = {name: value for name, value in preset.items() if name not in NOT_FOR_SB3}
-    return shared | SB3_PRESET | dict(for_sb3)
+    return SB3_DEFAULTS | shared | SB3_PRESET | dict(for_sb3)
 
 
 def _is_plain(settings: Mapping[str, object]) -> bool:
@@ -96,7 +104,9 @@ def _is_plain(settings: Mapping[str, object]) -> bool:
 
 def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:
     for name, needed in NEEDS.items():
-        if name in given and getattr(config, name) and not getattr(config, needed):
+        # A run's config.json gives them all.
+        is_set = name in given and getattr(config, name) not in (0, SETTINGS[name].default)
+        if is_set and not getattr(config, needed):
             warnings.warn(f"{name} has no effect without {needed}", stacklevel=5)
 
 
@@ -146,8 +156,9 @@ def starting_policy(name: str, game: GameOrName) -> Trained:
 
 
 def _check_for_sb3(config: Config) -> None:
+    usual = vars(Config(config.game)) | SB3_DEFAULTS
     for name in ("also", *NOT_FOR_SB3):
-        if getattr(config, name) != getattr(Config(config.game), name):
+        if getattr(config, name) != usual[name]:
             raise InputError(f"{name} works only with algo ppo")
     if not config.opponents or config.num_envs * config.rollout_steps < 2:
         raise InputError("algo sb3 needs opponents, and at least 2 decisions in a rollout")

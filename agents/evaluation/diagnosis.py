@@ -66,7 +66,9 @@ class Diagnosis(Rows):
 
     def __repr__(self) -> str:
         costs = ", ".join(f"{each['group']} {each['cost']:.3f}" for each in self.rows[:4])
-        return f"<Diagnosis: {self.total['cost']:.3f} lost in a game, most in {costs}>"
+        return (
+            f"<Diagnosis: {self.total['cost']:.3f} lost in a game{costs and ', most in '}{costs}>"
+        )
 
 
 @suggesting_arguments
@@ -101,7 +103,8 @@ def diagnose(
     game, seed = get_game(game), as_seed(seed)
     if not can_be_diagnosed(game):
         raise InputError(
-            f"{game.id} cannot be diagnosed, since search cannot rebuild it from a view"
+            f"{game.id} cannot be diagnosed, since search cannot rebuild it from a view: that needs"
+            " a game with restore="
         )
     if by is not None and not callable(by):
         raise InputError(f"by must be a function of a view, not {short_repr(by)}")

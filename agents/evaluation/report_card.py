@@ -97,7 +97,9 @@ class CardPlan:
                 self._add((size, place), {**options, "num_players": size}, other, deals, single)
 
         length, size = method.series if method.series > 1 else USUAL_SERIES, self._usual.num_players
-        self._series_against = next(iter(populations_of(game).values()), self._opponents[-1])
+        self._series_against = next(
+            iter([*opponents, *populations_of(game).values(), self._opponents[-1]])
+        )
         deals = deals_for(game, games or game.evaluation_games // 2 or 1, size * length)
         in_series = replace(single, series=length)
         self._add(("series",), options, self._series_against, max(deals, _FEWEST_SERIES), in_series)
@@ -135,7 +137,8 @@ class CardPlan:
             )
         if ("loss", 0) in played:
             own, best = (played["loss", index].deal_means[None] for index in (0, 1))
-            loss = float(best.mean() - own.mean()), *mean_interval(best, own)
+            low, high = mean_interval(best, own)
+            loss = float(best.mean() - own.mean()), max(low, -1.0), min(high, 1.0)
         names = [name_of(each) for each in self._players]
         styles = dict(
             zip(names, measure_styles(game, self._usual, self._players, seed), strict=True)

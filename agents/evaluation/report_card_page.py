@@ -48,7 +48,8 @@ def _summary(card: ReportCard) -> str:
         f" {cells[0].own.fair_share:.3f}. It is clearly above that against {beaten} of"
         f" {len(cells)} opponents, and clearly below it against {lost}.",
         *([f"Among casual players it wins {_listed(casual)}."] if casual else []),
-        f"Its worst opponents: it wins {_listed(worst)}.",
+        *([] if casual or cells[1:] else [f"It wins {_listed(cells)}."]),
+        *([f"Its worst opponents: it wins {_listed(worst)}."] if cells[1:] else []),
     ]
     if card.diagnosis and card.diagnosis.rows and card.diagnosis.rows[0]["low"] > 0:
         costliest = card.diagnosis.rows[0]

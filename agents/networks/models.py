@@ -1,19 +1,20 @@
 """The models that can be named: our MLP, and those that users register. Imports no torch."""
 
-import pickle
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from kyuuri_env.core.contract.layout import Layout
-from kyuuri_env.core.contract.plugins import inherited, load_plugins, send_to_workers
-from kyuuri_env.core.errors import InputError, short_repr
+from kyuuri_env.core.contract.named_code import NamedCode
+from kyuuri_env.core.contract.plugins import send_to_workers
+from kyuuri_env.core.contract.registry import GameOrName, get_game
+from kyuuri_env.core.errors import InputError
 
 if TYPE_CHECKING:
     from torch import nn
 
 MLP = "mlp"
+USUAL_HIDDEN = (128, 128)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class ModelSpec:
         game: The game's name.
         layout: Where each feature lies in an observation: `layout["hand"]` is a slice.
         hidden: The run's setting `hidden`, which the model may use or ignore.
+        secrets: The layout of the hidden cards, for a head that learns to predict them.
     """
 
     observation_size: int
@@ -33,13 +35,20 @@ class ModelSpec:
     game: str
     layout: Layout
     hidden: tuple[int, ...]
+    secrets: Layout
+
+    @classmethod
+    def of(cls, game: GameOrName, hidden: tuple[int, ...] = USUAL_HIDDEN) -> Self:
+        """With which to make a model for a training loop of your own."""
+        game = get_game(game)
+        layout = game.observation
+        return cls(layout.size, len(game.actions), game.id, layout, hidden, game.secrets)
 
 
 Factory = Callable[[ModelSpec], "nn.Module"]
 AnyFactory = TypeVar("AnyFactory", bound=Factory)
 
-_factories: dict[str, Factory] = {}
-_inherited = inherited["models"]
+_MODELS = NamedCode[Factory]("model", MLP)
 
 
 def register_model(name: str) -> Callable[[AnyFactory], AnyFactory]:
@@ -52,43 +61,23 @@ def register_model(name: str) -> Callable[[AnyFactory], AnyFactory]:
         name: For `--model`, and for checkpoints to store. Running a notebook's cell again, or
             reloading a module, replaces the model that it registered before.
     """
-    if not isinstance(name, str) or not re.fullmatch(r"[\w.-]{1,64}", name) or name == MLP:
-        raise InputError(
-            f'write @register_model("NAME"), with a name of up to 64 letters, digits, _, . and -'
-            f" that is not {MLP}; {short_repr(name)} is none"
-        )
+    _MODELS.check_name(name)
 
     def register(factory: AnyFactory) -> AnyFactory:
         if not callable(factory) or hasattr(factory, "_parameters"):
             raise InputError(f"register a function or a class that makes the model {name}")
-        earlier, module = _factories.get(name), _module_of(factory)
-        if earlier and _module_of(earlier) != module:
-            raise InputError(f"the model {name} is already registered, by {_module_of(earlier)}")
-        _factories[name] = factory
+        _MODELS.add(name, factory)
         return factory
 
     return register
 
 
 def factory_of(name: str) -> Factory:
-    if name not in _factories:
-        load_plugins()
-    if name not in _factories and name in _inherited:
-        _factories.setdefault(name, pickle.loads(_inherited[name]))
-    if name not in _factories:
-        raise InputError(
-            f"there is no model {short_repr(name)}, only {', '.join([MLP, *_factories])}: first"
-            " import the module that registers it (--import MODULE)"
-        )
-    return _factories[name]
-
-
-def _module_of(factory: Factory) -> str:
-    return getattr(factory, "__module__", "")
+    return _MODELS[name]
 
 
 def _registered() -> dict[str, Factory]:
-    return _factories
+    return _MODELS.entries
 
 
-send_to_workers("models", _registered)
+send_to_workers(_MODELS.kind, _registered)

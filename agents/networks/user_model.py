@@ -38,6 +38,32 @@ def initial_state(model: Any, count: int, device: torch.device) -> Tensor:
     return state.to(device, torch.float32 if is_foreign else None)
 
 
+def logits_after(model: nn.Module, earlier: Tensor, observations: Tensor) -> Tensor:
+    """A recurrent model sees `earlier` first, so that its state counts."""
+    if not is_recurrent(model):
+        return torch.as_tensor(model(observations)).float()
+    first = initial_state(model, len(earlier), earlier.device)
+    _, state = model(earlier, first)
+    logits, _ = model(observations, state.to(first.dtype))
+    return torch.as_tensor(logits).float()
+
+
+def plays_as_rebuilt(module: nn.Module, rebuilt: nn.Module, observations: Floats) -> bool:
+    """Leaves the module on its device, and each of its layers in its mode."""
+    like = next((each for each in module.parameters() if each.is_floating_point()), torch.zeros(0))
+    modes, seen = {each: each.training for each in module.modules()}, torch.tensor(observations)
+    try:
+        with torch.no_grad(), uncompiled():
+            given = seen.to(like, copy=True)
+            ours = logits_after(module.eval(), given.flip(0), given).cpu()
+            theirs = logits_after(rebuilt, seen.flip(0), seen)
+    finally:
+        for each, mode in modes.items():
+            each.training = mode
+    rounding = 1e-4 if like.is_cpu and like.element_size() >= 4 else 0.05
+    return torch.allclose(ours, theirs, rounding, rounding)
+
+
 def build_model(
     game: Game,
     architecture: ModelArchitecture,
@@ -45,8 +71,7 @@ def build_model(
     weights: Mapping[str, Any] | None = None,
 ) -> nn.Module:
     """In evaluation mode for good, since PPO must meet the same probabilities that played."""
-    layout, name = game.observation, architecture.model
-    spec = ModelSpec(layout.size, len(game.actions), game.id, layout, architecture.hidden)
+    name, spec = architecture.model, ModelSpec.of(game, architecture.hidden)
     faults = []
     # A model that casts its own tensors may run only in the dtype that it was made in.
     for adapt in (_to_float32, lambda model: None, _cast_inputs):

@@ -114,7 +114,7 @@ class ByProbabilities(Imagination):
         if needs_more_than_observations(policy):
             raise InputError(
                 f"search plays on in imagined games, where {name_of(policy)} cannot have its"
-                " memory, views or information states"
+                " memory, views or information states. A mixture has a memory of its member"
             )
         self.model = with_probabilities(policy)
 

@@ -78,6 +78,7 @@ class SubEnv(gymnasium.Env[Floats, Any]):
             self.render()
 
     def close(self) -> None:
+        self._seats.close()
         rendering.close(self.render_mode)
 
     def _draw_seed(self) -> None:

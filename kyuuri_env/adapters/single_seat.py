@@ -216,6 +216,9 @@ class SingleSeats(OwnsItsArrays):
             final_observations=ends.final_observations[done], win_shares=ends.win_shares[done]
         )
 
+    def close(self) -> None:
+        self._seated.end_series(np.arange(self.batch.num_envs))
+
     def shown_seats(self) -> Ints:
         return np.where(self.ended, self.ended_seats, self.seats)
 

@@ -194,3 +194,9 @@ def test_a_suffix_chooses_how_a_network_plays():
     assert load("champion+GREEDY+search:4", "black_janken").greedy
     with pytest.raises(ValueError, match="is for a trained network"):
         load("random+greedy", "kyuuri")
+
+
+def test_a_member_is_not_saved_as_its_namesake(tmp_path):
+    impostor = Mixture(["dog"], game="kyuuri", name="crowd")
+    with pytest.raises(ValueError, match="no name or file gives crowd"):
+        Mixture([impostor, "owl"]).save(tmp_path / "pool.toml")

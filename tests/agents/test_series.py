@@ -194,3 +194,25 @@ def test_the_terminal_plays_a_series():
     assert len(replays) == 2 and replays[0].log[0] != replays[1].log[0]
     assert [watcher.finished_episodes(each) for each in watcher.views] == [2] * 3
     assert "\nGame 2 of 2" in lines
+
+
+def test_closing_an_environment_ends_its_series():
+    class Keeper:
+        needs_series, known = True, None
+
+        def act(self, observation, action_mask, rng, series):
+            self.known.update(series.tolist())
+            return action_mask.argmax(axis=1)
+
+        def forget_series(self, series):
+            self.known.difference_update(series.tolist())
+
+    keeper = Keeper()
+    keeper.known = set()
+    env = kyuuri_env.gym_env("kyuuri", opponents=keeper, series=3)
+    _, info = env.reset(seed=0)
+    for _ in range(3):
+        *_, info = env.step(info["action_mask"].argmax())
+    assert keeper.known
+    env.close()
+    assert not keeper.known

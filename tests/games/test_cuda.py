@@ -55,7 +55,7 @@ def test_the_same_seeds_and_actions_give_the_same_games(kuhn, make_launcher, nam
             ended += ours.done.sum()
             assert_alike(cpu.final_observations(ours.done), gpu.final_observations(theirs.done))
             assert_alike(cpu.state(), gpu.state())
-            assert_alike(cpu.secrets_to_act(), gpu.secrets_to_act())
+            assert_alike(cpu.secrets(), gpu.secrets())
             assert_alike(cpu.observe(1), gpu.observe(1))
         actions = gpu.sample()
         assert_alike(cpu.sample(), actions)

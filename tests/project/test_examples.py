@@ -89,3 +89,10 @@ def test_fictitious_play_lowers_nash_conv(tmp_path):
     assert curve[0] == pytest.approx(11 / 12, abs=1e-3)
     assert len(curve) == 5 and curve[-1] < 0.6 * curve[0]
     assert (tmp_path / "fictitious_play.png").stat().st_size
+
+
+@pytest.mark.slow
+def test_the_sweep_prunes_trials():
+    command = [sys.executable, EXAMPLES / "optuna_sweep.py", "8", "65536"]
+    printed = subprocess.check_output(command, text=True)
+    assert 0 < int(re.search(r"(\d+) trials were pruned", printed)[1]) < 8

@@ -57,9 +57,10 @@ def test_two_ranks_keep_equal_weights_play_their_own_games_and_learn(tmp_path):
 
 
 NORMALIZED = """
-import kyuuri_agents
+import kyuuri_agents, kyuuri_training
 from torch import nn
 
+kyuuri_training.register_loss("wrapped")(lambda batch: kyuuri_training.ppo_loss(batch))
 kyuuri_agents.register_model("normalized")(
     lambda spec: nn.Sequential(nn.LazyLinear(8), nn.BatchNorm1d(8), nn.Linear(8, spec.num_actions))
 )
@@ -67,10 +68,11 @@ kyuuri_agents.register_model("normalized")(
 
 
 @pytest.mark.slow
-def test_two_ranks_keep_equal_running_statistics(tmp_path):
+def test_two_ranks_keep_equal_running_statistics_with_a_users_loss_and_a_league(tmp_path):
     (tmp_path / "watched.py").write_text(NORMALIZED + WATCHED)
     launch = "-m torch.distributed.run --nproc-per-node 2 --standalone --local-addr 127.0.0.1"
     train = "watched.py train kyuuri --model normalized --num-envs 16 --eval-games 8 --steps 2000"
+    train += " --loss wrapped --opponents self"
     subprocess.run([sys.executable, *launch.split(), *train.split()], cwd=tmp_path, check=True)
     first, second = (np.load(tmp_path / f"rank{rank}.npz") for rank in (0, 1))
     assert first["1.num_batches_tracked"] > 8

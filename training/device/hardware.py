@@ -1,6 +1,8 @@
 """Chooses the device, the precision and the threads."""
 
 import contextlib
+import itertools
+import math
 import os
 from collections.abc import Iterator
 
@@ -8,12 +10,15 @@ import torch
 from llvmlite.binding import get_host_cpu_features
 
 from kyuuri_agents.networks.models import MLP
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.engine.cuda.launcher import Launcher
 from kyuuri_env.core.errors import InputError
 from kyuuri_training.config import Config
 from kyuuri_training.device import ranks
 
 # The networks are too small to keep more busy.
+# In a smaller network the threads mostly wait for each other, and on a busy machine for very long.
+_FEWEST_WEIGHTS_SHARED = 16_000
 _MOST_DEFAULT_THREADS = 8
 
 
@@ -78,7 +83,15 @@ def in_use(config: Config) -> Iterator[None]:
 
 
 def set_threads(config: Config) -> None:
+    torch.set_num_threads(config.threads or _default_threads(config))
+
+
+def _default_threads(config: Config) -> int:
+    layers = itertools.pairwise([get_game(config.game).observation.size, *config.hidden])
+    if config.model == MLP and sum(map(math.prod, layers)) < _FEWEST_WEIGHTS_SHARED:
+        return 1
+    # torchrun sets this variable to 1 unasked.
+    asked = os.environ.get("OMP_NUM_THREADS", "") if ranks.local_count() == 1 else ""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    torch.set_num_threads(
-        config.threads or min(max((cores or 1) // ranks.local_count(), 1), _MOST_DEFAULT_THREADS)
-    )
+    own = int(asked) if asked.isdecimal() else (cores or 1) // ranks.local_count()
+    return min(max(own, 1), _MOST_DEFAULT_THREADS)

@@ -9,7 +9,7 @@ from kyuuri_env.core.errors import (
     InputError,
 )
 from kyuuri_env.core.memory import check_memory
-from kyuuri_training.config import PAST, Config
+from kyuuri_training.config import PAST, PPO, Config
 from kyuuri_training.device import ranks
 from kyuuri_training.settings import critic_size, variants_of
 
@@ -30,7 +30,7 @@ def needed_bytes(config: Config) -> int:
     """In float32. A registered model counts as the perceptron with the same `hidden`."""
     game = get_game(config.game)
     seats, actions = max(each.num_players for each in variants_of(config)), len(game.actions)
-    inputs = game.observation.size + critic_size(config)
+    inputs = game.observation.size + critic_size(config) + game.secrets.size * (config.loss != PPO)
     rollout = (config.rollout_steps + 1) * config.num_envs * (4 * inputs + actions + 64 * seats)
     rows = max(config.num_envs * config.rollout_steps // config.minibatches, config.num_envs)
     widths = (*config.hidden, *config.critic_hidden)

@@ -34,8 +34,9 @@ def quickest_ppo(
     kind: type[SelfPlayPPO] = SelfPlayPPO
     if config.model == MLP and ranks.count() == 1:
         device = torch.device(config.device).type
-        # Opponents and habits may need the CPU in the middle of a step.
-        if device == "cuda" and not (opponents or config.opponents or config.habit):
+        # All of these may need the CPU in the middle of a step.
+        needs_cpu = opponents or config.opponents or config.habit or config.runs_users_code
+        if device == "cuda" and not needs_cpu:
             kind = GraphedPPO
         elif device == "cpu" and torch.get_num_threads() > 1 and _are_even(config):
             kind = ThreadedPPO

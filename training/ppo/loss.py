@@ -1,9 +1,11 @@
 """The actor's loss, as a plain function of a minibatch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from kyuuri_training.config import Config
 from kyuuri_training.ppo.networks import padded
@@ -11,17 +13,46 @@ from kyuuri_training.ppo.networks import padded
 
 @dataclass
 class Minibatch:
-    """B of the learner's decisions, in a game of A actions."""
+    """B of the learner's decisions, in a game of A actions.
+
+    Attributes:
+        config: The run's settings.
+        model: The network that is being trained.
+        fraction: The part of the budget that is spent, from 0 to 1.
+        logits: `[B, A]`, the model's as it is now, with their gradient. Illegal actions have -1e9.
+        action_mask: `[B, A]`, true for the legal actions.
+        action: `[B]`, the one that was played.
+        old_log_prob: `[B]`, of that action when it was played.
+        advantage: `[B]`, standardized over the rollout.
+        entropy_weight: At this point of its schedule.
+        average_logits: `[B, A]`, those of the moving average. None without `magnet`.
+        habitual: `[B, A]`, the actions that show the run's `habit`. None without one.
+    """
 
     config: Config
-    logits: Tensor  # [B, A]: the actor's as it is now, masked, with their gradient
-    action_mask: Tensor  # [B, A]
-    action: Tensor  # [B]
-    old_log_prob: Tensor  # [B]: of that action, when it was played
-    advantage: Tensor  # [B], standardized over the rollout
-    entropy_weight: Tensor  # at this point of its schedule
-    average_logits: Tensor | None = None  # [B, A]: of the moving average, with `magnet`
-    habitual: Tensor | None = None  # [B, A]: the actions that show the run's `habit`
+    model: nn.Module
+    fraction: float
+    logits: Tensor
+    action_mask: Tensor
+    action: Tensor
+    old_log_prob: Tensor
+    advantage: Tensor
+    entropy_weight: Tensor
+    # Large, and so gathered only for a loss that asks.
+    _observation: Callable[[], Tensor]
+    _secrets: Callable[[], Tensor]
+    average_logits: Tensor | None = None
+    habitual: Tensor | None = None
+
+    @cached_property
+    def observation(self) -> Tensor:
+        """`[B, D]`, what the acting seat saw."""
+        return self._observation().float()
+
+    @cached_property
+    def secrets(self) -> Tensor:
+        """`[B, S]`, what was hidden from the acting seat, in the layout of the game's secrets."""
+        return self._secrets()
 
 
 def ppo_loss(batch: Minibatch) -> dict[str, Tensor]:

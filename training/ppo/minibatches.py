@@ -59,8 +59,9 @@ class MinibatchLoop:
             terms = self._losses(self._samples, self._weights)
             loss = torch.stack([each for each in terms.values() if each.requires_grad]).sum()
             self._optimizer.step(loss)
-        self._totals = self._totals or {name: torch.zeros_like(loss) for name in terms}
         for name, term in terms.items():
+            if name not in self._totals:
+                self._totals[name] = torch.zeros_like(loss)
             self._totals[name] += term.detach()
 
 

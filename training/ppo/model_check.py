@@ -22,8 +22,7 @@ from kyuuri_agents.networks.user_model import (
     build_model,
     described_error,
     differing,
-    initial_state,
-    is_recurrent,
+    logits_after,
     uncompiled,
     weights_of,
 )
@@ -73,13 +72,7 @@ class _Check:
         self._rows = self.samples[:_ROWS]
 
     def logits(self, model: nn.Module, samples: Tensor) -> Tensor:
-        """A recurrent model takes two steps, so that its state counts."""
-        if not is_recurrent(model):
-            return torch.as_tensor(model(self._observations[samples])).float()
-        first = initial_state(model, len(samples), samples.device)
-        _, state = model(self._observations[samples - 1], first)
-        logits, _ = model(self._observations[samples], state.to(first.dtype))
-        return torch.as_tensor(logits).float()
+        return logits_after(model, self._observations[samples - 1], self._observations[samples])
 
     def twins(self) -> tuple[nn.Module, nn.Module]:
         """The generators that threads share are seeded only for a model that draws from them."""

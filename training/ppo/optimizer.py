@@ -6,7 +6,6 @@
 import torch
 from torch import Tensor, nn
 
-from kyuuri_agents.networks.models import MLP
 from kyuuri_training.config import Config
 from kyuuri_training.device import ranks
 
@@ -51,8 +50,8 @@ class Optimizer:
         ranks.average_gradients(self._parameters)
         averaged = [each.grad for each in self._parameters if each.grad is not None]
         norm = nn.utils.get_total_norm(averaged, foreach=True)
-        # Looking waits for a GPU, and our perceptron's graphs must not.
-        if self._config.model != MLP and not norm.isfinite():
+        # Looking waits for a GPU, and the graphs of our own code must not.
+        if self._config.runs_users_code and not norm.isfinite():
             raise GradientNotFinite(self._with_largest_gradient())
         nn.utils.clip_grads_with_norm_(self._parameters, self._config.max_grad_norm, norm, True)
         # Fused Adam does the same either way, but torch objects unless this is the truth.

@@ -4,7 +4,7 @@ An update collects a rollout of T steps in N games, computes the returns, and th
 steps on minibatches. It is the same on every device, and against any opponents.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from kyuuri_agents.networks.user_model import as_stored, is_recurrent
 from kyuuri_env.core.contract.game import habits_of
 from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.contract.registry import get_game
-from kyuuri_training.config import Config
+from kyuuri_training.config import PPO, Config
 from kyuuri_training.device import hardware
 from kyuuri_training.league import League
 from kyuuri_training.learner import Learner, check_fit
@@ -34,6 +34,7 @@ from kyuuri_training.ppo.networks import (
 )
 from kyuuri_training.ppo.optimizer import GradientNotFinite
 from kyuuri_training.ppo.rollout import FeedForward, Recurrent, Rollout, at
+from kyuuri_training.ppo.user_loss import UserLoss
 from kyuuri_training.run.migration import upgraded_state
 
 
@@ -58,6 +59,10 @@ class SelfPlayPPO(Learner):
         self.critics = new_critics(config, rollout)
         self._critic, *_ = self.critics.values()  # The first one gives the advantages.
         self._habit = habits_of(get_game(config.game)).get(config.habit)
+        self._loss: Callable[[Minibatch], dict[str, Tensor]] = ppo_loss
+        if config.loss != PPO:  # Spawning draws nothing, so the games stay those that PPO gets.
+            self._loss = UserLoss(config.loss, int(rng.spawn(1)[0].integers(2**63)))
+        self._fraction = 0.0
 
         # What changes between updates is written into tensors, which stay in place.
         self._generator = torch.Generator(self.device).manual_seed(int(rng.integers(2**63)))
@@ -71,6 +76,7 @@ class SelfPlayPPO(Learner):
 
     def improve(self, fraction: float) -> tuple[int, dict[str, float]]:
         learning_rate, entropy_weight = self.schedule(fraction)
+        self._fraction = fraction
         self._entropy_weight.fill_(entropy_weight)
         self._uniforms.uniform_(generator=self._generator)
         self.envs.sync_opponents()
@@ -127,23 +133,27 @@ class SelfPlayPPO(Learner):
         masks = at(rollout.masks, rows)
         batch = Minibatch(
             config=self.config,
+            model=self.agent.actor,
+            fraction=self._fraction,
             logits=masked_logits(logits, masks),
             action_mask=masks,
             action=at(rollout.actions, rows),
             old_log_prob=at(rollout.log_probs, rows),
             advantage=at(self.advantages, rows),
             entropy_weight=self._entropy_weight,
+            _observation=lambda: at(rollout.observations, rows),
+            _secrets=lambda: at(rollout.secrets, rows),
         )
         if average and self.config.magnet:
             with torch.no_grad():
                 _, average_logits = self.unrolled.replay(average.network, samples)
             batch.average_logits = masked_logits(average_logits, masks)
         if self._habit:
-            seen = as_stored(at(rollout.observations, rows)), as_stored(masks.to(torch.int8))
+            seen = as_stored(batch.observation), as_stored(masks.to(torch.int8))
             batch.habitual = torch.as_tensor(self._habit.chances(*seen), device=self.device)
         weights = (at(rollout.own, rows).view(-1, len(samples)) * weights).flatten()
         weights = weights / weights.sum().clamp(min=1e-9)
-        return {name: term @ weights for name, term in ppo_loss(batch).items()}
+        return {name: term @ weights for name, term in self._loss(batch).items()}
 
     def metrics(self, learning_rate: float) -> dict[str, float]:
         rollout, critic = self.rollout, self._critic

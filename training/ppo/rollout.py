@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from kyuuri_agents.networks.user_model import initial_state
 from kyuuri_env.adapters.opponents import LEARNER
-from kyuuri_training.config import Config
+from kyuuri_training.config import PPO, Config
 from kyuuri_training.ppo.envs import Envs
 from kyuuri_training.ppo.networks import Actor, autocast, on_padded_rows
 from kyuuri_training.settings import critic_size
@@ -35,6 +35,8 @@ class Rollout:
 
         self.observations = zeros(actor_dtype, game.observation.size)
         self.critic_inputs = zeros(critic_dtype, critic_size(config))
+        # PPO's own loss never reads them.
+        self.secrets = zeros(torch.float32, game.secrets.size if config.loss != PPO else 0)
         self.masks = zeros(torch.bool, len(game.actions))
         self.seats, self.actions = zeros(torch.int64), zeros(torch.int64)
         self.log_probs = zeros(torch.float32)
@@ -55,9 +57,10 @@ class Rollout:
         self.truncated[t] = latest["truncated"]
         summary = game.observation.summary_size
         self.critic_inputs[t, :, :summary] = self.observations[t, :, :summary]
-        if self._config.critic_sees_all:
-            secrets = torch.as_tensor(envs.batch.secrets_to_act())
-            self.critic_inputs[t, :, summary:] = secrets[:, : game.secrets.summary_size]
+        if self._config.critic_sees_all or self.secrets.numel():
+            secrets = torch.as_tensor(envs.batch.secrets())
+            for kept in (self.critic_inputs[t, :, summary:], self.secrets[t]):
+                kept.copy_(secrets[:, : kept.shape[1]])
         if envs.league_games:
             self.own[t, : envs.league_games] = torch.as_tensor(envs.to_act() == LEARNER)
 

@@ -1,4 +1,4 @@
-"""A run's metrics: its TensorBoard log, its metrics.csv and its curve."""
+"""A run's metrics: its TensorBoard log and its metrics.csv."""
 
 import csv
 import io
@@ -8,18 +8,13 @@ import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from kyuuri_agents.evaluation.win_share import truncation_text
 from kyuuri_env.core.files import damaged_name, replace_patiently, write_atomically
-from kyuuri_training.config import Config
-from kyuuri_training.run.progress import POINT_KEYS, Progress
+from kyuuri_training.run.progress import Progress
 from kyuuri_training.run.run_folder import LOG_PREFIX
-from kyuuri_training.run.selection import nash_conv_unit
 
 # torch's `SummaryWriter` writes from a thread of its own, where a full disk cannot be caught.
 
@@ -57,6 +52,17 @@ class MetricsLog:
 
 
 Row = dict[str, str]
+
+
+def read_rows(path: Path) -> list[Row]:
+    text = path.read_text(encoding="utf-8-sig")
+    # A spreadsheet may leave out the empty cells at the end of a row.
+    rows = [row for row in csv.DictReader(io.StringIO(text), restval="") if any(row.values())]
+    if any(None in row for row in rows):
+        raise ValueError("a row is longer than the heading")
+    if rows and not text.endswith("\n") and not rows[-1]["steps"]:
+        rows.pop()  # It was cut off inside its number, which would seem an earlier one.
+    return rows
 
 
 class MetricsTable:
@@ -99,15 +105,7 @@ class MetricsTable:
         if not self._path.exists():
             return []
         try:
-            text = self._path.read_text(encoding="utf-8-sig")
-            # A spreadsheet may leave out the empty cells at the end of a row.
-            rows = [
-                row for row in csv.DictReader(io.StringIO(text), restval="") if any(row.values())
-            ]
-            if any(None in row for row in rows):
-                raise ValueError("a row is longer than the heading")
-            if rows and not text.endswith("\n") and not rows[-1]["steps"]:
-                rows.pop()  # It was cut off inside its number, which would seem an earlier one.
+            rows = read_rows(self._path)
             return [row for row in rows if int(row["updates"]) < before]
         except (csv.Error, KeyError, ValueError):
             replace_patiently(self._path, aside := damaged_name(self._path))
@@ -121,44 +119,3 @@ class MetricsTable:
         text = io.StringIO()
         csv.DictWriter(text, self._columns).writerows(rows)
         return text.getvalue().encode(errors="replace")
-
-
-def draw_curve(config: Config, progress: Progress) -> bytes:
-    """A PNG of the win share at each evaluation, and below it any NashConv."""
-    columns = {name: [point[name] for point in progress.history] for name in POINT_KEYS}
-    millions = [steps / 1e6 for steps in columns["steps"]]
-    exact = [each for each in progress.history if "nash_conv" in each]
-    figure = Figure((7, 7 if exact else 4), layout="constrained")
-    axes, *below = figure.subplots(2 if exact else 1, squeeze=False)[:, 0]
-    for each in below:
-        _draw_nash_conv(each, exact, nash_conv_unit(config))
-    axes.plot(millions, columns["win_share"], color="#2e7d32", marker=".", label="win share")
-    axes.fill_between(
-        millions, columns["low"], columns["high"], color="#2e7d32", alpha=0.2, label="95% interval"
-    )
-    axes.axhline(columns["fair_share"][0], color="grey", linestyle="--", label="fair share")
-    # The baseline may be a file, with letters that the font lacks.
-    title = f"{config.game} against {config.baseline}".encode("latin-1", "replace")
-    axes.set_title(title.decode("latin-1") + _truncation(progress), parse_math=False)
-    axes.set(xlabel="million decisions", ylabel="win share")
-    axes.set_ylim(bottom=0)
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=110)
-    return picture.getvalue()
-
-
-def _truncation(progress: Progress) -> str:
-    truncated, games = (
-        sum(int(each.get(key, 0)) for each in progress.history) for key in ("truncated", "games")
-    )
-    return f"\n{truncation_text(truncated, games)}" if truncated else ""
-
-
-def _draw_nash_conv(axes: Axes, points: list[dict[str, float]], unit: str) -> None:
-    values = [point["nash_conv"] for point in points]
-    axes.plot([point["steps"] / 1e6 for point in points], values, color="#c62828", marker=".")
-    axes.set(xlabel="million decisions", ylabel=f"NashConv ({unit})", title="exact exploitability")
-    axes.set_yscale("log" if min(values) > 0 else "linear")
-    axes.grid(alpha=0.3, which="both")

@@ -19,13 +19,16 @@ class Progress:
         updates: The rollouts that it has learned from.
         seconds: The time spent on both.
         history: For each evaluation its `steps`, `seconds`, `win_share`, `low`, `high`,
-            `fair_share`, `games` and `truncated`, and with that setting its `nash_conv`.
+            `fair_share`, `games` and `truncated`, and in a small game its `nash_conv`.
+        metrics: The latest update's row of `metrics.csv`. It has `eval/win_share` and the like
+            only if that update was evaluated.
     """
 
     steps: int = 0
     updates: int = 0
     seconds: float = 0.0
     history: list[dict[str, float]] = field(default_factory=list)
+    metrics: dict[str, float] = field(default_factory=dict, compare=False)
 
     def fraction(self, config: Config) -> float:
         done = self.steps / config.steps if config.steps else self.seconds / (60 * config.minutes)

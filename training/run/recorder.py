@@ -6,16 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from kyuuri_agents import evaluate
-from kyuuri_agents.networks.checkpoint import BEST, LATEST, Trained
+from kyuuri_agents.networks.checkpoint import BEST, LATEST, Trained, save_checkpoint
 from kyuuri_env.core.contract.policy import Policy
-from kyuuri_env.core.files import write_atomically
+from kyuuri_env.core.files import output_folder, write_atomically
 from kyuuri_training.config import Config
 from kyuuri_training.learner import Learner
 from kyuuri_training.run import selection
-from kyuuri_training.run.metrics import MetricsLog, MetricsTable, draw_curve
+from kyuuri_training.run.curves import draw_curve
+from kyuuri_training.run.metrics import MetricsLog, MetricsTable
 from kyuuri_training.run.progress import Progress
 from kyuuri_training.run.run_folder import (
     CURVE,
+    EARLIER,
     LOGS,
     METRICS,
     stored_config,
@@ -29,6 +31,10 @@ from kyuuri_training.settings import variants_of
 # that chose it.
 _SELECTION_SEED = 0x5E1EC7_0000_0000
 _SECONDS_BETWEEN_CURVES = 30
+# Unless `eval_every` says otherwise: enough for a curve, and a kill loses little of a long run.
+_EVALUATIONS, _MOST_UPDATES_UNSAVED = 8, 100
+# The first save past each of these parts of the budget is kept.
+_KEPT_AT = (1 / 8, 1 / 4, 1 / 2, 3 / 4)
 _LOGGED = ("win_share", "truncated", "nash_conv")
 
 
@@ -42,8 +48,29 @@ class Recorder:
         self._log = MetricsLog(folder / LOGS, first_step=progress.steps + 1)
         self._table = MetricsTable(folder / METRICS)
         self._curve_drawn_at = progress.seconds
+        self._saved_updates, self._saved_fraction = progress.updates, progress.fraction(config)
 
-    def log(self, metrics: dict[str, float]) -> None:
+    def after_update(self, learner: Learner, metrics: dict[str, float]) -> None:
+        progress = self._progress
+        progress.metrics = {key: getattr(progress, key) for key in ("updates", "steps", "seconds")}
+        self._note(metrics)
+        if self._is_due():
+            self.save(learner)
+
+    def finish(self, learner: Learner) -> None:
+        if self._saved_updates != self._progress.updates:
+            self.save(learner)
+        self._draw_curve()
+
+    def _is_due(self) -> bool:
+        updates, fraction = self._progress.updates, self._progress.fraction(self._config)
+        if self._config.eval_every:
+            return fraction >= 1 or updates % self._config.eval_every == 0
+        is_next_part = int(fraction * _EVALUATIONS) > int(self._saved_fraction * _EVALUATIONS)
+        return is_next_part or updates >= self._saved_updates + _MOST_UPDATES_UNSAVED
+
+    def _note(self, metrics: dict[str, float]) -> None:
+        self._progress.metrics |= metrics
         self._log.write(metrics, self._progress.steps)
         self._table.add(metrics, self._progress)
 
@@ -61,7 +88,7 @@ class Recorder:
         is_best = not self._best or merit(point) >= merit(self._best)
         self._best = point if is_best else self._best
         progress.history.append({"steps": progress.steps, "seconds": progress.seconds, **point})
-        self.log({f"eval/{name}": point[name] for name in _LOGGED if name in point})
+        self._note({f"eval/{name}": point[name] for name in _LOGGED if name in point})
 
         for file in (BEST, LATEST) if is_best else (LATEST,):
             learner.save(policy, self._folder / file)
@@ -70,8 +97,13 @@ class Recorder:
         if progress.updates:
             # Last, so that a resume's new settings are kept only once they have worked.
             write_config(self._folder, self._config)
+        fraction = progress.fraction(self._config)
+        if any(self._saved_fraction < each <= fraction < 1 for each in _KEPT_AT):
+            kept = output_folder(self._folder / EARLIER) / f"{progress.steps}.safetensors"
+            save_checkpoint(policy, kept)
+        self._saved_updates, self._saved_fraction = progress.updates, fraction
         if progress.seconds > self._curve_drawn_at + _SECONDS_BETWEEN_CURVES:
-            self.draw_curve()
+            self._draw_curve()
 
     def _evaluate(self, policy: Trained) -> dict[str, float]:
         """Averaged over the sets of options. So are the bounds, which widens them a little."""
@@ -97,6 +129,6 @@ class Recorder:
             for name in ("games", "truncated")
         }
 
-    def draw_curve(self) -> None:
+    def _draw_curve(self) -> None:
         write_atomically(self._folder / CURVE, draw_curve(self._config, self._progress))
         self._curve_drawn_at = self._progress.seconds

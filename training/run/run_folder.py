@@ -39,6 +39,7 @@ from kyuuri_training.settings import make_config
 
 FORMAT_VERSION = 3
 CONFIG, METRICS, CURVE, LOGS = "config.json", "metrics.csv", "curve.png", "tensorboard"
+EARLIER = "earlier"
 LOG_PREFIX = "events.out.tfevents."
 _EARLIER_FORMAT = "format-"
 _FILE_MANAGERS_OWN = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -138,7 +139,7 @@ def claimed_new(given: PathLike) -> Iterator[Path]:
 
 def copy_before_upgrade(folder: Path, progress: Progress) -> None:
     """Keeps a run of an earlier format in a subfolder, which its own release can still resume."""
-    version = _stored_config(folder)["format_version"]
+    version = _stored_config(folder / CONFIG)["format_version"]
     copy = folder / f"{_EARLIER_FORMAT}{version}-at-{progress.steps}-steps"
     if version == FORMAT_VERSION or copy.exists():
         return
@@ -166,20 +167,23 @@ def write_config(folder: Path, config: Config) -> None:
 
 
 def read_config(folder: Path) -> Config:
-    stored = _stored_config(folder)
+    if not (folder / CONFIG).exists():
+        raise InputError(f"there is no run to resume in {folder}; name its folder with --out")
+    return config_in(folder / CONFIG)
+
+
+def config_in(path: Path) -> Config:
+    stored = _stored_config(path)
     try:
         stored = upgraded_config(stored)
         aliases = {str(name): str(meant) for name, meant in dict(stored.pop("aliases", {})).items()}
         config = make_config(stored.pop("game", None), stored.pop("options", {}), stored)
         return replace(config, aliases=aliases)
     except (ValueError, TypeError) as error:
-        raise InputError(f"{folder / CONFIG}: {error}") from error
+        raise InputError(f"{path}: {error}") from error
 
 
-def _stored_config(folder: Path) -> dict[str, Any]:
-    path = folder / CONFIG
-    if not path.exists():
-        raise InputError(f"there is no run to resume in {folder}; name its folder with --out")
+def _stored_config(path: Path) -> dict[str, Any]:
     check_size(path)
     try:
         stored = dict(json.loads(path.read_bytes()))
@@ -190,7 +194,8 @@ def _stored_config(folder: Path) -> dict[str, Any]:
 
 
 def write_state(folder: Path, progress: Progress, tensors: Tensors) -> None:
-    write_tensors(folder / STATE, "trainer state", FORMAT_VERSION, asdict(progress), tensors)
+    header = {name: value for name, value in asdict(progress).items() if name != "metrics"}
+    write_tensors(folder / STATE, "trainer state", FORMAT_VERSION, header, tensors)
 
 
 def read_state(folder: Path) -> tuple[Progress, Tensors]:
@@ -214,7 +219,7 @@ def read_state(folder: Path) -> tuple[Progress, Tensors]:
 _FIXED_ON_RESUME = (
     *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
     *("opponents", "snapshots", "baseline", "eval_games", "start_from", "series"),
-    *("model", "win_critic", "critic_only", "symmetric", "muon", "averaging", "nash_conv"),
+    *("model", "loss", "win_critic", "critic_only", "symmetric", "muon", "averaging", "nash_conv"),
 )
 
 
@@ -222,10 +227,8 @@ def changed_config(
     folder: Path, game: GameOrName | None, options: OptionValues, settings: Mapping[str, object]
 ) -> Config:
     stored = read_config(folder)
-    played = get_game(stored.game)
-    # A name without a version goes on in the run's own.
-    if game is not None and game != played.name and get_game(game).full_id != played.full_id:
-        raise InputError(f"{folder} is a run of {stored.game}, not of {get_game(game).id}")
+    if game is not None:
+        check_game(folder, stored.game, game)
     kept = asdict(stored)
     if "minutes" in settings or "steps" in settings:
         del kept["minutes"], kept["steps"]
@@ -239,6 +242,13 @@ def changed_config(
                 f"{name} cannot change on resume: this run has {getattr(stored, name)}"
             )
     return replace(config, aliases=stored.aliases)
+
+
+def check_game(source: Path, stored: str, named: GameOrName) -> None:
+    """A name without a version goes on in the stored one."""
+    played = get_game(stored)
+    if named != played.name and get_game(named).full_id != played.full_id:
+        raise InputError(f"{source} is a run of {stored}, not of {get_game(named).id}")
 
 
 def _with_moved_policies(stored: Config, config: Config) -> Config:

@@ -18,10 +18,26 @@ from kyuuri_training.config import Config
 from kyuuri_training.run.progress import Progress
 from kyuuri_training.settings import variants_of
 
+_SMALL_DEPTH, _SMALL_HISTORIES = 100, 300_000
+
 
 def check_solvable(config: Config) -> None:
     for variant in variants_of(config):
         checked_estimate(get_game(config.game), variant, DEFAULT_MAX_HISTORIES)
+
+
+def is_small(config: Config) -> bool:
+    """Whether its trees are walked in moments, and solved in less time than an evaluation takes."""
+    game, variants = get_game(config.game), variants_of(config)
+    form = game.extensive_form
+    if form is None or any(form.limits(each).steps > _SMALL_DEPTH for each in variants):
+        return False
+    try:
+        for each in variants:
+            tree_of(game, each, _SMALL_HISTORIES // len(variants))
+    except InputError:
+        return False
+    return True
 
 
 def nash_conv_unit(config: Config) -> str:

@@ -230,14 +230,13 @@ class Batch(BaseBatch):
         self._loops.observe(self._slots.states, rows, step.seat, step.observation)
         return step
 
-    def secrets(self, seat: ArrayLike, games: ArrayLike | None = None) -> Floats:
-        """What `seat` cannot see. For a critic, never for a policy."""
-        return self._vectors(self._slots.states, self._rows(games), seat, secret=True)
-
-    def secrets_to_act(self) -> Floats:
-        """What the seat to act cannot see, in every game."""
-        secrets = np.empty((self.num_envs, self.game.secrets.size), np.float32)
-        self._loops.secrets(self._slots.states, self._all, self._all[:0], secrets)
+    def secrets(self, seat: ArrayLike | None = None, games: ArrayLike | None = None) -> Floats:
+        """What `seat` cannot see, by default the one to act. For training, never for a policy."""
+        rows = self._rows(games)
+        if seat is not None:
+            return self._vectors(self._slots.states, rows, seat, secret=True)
+        secrets = np.empty((len(rows), self.game.secrets.size), np.float32)
+        self._loops.secrets(self._slots.states, rows, rows[:0], secrets)
         return secrets
 
     def final_figures(self, games: ArrayLike) -> Floats:

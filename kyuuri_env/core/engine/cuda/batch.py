@@ -117,6 +117,12 @@ class CudaBatch(BaseBatch):
             final[each < players, each] = self._vectors("observe", self._finals, seated, seats)
         return final
 
+    def secrets(self, seat: Given | None = None, games: Given | None = None) -> Tensor:
+        rows = self._row_tensor(games)
+        if seat is not None:
+            return self._vectors("secrets", self._states, *self._seated(seat, rows))
+        return self._vectors("secrets", self._states, rows, self._to_act()[rows])
+
     # The methods below serve the package's own trainer, and may change.
 
     def step_unchecked(self, actions: Tensor, out: Step) -> Step:
@@ -126,9 +132,6 @@ class CudaBatch(BaseBatch):
     def records(self, games: Given | None = None) -> States:
         stored = on_host(self._states.data[self._row_tensor(games)])
         return np.asarray(stored.view(self.game.record)[:, 0])
-
-    def secrets_to_act(self) -> Tensor:
-        return self._vectors("secrets", self._states, self._every_row, self._to_act())
 
     def redeal(self, games: ArrayLike, variants: Sequence[Options]) -> None:
         rows, known = self._row_tensor(games), len(self.variants)

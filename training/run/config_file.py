@@ -1,0 +1,76 @@
+"""Reads the settings of `kyuuri train --config`: a TOML file, or those of an earlier run."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.types import OptionValues
+from kyuuri_training.run.run_folder import CONFIG, check_game, config_in
+from kyuuri_training.settings import make_config, meaning_of
+
+_MOST_BYTES = 2**20
+_BUDGETS = {"minutes", "steps"}
+
+
+class Request(NamedTuple):
+    """The arguments of `train`."""
+
+    game: str
+    options: dict[str, Any]
+    settings: dict[str, Any]
+
+
+def over_file(name: str, game: str, options: OptionValues, flags: Mapping[str, object]) -> Request:
+    """What was typed wins over what the file says."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    path = path / CONFIG if path.is_dir() else path
+    if path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path} is larger than 1 MiB, and so is no file of settings")
+    stored = _of_run(path, game) if path.suffix.lower() == ".json" else _of_toml(path, game)
+    replaced = _BUDGETS if _BUDGETS & flags.keys() else set()
+    kept = {key: value for key, value in stored.settings.items() if key not in replaced}
+    return Request(stored.game, {**stored.options, **options}, {**kept, **flags})
+
+
+def _of_run(path: Path, game: str) -> Request:
+    config = config_in(path)
+    check_game(path, config.game, game)
+    settings = asdict(config)
+    del settings["game"], settings["aliases"]
+    settings["opponents"] = [meaning_of(each, config) for each in config.opponents]
+    settings |= {key: meaning_of(settings[key], config) for key in ("baseline", "start_from")}
+    return Request(config.game, settings.pop("options"), settings)
+
+
+def _of_toml(path: Path, game: str) -> Request:
+    try:
+        settings = _as_keywords(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        if settings.pop("format_version", 1) != 1:
+            raise InputError("its format_version is not 1, so it needs a later release")
+        options = settings.pop("options", {})
+        if not isinstance(options, dict):
+            raise InputError("options must be a table, under the heading [options]")
+        options = _as_keywords(options)
+        if "players" in settings:
+            options["num_players"] = settings.pop("players")
+        named = str(settings.pop("game", game))
+        make_config(named, options, settings)
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from error
+    check_game(path, named, game)
+    return Request(named, options, settings)
+
+
+def _as_keywords(table: dict[str, Any]) -> dict[str, Any]:
+    """A key may be spelled as its flag is."""
+    keywords: dict[str, Any] = {}
+    for key, value in table.items():
+        keyword = key.lower().lstrip("-").replace("-", "_")
+        if keyword in keywords:
+            raise InputError(f"{keyword} is given twice")
+        keywords[keyword] = value
+    return keywords
