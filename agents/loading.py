@@ -360,8 +360,10 @@ def _plays_alike(one: Policy, other: Policy) -> bool:
     if isinstance(one, Population) and isinstance(other, Population):
         is_weighed_alike = np.array_equal(one.weights.round(12), other.weights.round(12))
         return is_weighed_alike and all(map(_plays_alike, one.members, other.members))
-    if isinstance(one, Embodied | SearchingPolicy) and isinstance(other, type(one)):
+    if isinstance(one, Embodied) and isinstance(other, Embodied):
         return _plays_alike(one.policy, other.policy)
+    if isinstance(one, SearchingPolicy) and isinstance(other, SearchingPolicy):
+        return _plays_alike(one.unaided, other.unaided)
     if not isinstance(one, TrainedPolicy) or not isinstance(other, TrainedPolicy):
         return type(one) is type(other) and name_of(one) == name_of(other)
     pairs = ((each, other.weights.get(name, ())) for name, each in one.weights.items())
