@@ -154,6 +154,7 @@ _LARGE_GAME: dict[str, object] = {
     "critic_hidden": (128, 128),
     "num_envs": 2048,
     "rollout_steps": 32,
+    "eval_games": 2000,
     "averaging": 0,
     "magnet": 0.0,
 }
@@ -246,7 +247,7 @@ KARUTA: dict[str, object] = {
     "entropy": 0.003,
     "final_entropy": 0.0005,
     "baseline": "scripted:safe",
-    "eval_games": 400,
+    "eval_games": 100,
     "sb3": {"entropy": 0.01, "final_entropy": 0.002},
 }
 
