@@ -91,8 +91,8 @@ def assert_same(ours, theirs, where="the result"):
     elif isinstance(theirs, list | tuple) or getattr(theirs, "dtype", None) == np.dtype(object):
         for index, (mine, expected) in enumerate(zip(ours, theirs, strict=True)):
             assert_same(mine, expected, f"{where}[{index}]")
-    elif theirs is None:
-        assert ours is None, where
+    elif theirs is None or isinstance(theirs, str):
+        assert ours == theirs, where
     else:
         assert np.shape(ours) == np.shape(theirs), where
         assert np.allclose(ours, theirs, rtol=0, atol=1e-5), where

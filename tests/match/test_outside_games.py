@@ -75,7 +75,8 @@ def test_a_policy_is_given_the_observation_of_the_environment():
 
     game, given, env = register_kuhn(), [], kyuuri_env.env("kuhn")
     match = factory.new_match(game, game.options(), 3)
-    MatchRunner(match, {seat: factory.new_player(game, Spy(), None) for seat in (0, 1)}).play_out()
+    rng = np.random.default_rng(0)
+    MatchRunner(match, {seat: factory.new_player(game, Spy(), rng) for seat in (0, 1)}).play_out()
     env.reset(seed=3)
     assert len(given) == 2
     for observation, mask, dtype in given:
