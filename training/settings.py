@@ -104,9 +104,7 @@ def _is_plain(settings: Mapping[str, object]) -> bool:
 
 def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:
     for name, needed in NEEDS.items():
-        # A run's config.json gives them all.
-        is_set = name in given and getattr(config, name) not in (0, SETTINGS[name].default)
-        if is_set and not getattr(config, needed):
+        if name in given and getattr(config, name) and not getattr(config, needed):
             warnings.warn(f"{name} has no effect without {needed}", stacklevel=5)
 
 

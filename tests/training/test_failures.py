@@ -40,6 +40,10 @@ def files_of(folder):
     return {each.name: each.read_bytes() for each in folder.glob("[!.]*") if each.is_file()}
 
 
+def breaking_the_next_update(patch):
+    return lambda *_: patch.setattr(SelfPlayPPO, "improve", fail)
+
+
 def fail(*_, **__):
     raise ZeroDivisionError
 
@@ -57,10 +61,10 @@ def test_a_resume_that_runs_out_of_memory_gets_one_line(kyuuri, run, monkeypatch
 
 
 @pytest.mark.slow
-def test_a_resume_keeps_its_settings_only_once_it_has_saved(run):
+def test_a_resume_keeps_its_settings_only_once_it_has_saved(run, monkeypatch):
     before, changes = files_of(run), {"steps": 10**4, "num_envs": 99, "eval_every": 1000}
-    with pytest.raises(ZeroDivisionError):
-        kyuuri_training.resume(run, on_update=fail, **changes)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        kyuuri_training.resume(run, on_update=breaking_the_next_update(patch), **changes)
     assert files_of(run) == before
     done = kyuuri_training.resume(run, **changes)
     assert run_folder.read_config(run).num_envs == 99
@@ -73,8 +77,9 @@ def test_a_new_run_that_fails_leaves_its_folder_free(tmp_path, monkeypatch):
         patch.setattr(SelfPlayPPO, "improve", fail)
         kyuuri_training.train("kyuuri", tmp_path, steps=4000, **TINY)
     assert not list(tmp_path.glob("[!.]*"))
-    with pytest.raises(ZeroDivisionError):
-        kyuuri_training.train("kyuuri", tmp_path, steps=4000, on_update=fail, **TINY)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        on_update = breaking_the_next_update(patch)
+        kyuuri_training.train("kyuuri", tmp_path, steps=4000, on_update=on_update, **TINY)
 
     (tmp_path / "notes.txt").touch()
     with pytest.raises(ValueError, match="holds a run"):

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import OptionValues
+from kyuuri_training.config import NEEDS
 from kyuuri_training.run.run_folder import CONFIG, check_game, config_in
-from kyuuri_training.settings import make_config, meaning_of
+from kyuuri_training.settings import SETTINGS, make_config, meaning_of
 
 _MOST_BYTES = 2**20
 _BUDGETS = {"minutes", "steps"}
@@ -41,6 +42,9 @@ def _of_run(path: Path, game: str) -> Request:
     check_game(path, config.game, game)
     settings = asdict(config)
     del settings["game"], settings["aliases"]
+    for name, needed in NEEDS.items():  # Nobody chose these, so they deserve no note.
+        if not settings[needed] and settings[name] == SETTINGS[name].default:
+            del settings[name]
     settings["opponents"] = [meaning_of(each, config) for each in config.opponents]
     settings |= {key: meaning_of(settings[key], config) for key in ("baseline", "start_from")}
     return Request(config.game, settings.pop("options"), settings)

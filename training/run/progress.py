@@ -28,7 +28,9 @@ class Progress:
     updates: int = 0
     seconds: float = 0.0
     history: list[dict[str, float]] = field(default_factory=list)
-    metrics: dict[str, float] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        self.metrics: dict[str, float] = {}  # No field, since a run does not store it.
 
     def fraction(self, config: Config) -> float:
         done = self.steps / config.steps if config.steps else self.seconds / (60 * config.minutes)

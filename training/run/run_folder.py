@@ -194,8 +194,7 @@ def _stored_config(path: Path) -> dict[str, Any]:
 
 
 def write_state(folder: Path, progress: Progress, tensors: Tensors) -> None:
-    header = {name: value for name, value in asdict(progress).items() if name != "metrics"}
-    write_tensors(folder / STATE, "trainer state", FORMAT_VERSION, header, tensors)
+    write_tensors(folder / STATE, "trainer state", FORMAT_VERSION, asdict(progress), tensors)
 
 
 def read_state(folder: Path) -> tuple[Progress, Tensors]:
