@@ -55,11 +55,22 @@ FOR_SMALL_JANKEN = {
     "averaging": 20,
     "eval_every": 25,
 }
+FOR_KUHN = {
+    "critic_hidden": (32,),
+    "sample_share": 0.5,
+    "learning_rate": 0.01,
+    "gae_lambda": 1.0,
+    "averaging": 15,
+    "barrier": 0.002,
+    "entropy": 0.0,
+    "final_entropy": 0.0,
+    "eval_every": 25,
+}
 ONE_DEAL = {"hand_size": 3, "deals": 1, "reward": "win"}
 JANKEN = {"num_players": 2, "yellows": 1, "whites": 1, "blacks": 1, "hand_size": 2, "max_turns": 2}
 CASES = {
-    "Kuhn": Case("kuhn", {}, 40, "random", {}),
-    "Leduc": Case("leduc", {}, 120, "random", {}),
+    "Kuhn": Case("kuhn", {}, 40, "random", FOR_KUHN),
+    "Leduc": Case("leduc", {}, 120, "random", {"eval_every": 50}),
     "Kyuuri for two": Case(
         "kyuuri",
         {"num_players": 2, "ranks": 5, "suits": 2, **ONE_DEAL},
@@ -141,7 +152,7 @@ def exploited(name, seed, folder):
     case, found = CASES[name], []
     seats = range(get_game(case.game).options.parse(case.options).num_players)
     options = {key: value for key, value in case.options.items() if key != "reward"}
-    for target in (case.exploited, folder / f"{name} {seed}"):
+    for target in (case.exploited, folder / f"{name} {seed}" / "best.safetensors"):
         target = kyuuri_agents.load(target, case.game)
         settings = {"steps": EXPLOITER_STEPS, "seed": seed, "threads": 1}
         response, _ = response_and_gain(

@@ -125,24 +125,6 @@ def limits(options):
     return authoring.Limits(steps=5, outcomes=3, dense_reward=2)
 
 
-TRAINING = {
-    "hidden": (64, 64),
-    "critic_hidden": (32,),
-    "num_envs": 1024,
-    "rollout_steps": 8,
-    "minibatches": 4,
-    "sample_share": 0.5,
-    "learning_rate": 0.01,
-    "gae_lambda": 1.0,
-    # Plain self-play would circle round the equilibrium. These settings make it settle.
-    "averaging": 15,
-    "magnet": 0.6,
-    "barrier": 0.002,
-    "entropy": 0.0,
-    "final_entropy": 0.0,
-    "nash_conv": True,
-}
-
 KUHN = authoring.Game(
     name="kuhn",
     record=RECORD,
@@ -153,7 +135,6 @@ KUHN = authoring.Game(
     describe=describe,
     text=text,
     about=ABOUT,
-    training=TRAINING,
     extensive_form=authoring.ExtensiveForm(information_state, is_chance, chance, history, limits),
 )
 authoring.register(KUHN)

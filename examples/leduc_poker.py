@@ -195,23 +195,19 @@ def limits(options):
     return authoring.Limits(steps=3 + 2 * MOST_MOVES, outcomes=3, dense_reward=MOST_CHIPS)
 
 
+# Tuned for runs of about two minutes.
 TRAINING = {
-    "hidden": (64, 64),
     "critic_hidden": (32,),
-    "rollout_steps": 8,
-    "minibatches": 4,
+    "num_envs": 2048,
     "sample_share": 0.25,
     "learning_rate": 0.01,
     "anneal": False,
     "gae_lambda": 1.0,
-    # Plain self-play would circle round the equilibrium. These settings make it settle.
     "averaging": 60,
     "magnet": 0.4,
     "barrier": 0.01,
     "entropy": 0.0,
     "final_entropy": 0.0,
-    "nash_conv": True,
-    "eval_every": 50,
 }
 
 LEDUC = authoring.Game(
