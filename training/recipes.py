@@ -37,6 +37,7 @@ _BY_GAME: dict[str, dict[str, Any]] = {
         "gae_lambda": 0.5,
         "entropy": 0.15,
         "final_entropy": 0.08,
+        "eval_games": 4000,
     },
     "karuta-v0": {"num_envs": 1024, "learning_rate": 2e-3, "entropy": 0.01, "final_entropy": 0.002},
 }
