@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from kyuuri_agents.loading import PolicyOrName, load
 from kyuuri_agents.search.policy import SearchingPolicy
@@ -11,6 +10,7 @@ from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import CHAMPION
 from kyuuri_env.core.contract.registry import game_of, get_game
 from kyuuri_env.core.errors import InputError, short_repr, whole
+from kyuuri_env.core.files import input_path
 from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.types import View
 from kyuuri_env.match.coach import Analysis
@@ -57,7 +57,7 @@ def review(
         seed: As for `analyze`.
         on_progress: Is called after each decision, with the part that is done.
     """
-    match = read_replay(Path(replay).expanduser())
+    match = read_replay(input_path(replay))
     analyst, seed = _analyst(policy, get_game(match.game_id)), as_seed(seed)
     seat = (match.seat or 0) if seat is None else whole("seat", seat, 0, len(match.players) - 1)
     warn_of_unfamiliar(analyst.game, analyst.game.options.parse(match.options), [analyst.unaided])

@@ -19,7 +19,7 @@ from kyuuri_env.core.contract.chance import as_seed, game_seeds
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.registry import GameOrName, get_game
 from kyuuri_env.core.errors import InputError, short_repr, suggesting_arguments, whole
-from kyuuri_env.core.files import check_absent, opened_atomically
+from kyuuri_env.core.files import check_absent, input_path, opened_atomically
 from kyuuri_env.core.seats.lineup import Lineup, Playout
 from kyuuri_env.core.types import PathLike
 from kyuuri_env.match.format import format_of
@@ -163,7 +163,7 @@ def _files(paths: object) -> Iterator[Path]:
     for each in paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]:
         if not isinstance(each, str | os.PathLike):
             raise InputError(f"a replay is named by its path, not by {short_repr(each)}")
-        path = Path(each).expanduser()
+        path = input_path(each)
         yield from sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
 
 

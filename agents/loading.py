@@ -22,7 +22,7 @@ from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.contract.registry import GameOrName, get_game
 from kyuuri_env.core.engine.cpu.compiled_policies import Script, script_of
 from kyuuri_env.core.errors import InputError, UnknownPolicy, listed, short_repr
-from kyuuri_env.core.files import claimed_file, output_path, write_atomically
+from kyuuri_env.core.files import claimed_file, input_path, output_path, write_atomically
 from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.seats.lineup import Lineup, one_for_each_seat
 from kyuuri_env.core.seats.population import MAX_MEMBERS, Population
@@ -377,7 +377,7 @@ def _is_mixture(path: Path) -> bool:
 def _read_mixture(path: Path, name: str, game: Game | None, depth: int = 0) -> Mixture:
     def member(given: str, game: Game | None) -> Policy:
         """A path is looked for beside the file, and never in the current folder."""
-        if not (file := find_path(os.fspath(path.parent / os.path.expanduser(given)))):  # noqa: PTH111
+        if not (file := find_path(os.fspath(path.parent / input_path(given)))):
             return with_suffix(given, game, member) or _listed(given, game)
         if built_in := _built_in(given, game):
             return built_in

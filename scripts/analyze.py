@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kyuuri_env.core.files import input_path
 from kyuuri_scripts.arguments import (
     WHOLE,
     as_json,
@@ -116,13 +117,12 @@ def _print_moves(analysis: "Analysis", policy: str) -> None:
 def _review(
     path: str, seat: int | None, policy: str, search: dict[str, Any], as_json: bool
 ) -> None:
-    from pathlib import Path
 
     import kyuuri_agents
     from kyuuri_env.core.contract.versions import short_id
     from kyuuri_env.match.replay import read_replay
 
-    replay = read_replay(Path(path).expanduser())
+    replay = read_replay(input_path(path))
     game, seat = short_id(replay.game_id), (replay.seat or 0) if seat is None else seat
     with progress_bar("Analyzing") as show:
         review = kyuuri_agents.review(

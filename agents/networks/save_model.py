@@ -4,22 +4,17 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from kyuuri_agents.networks.checkpoint import save_checkpoint
 from kyuuri_agents.networks.mlp import checked_widths
 from kyuuri_agents.networks.models import USUAL_HIDDEN, factory_of
 from kyuuri_agents.networks.policy import ModelArchitecture
 from kyuuri_env.core.contract.registry import GameOrName, get_game
-from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.errors import InputError, flag, short_repr
 from kyuuri_env.core.files import claimed_file
 from kyuuri_env.core.types import OptionValues
 
 if TYPE_CHECKING:
     from torch import nn
-
-_TRIAL_GAMES, _TRIAL_STEPS = 8, 16
 
 
 def save_model(
@@ -45,7 +40,12 @@ def save_model(
         greedy: The policy plays its most likely action, where it would otherwise sample.
         overwrite: Replace the file if it exists.
     """
-    from kyuuri_agents.networks.user_model import ModelPolicy, plays_as_rebuilt, weights_of
+    from kyuuri_agents.networks.user_model import (
+        ModelPolicy,
+        plays_as_rebuilt,
+        trial_observations,
+        weights_of,
+    )
 
     if not hasattr(module, "state_dict"):
         raise InputError(f"save_model takes a torch.nn.Module, not {short_repr(module)}")
@@ -60,9 +60,7 @@ def save_model(
     except InputError as error:
         raise InputError(f"this module cannot be saved with hidden={hidden}: {error}") from error
 
-    games = Batch(game, _TRIAL_GAMES, [played], 0)
-    steps = [games.reset(), *(games.step(games.sample()) for _ in range(_TRIAL_STEPS - 1))]
-    observations = np.concatenate([each.observation for each in steps])
+    observations = trial_observations(game, [played])
     if not plays_as_rebuilt(module, policy.model, observations):
         raise InputError(
             f"the model {model} gives other logits than this module, or ones that are not numbers."

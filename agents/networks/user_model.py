@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,13 @@ from kyuuri_agents.networks.own_random import OwnRandom
 from kyuuri_agents.networks.policy import ModelArchitecture, TrainedPolicy
 from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import Floats, Mask, Seeds
 
 _TRIAL_ROWS = (3, 1)  # A stray squeeze() shows only with one.
+_TRIAL_GAMES, _TRIAL_STEPS = 32, 32
 _OTHER_FLOATS = {torch.float16, torch.bfloat16, torch.float64}
 _LIBRARIES = ("torch", "contextlib", "kyuuri_agents", "kyuuri_training")
 _RUNAWAY_WEIGHT = 100  # Sound training leaves every weight far below this.
@@ -46,6 +49,13 @@ def logits_after(model: nn.Module, earlier: Tensor, observations: Tensor) -> Ten
     _, state = model(earlier, first)
     logits, _ = model(observations, state.to(first.dtype))
     return torch.as_tensor(logits).float()
+
+
+def trial_observations(game: Game, variants: Sequence[Options]) -> Floats:
+    """From random play, to try a model on."""
+    games = Batch(game, _TRIAL_GAMES, variants, 0)
+    steps = [games.reset(), *(games.step(games.sample()) for _ in range(_TRIAL_STEPS - 1))]
+    return np.concatenate([each.observation for each in steps])
 
 
 def plays_as_rebuilt(module: nn.Module, rebuilt: nn.Module, observations: Floats) -> bool:

@@ -90,6 +90,11 @@ def replace_patiently(source: Path, target: Path) -> None:
 FOLDER_LOCK = ".lock"
 
 
+def input_path(given: PathLike) -> Path:
+    """With `~` as the home folder. Where no such home is known, it is left for `open` to miss."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
 def output_path(given: PathLike) -> Path:
     """An empty name, as an unset shell variable gives, would mean the current folder."""
     text = os.fspath(given) if isinstance(given, str | os.PathLike) else None

@@ -47,6 +47,17 @@ def joined() -> Iterator[None]:
         distributed.destroy_process_group()
 
 
+@contextlib.contextmanager
+def _hearing_from_all() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # Gloo has no class for a lost connection.
+        raise ConnectionError(
+            "another process of this run has stopped, or cannot be reached. Start them all again"
+            f" with --resume, to go on from the last save. The cause: {str(error).splitlines()[0]}"
+        ) from error
+
+
 def from_first(value: Value) -> Value:
     """Rank 0's value, on every rank."""
     if count() == 1:
@@ -54,7 +65,8 @@ def from_first(value: Value) -> Value:
     import torch
 
     box = [value]
-    torch.distributed.broadcast_object_list(box, device=torch.device("cpu"))
+    with _hearing_from_all():
+        torch.distributed.broadcast_object_list(box, device=torch.device("cpu"))
     return box[0]
 
 
@@ -64,7 +76,8 @@ def summed(*numbers: float) -> list[float]:
     import torch
 
     totals = torch.tensor(numbers, dtype=torch.float64)
-    torch.distributed.all_reduce(totals)
+    with _hearing_from_all():
+        torch.distributed.all_reduce(totals)
     return totals.tolist()
 
 
@@ -73,8 +86,9 @@ def share(tensors: Iterable["Tensor"]) -> None:
     if count() > 1:
         import torch
 
-        for each in tensors:
-            torch.distributed.broadcast(each, src=0)
+        with _hearing_from_all():
+            for each in tensors:
+                torch.distributed.broadcast(each, src=0)
 
 
 def average_gradients(parameters: Iterable["Tensor"]) -> None:
@@ -85,7 +99,8 @@ def average_gradients(parameters: Iterable["Tensor"]) -> None:
 
     gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
     flat = torch.cat([each.flatten() for each in gradients]) / count()
-    torch.distributed.all_reduce(flat)
+    with _hearing_from_all():
+        torch.distributed.all_reduce(flat)
     for gradient, part in zip(
         gradients, flat.split([each.numel() for each in gradients]), strict=True
     ):

@@ -23,17 +23,17 @@ from kyuuri_agents.networks.user_model import (
     described_error,
     differing,
     logits_after,
+    trial_observations,
     uncompiled,
     weights_of,
 )
 from kyuuri_env.core.contract.registry import get_game
-from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.errors import InputError
 from kyuuri_training.config import Config
 from kyuuri_training.ppo.running_statistics import adapting_layers, catch_up
 from kyuuri_training.settings import variants_of
 
-_GAMES, _STEPS, _ROWS = 32, 32, 64
+_ROWS = 64
 _CALLS = 20  # A layer may be dropped only now and then.
 _NUDGE, _TOLERANCE = 0.05, 1e-4
 _MOST_NAMED = 3
@@ -65,10 +65,8 @@ class _Check:
     def __init__(self, config: Config, first_weights: Tensors | None) -> None:
         self._game, self._seed, self._weights = get_game(config.game), config.seed, first_weights
         self._architecture = ModelArchitecture(config.model, config.hidden)
-        games = Batch(self._game, _GAMES, variants_of(config), 0)
-        steps = [games.reset(), *(games.step(games.sample()) for _ in range(_STEPS - 1))]
-        self._observations = torch.tensor(np.concatenate([each.observation for each in steps]))
-        self.samples = torch.tensor(np.random.default_rng(0).permutation(_GAMES * _STEPS))
+        self._observations = torch.tensor(trial_observations(self._game, variants_of(config)))
+        self.samples = torch.tensor(np.random.default_rng(0).permutation(len(self._observations)))
         self._rows = self.samples[:_ROWS]
 
     def logits(self, model: nn.Module, samples: Tensor) -> Tensor:

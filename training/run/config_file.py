@@ -1,19 +1,19 @@
 """Reads the settings of `kyuuri train --config`: a TOML file, or those of an earlier run."""
 
-import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.files import input_path
+from kyuuri_env.core.toml_file import as_keywords, read_toml
 from kyuuri_env.core.types import OptionValues
 from kyuuri_training.config import NEEDS
 from kyuuri_training.run.run_folder import CONFIG, check_game, config_in
 from kyuuri_training.settings import SETTINGS, make_config, meaning_of
 
-_MOST_BYTES = 2**20
+_FORMAT_VERSION = 1
 _BUDGETS = {"minutes", "steps"}
 
 
@@ -27,10 +27,8 @@ class Request(NamedTuple):
 
 def over_file(name: str, game: str, options: OptionValues, flags: Mapping[str, object]) -> Request:
     """What was typed wins over what the file says."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    path = input_path(name)
     path = path / CONFIG if path.is_dir() else path
-    if path.stat().st_size > _MOST_BYTES:
-        raise InputError(f"{path} is larger than 1 MiB, and so is no file of settings")
     stored = _of_run(path, game) if path.suffix.lower() == ".json" else _of_toml(path, game)
     replaced = _BUDGETS if _BUDGETS & flags.keys() else set()
     kept = {key: value for key, value in stored.settings.items() if key not in replaced}
@@ -52,29 +50,16 @@ def _of_run(path: Path, game: str) -> Request:
 
 def _of_toml(path: Path, game: str) -> Request:
     try:
-        settings = _as_keywords(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-        if settings.pop("format_version", 1) != 1:
-            raise InputError("its format_version is not 1, so it needs a later release")
+        settings = read_toml(path, _FORMAT_VERSION)
         options = settings.pop("options", {})
         if not isinstance(options, dict):
             raise InputError("options must be a table, under the heading [options]")
-        options = _as_keywords(options)
+        options = as_keywords(options)
         if "players" in settings:
             options["num_players"] = settings.pop("players")
         named = str(settings.pop("game", game))
         make_config(named, options, settings)
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError) as error:
         raise InputError(f"{path}: {error}") from error
     check_game(path, named, game)
     return Request(named, options, settings)
-
-
-def _as_keywords(table: dict[str, Any]) -> dict[str, Any]:
-    """A key may be spelled as its flag is."""
-    keywords: dict[str, Any] = {}
-    for key, value in table.items():
-        keyword = key.lower().lstrip("-").replace("-", "_")
-        if keyword in keywords:
-            raise InputError(f"{keyword} is given twice")
-        keywords[keyword] = value
-    return keywords

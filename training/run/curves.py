@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from kyuuri_agents.evaluation.win_share import truncation_text
 from kyuuri_env.core.errors import InputError, one_of
-from kyuuri_env.core.files import claimed_file, output_path, write_atomically
+from kyuuri_env.core.files import claimed_file, input_path, output_path, write_atomically
 from kyuuri_env.core.types import Doubles, PathLike
 from kyuuri_training.config import Config
 from kyuuri_training.run.metrics import Row, read_rows
@@ -108,7 +108,7 @@ def _as_list(given: PathLike | Sequence[Any]) -> list[Any]:
 
 
 def _read(given: PathLike) -> _Run:
-    folder = Path(os.path.expanduser(given))  # noqa: PTH111
+    folder = input_path(given)
     if missing := [name for name in (CONFIG, METRICS) if not (folder / name).is_file()]:
         raise InputError(f"{folder} is no run folder with metrics, since it lacks {missing[0]}")
     try:

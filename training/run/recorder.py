@@ -20,7 +20,7 @@ from kyuuri_training.run.run_folder import (
     EARLIER,
     LOGS,
     METRICS,
-    stored_config,
+    training_header,
     write_config,
     write_state,
 )
@@ -76,12 +76,7 @@ class Recorder:
 
     def save(self, learner: Learner) -> None:
         progress = self._progress
-        trained = {
-            "config": stored_config(self._config),
-            "steps": progress.steps,
-            "seconds": progress.seconds,
-        }
-        policy = replace(learner.policy(), training=trained)
+        policy = replace(learner.policy(), training=training_header(self._config, progress))
         point = self._evaluate(policy)
         if self._nash_conv:
             point["nash_conv"] = self._nash_conv(policy)

@@ -161,6 +161,11 @@ def stored_config(config: Config) -> dict[str, object]:
     return {**asdict(config), "game": get_game(config.game).full_id}
 
 
+def training_header(config: Config, progress: Progress) -> dict[str, object]:
+    """What a checkpoint says of how it was trained."""
+    return {"config": stored_config(config), "steps": progress.steps, "seconds": progress.seconds}
+
+
 def write_config(folder: Path, config: Config) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **stored_config(config)}, indent=2)
     write_atomically(folder / CONFIG, f"{text}\n".encode())

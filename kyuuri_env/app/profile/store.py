@@ -19,7 +19,7 @@ from kyuuri_env.app.profile.schema import SCHEMA, salvage
 from kyuuri_env.app.sqlite import Damaged, Unusable, prepare, transaction
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import BadFile, InputError
-from kyuuri_env.core.files import damaged_name, remove_partial_files, replace_patiently
+from kyuuri_env.core.files import damaged_name, input_path, remove_partial_files, replace_patiently
 from kyuuri_env.match.replay import Replay, read_replay, write_replay
 
 Result = TypeVar("Result")
@@ -41,7 +41,7 @@ def _now() -> str:
 
 def home() -> Path:
     given = os.environ.get("KYUURI_HOME")
-    return Path(given).expanduser() if given else platformdirs.user_data_path("kyuuri", False)
+    return input_path(given) if given else platformdirs.user_data_path("kyuuri", False)
 
 
 def _storable(text: str) -> str:

@@ -17,6 +17,7 @@ import cloudpickle
 
 from kyuuri_env.core.contract.versions import split_id
 from kyuuri_env.core.errors import InputError
+from kyuuri_env.core.files import input_path
 
 GROUP = "kyuuri.plugins"
 _attempted: set[str] = set()
@@ -47,7 +48,7 @@ def load_plugins_of(name: str) -> None:
 
 def import_module(name: str) -> None:
     """Imports a module by its name, also from the current folder, or a `.py` file by its path."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    path = input_path(name)
     is_file = path.suffix.lower() == ".py"
     if is_file and not path.is_file():
         raise InputError(f"cannot import {name}: there is no such file")

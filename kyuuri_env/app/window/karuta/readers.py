@@ -1,7 +1,6 @@
 """The readers that the menu offers, and the dialog in which a person adds their own."""
 
 import functools
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from kyuuri_env.app.voice.recordings import (
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.ui.page import Labels
 from kyuuri_env.app.window.ui.widgets import foot_of
+from kyuuri_env.core.files import input_path
 from kyuuri_env.match.karuta.reading import VOICES
 
 _LONGEST_PATH = 1024
@@ -86,7 +86,7 @@ class Readers:
     def add(self, typed: str) -> None:
         """The files stay where they are."""
         # pathlib would raise on an unknown user.
-        folder = Path(os.path.expanduser(typed.strip().strip("\"'"))).absolute()  # noqa: PTH111
+        folder = input_path(typed.strip().strip("\"'")).absolute()
         home = self._scene.app.profile.folder
         elsewhere = with_folder(home, self._settings["reader_folders"], folder)
         folders = recorded_readers(home, elsewhere)
