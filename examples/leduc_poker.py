@@ -201,7 +201,6 @@ TRAINING = {
     "num_envs": 2048,
     "sample_share": 0.25,
     "learning_rate": 0.01,
-    "anneal": False,
     "gae_lambda": 1.0,
     "averaging": 60,
     "magnet": 0.4,

@@ -218,6 +218,9 @@ KYUURI: dict[str, object] = {
 }
 BLACK_JANKEN: dict[str, object] = {
     **_LARGE_GAME,
+    # In the same time, three narrow layers learn more than two wide ones.
+    "hidden": (96, 96, 96),
+    "critic_hidden": (120, 120, 120),
     "symmetric": True,
     # The observation counts down to `max_turns`, so a draw there is part of the game.
     "bootstrap": False,
@@ -227,12 +230,17 @@ BLACK_JANKEN: dict[str, object] = {
     "minibatches": 8,
     "sample_share": 0.25,
     "muon": 10.0,
-    "learning_rate": 7e-3,
-    "gae_lambda": 0.65,
+    "learning_rate": 5e-3,
+    "gae_lambda": 0.5,
     "entropy": 0.05,
     "final_entropy": 0.015,
     "baseline": "scripted:counter",
-    "sb3": {"gae_lambda": 0.5, "entropy": 0.1, "final_entropy": 0.03},
+    "sb3": {
+        "hidden": (128, 128),
+        "critic_hidden": (128, 128),
+        "entropy": 0.1,
+        "final_entropy": 0.03,
+    },
 }
 KARUTA: dict[str, object] = {
     **_LARGE_GAME,

@@ -95,8 +95,15 @@ def _critic(stage: str, **settings: Any) -> dict[str, Any]:
 # From scratch, over each game's preset. The baseline is only watched.
 _WATCHED = {"baseline": "champion-0.1", "eval_every": 200, "eval_games": 8000}
 _MOSTLY_FOUR = {"num_players": [4, 3, 4, 5, 4, 6, 4, 7]}
-_UNWATCHED = {"eval_every": 10_000, "eval_games": 100}
 # Short runs of self-play, each with ways of its own.
+_JANKEN_RIVAL = {
+    "hidden": (128, 128),
+    "critic_hidden": (128, 128),
+    "learning_rate": 7e-3,
+    "gae_lambda": 0.65,
+    "eval_every": 10_000,
+    "eval_games": 100,
+}
 _JANKEN_RIVALS: dict[str, dict[str, Any]] = {
     "_short": {"options": _EVERY_JANKEN_TABLE, "steps": 12_000_000, "seed": 1},
     "_long": {"steps": 40_000_000, "seed": 4},
@@ -164,7 +171,7 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         also=[{"follow": "previous"}],
         steps=40_000_000,
     ),
-    **{f"black_janken/{name}": {**_UNWATCHED, **own} for name, own in _JANKEN_RIVALS.items()},
+    **{f"black_janken/{name}": {**_JANKEN_RIVAL, **own} for name, own in _JANKEN_RIVALS.items()},
     # Long self-play comes to count on habits of the others, which strangers do not have.
     "black_janken/_league": {
         "options": {"num_players": [4, 3, 4, 5, 4, 4]},
