@@ -48,6 +48,7 @@ FOR_SMALL_JANKEN = {
     "rollout_steps": 8,
     "sample_share": 0.5,
     "muon": 0,
+    "learning_rate": 7e-3,
     "magnet": 0.3,
     "gae_lambda": 0.8,
     "final_entropy": 0.0,
@@ -70,7 +71,7 @@ ONE_DEAL = {"hand_size": 3, "deals": 1, "reward": "win"}
 JANKEN = {"num_players": 2, "yellows": 1, "whites": 1, "blacks": 1, "hand_size": 2, "max_turns": 2}
 CASES = {
     "Kuhn": Case("kuhn", {}, 40, "random", FOR_KUHN),
-    "Leduc": Case("leduc", {}, 120, "random", {"eval_every": 50}),
+    "Leduc": Case("leduc", {}, 120, "random", {"anneal": False, "eval_every": 50}),
     "Kyuuri for two": Case(
         "kyuuri",
         {"num_players": 2, "ranks": 5, "suits": 2, **ONE_DEAL},
