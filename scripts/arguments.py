@@ -216,7 +216,7 @@ import_option = click.option(
     metavar="MODULE",
     callback=_import_all,
     expose_value=False,
-    help="First import this module or .py file, to register a game or a model. May be repeated.",
+    help="First import this module or .py file, for a game, model or loss. May be repeated.",
 )
 
 

@@ -218,7 +218,6 @@ KYUURI: dict[str, object] = {
 }
 BLACK_JANKEN: dict[str, object] = {
     **_LARGE_GAME,
-    # In the same time, three narrow layers learn more than two wide ones.
     "hidden": (96, 96, 96),
     "critic_hidden": (120, 120, 120),
     "symmetric": True,

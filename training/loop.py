@@ -260,7 +260,8 @@ class _Watcher:
             answer = self._on_update(config, progress) if self._on_update else None
         except BaseException as error:
             self.error, answer = error, False
-        self.stops = answer is False or answer is np.False_
+        is_flag = isinstance(answer, bool) or str(getattr(answer, "dtype", "")).endswith("bool")
+        self.stops = is_flag and not answer
 
 
 def _follow(folder: Path, named: NamedPolicies) -> Progress:

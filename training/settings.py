@@ -88,7 +88,7 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
 def _preset(game: Game, given: Mapping[str, object]) -> dict[str, Any]:
     preset: dict[str, Any] = dict(resolved(game.training))
     for_sb3 = preset.pop("sb3", {})
-    if not _is_plain(given):
+    if not may_tie_weights(given):
         preset.pop("symmetric", None)
     if given.get("algo") != "sb3":
         return preset
@@ -96,7 +96,7 @@ def _preset(game: Game, given: Mapping[str, object]) -> dict[str, Any]:
     return SB3_DEFAULTS | shared | SB3_PRESET | dict(for_sb3)
 
 
-def _is_plain(settings: Mapping[str, object]) -> bool:
+def may_tie_weights(settings: Mapping[str, object]) -> bool:
     """Whether no opponent, earlier policy or model could favour one sign over another."""
     is_perceptron = settings.get("model", MLP) == MLP
     return is_perceptron and not (settings.get("opponents") or settings.get("start_from"))

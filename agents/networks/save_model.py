@@ -58,7 +58,9 @@ def save_model(
     try:
         policy = ModelPolicy(model, game, architecture, weights)
     except InputError as error:
-        raise InputError(f"this module cannot be saved with hidden={hidden}: {error}") from error
+        raise InputError(
+            f"this module cannot be saved for {game.id} with hidden={hidden}: {error}"
+        ) from error
 
     observations = trial_observations(game, [played])
     if not plays_as_rebuilt(module, policy.model, observations):

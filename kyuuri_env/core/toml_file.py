@@ -19,8 +19,8 @@ def read_toml(path: Path, newest_version: int) -> dict[str, Any]:
         raise InputError("it is not saved as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
-            f"it is not TOML ({error}); put each name in quotes, write a path with /, and a"
-            " number as 0.5 or 50"
+            f"it is not TOML ({error}); put each name in quotes, write a path with /, a"
+            " number as 0.5 or 50, and true and false in lower case"
         ) from None
     version = whole("format_version", values.pop("format_version", 1), 1, 2**31)
     if version > newest_version:

@@ -14,6 +14,7 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_training import plot, resume, train
 from kyuuri_training.device import hardware
 from kyuuri_training.run import run_folder
+from kyuuri_training.run.config_file import over_file
 from kyuuri_training.settings import make_config
 
 SELDOM = {**TINY, "eval_every": 100}
@@ -160,3 +161,20 @@ def test_the_default_threads_follow_the_environment_and_the_networks_size(monkey
 
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     assert (threads(), threads(hidden=(16,)), threads(threads=2)) == (3, 1, 2)
+
+
+def test_torchs_false_stops_a_run_too(tmp_path):
+    run = train("kyuuri", tmp_path, steps=8192, on_update=lambda *_: torch.tensor(False), **SELDOM)
+    assert run.updates == 1
+
+
+def test_a_repeated_run_unties_its_weights_against_new_opponents(tmp_path):
+    run_folder.write_config(tmp_path, make_config("black_janken", {}, {}))
+    for changes, is_tied in (({}, True), ({"opponents": ["random"]}, False)):
+        request = over_file(str(tmp_path), "black_janken", {}, changes)
+        assert make_config(*request).symmetric == is_tied
+
+
+def test_a_file_may_give_a_whole_number_with_an_exponent(tmp_path):
+    (tmp_path / "a.toml").write_text("steps = 2e7")
+    assert over_file(str(tmp_path / "a.toml"), "kyuuri", {}, {}).settings == {"steps": 20_000_000}

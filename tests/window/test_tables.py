@@ -10,6 +10,7 @@ from support import ROOT, positions, started
 from window_support import Window
 
 import kyuuri_agents
+from kyuuri_agents.networks.models import factory_of
 from kyuuri_env.app.local import precompiling
 from kyuuri_env.app.local.coach import LocalCoach
 from kyuuri_env.app.local.messages import Setup
@@ -17,6 +18,7 @@ from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.scenes import match_scene_for
 from kyuuri_env.app.window.table.turn_scene import HINT_AFTER_MS
+from kyuuri_env.core.contract.plugins import import_module
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.games import black_janken
 from kyuuri_env.games.black_janken.rules import CARDS, unseen
@@ -327,3 +329,16 @@ def test_precompiling_leaves_the_coach_nothing_to_compile():
     with numba.core.event.install_recorder("numba:compile") as compiled:
         LocalCoach(load_policy).analyze(view)
     assert not compiled.buffer
+
+
+@pytest.mark.slow
+def test_a_network_from_anyones_loop_takes_a_seat(window, tmp_path):
+    import_module(str(ROOT / "examples/gru_model.py"))
+    module, path = (
+        factory_of("gru")(kyuuri_agents.ModelSpec.of("kyuuri")),
+        tmp_path / "a.safetensors",
+    )
+    kyuuri_agents.save_model(module, path, "kyuuri", model="gru")
+    sit(window, policies=[str(path)] * 2, options={"deals": 1})
+    window.play_out()
+    assert only_replay().players == ["", str(path), str(path)]

@@ -11,7 +11,7 @@ from kyuuri_env.core.toml_file import as_keywords, read_toml
 from kyuuri_env.core.types import OptionValues
 from kyuuri_training.config import NEEDS
 from kyuuri_training.run.run_folder import CONFIG, check_game, config_in
-from kyuuri_training.settings import SETTINGS, make_config, meaning_of
+from kyuuri_training.settings import SETTINGS, make_config, may_tie_weights, meaning_of
 
 _FORMAT_VERSION = 1
 _BUDGETS = {"minutes", "steps"}
@@ -29,13 +29,13 @@ def over_file(name: str, game: str, options: OptionValues, flags: Mapping[str, o
     """What was typed wins over what the file says."""
     path = input_path(name)
     path = path / CONFIG if path.is_dir() else path
-    stored = _of_run(path, game) if path.suffix.lower() == ".json" else _of_toml(path, game)
+    stored = _of_run(path, game, flags) if path.suffix.lower() == ".json" else _of_toml(path, game)
     replaced = _BUDGETS if _BUDGETS & flags.keys() else set()
     kept = {key: value for key, value in stored.settings.items() if key not in replaced}
     return Request(stored.game, {**stored.options, **options}, {**kept, **flags})
 
 
-def _of_run(path: Path, game: str) -> Request:
+def _of_run(path: Path, game: str, flags: Mapping[str, object]) -> Request:
     config = config_in(path)
     check_game(path, config.game, game)
     settings = asdict(config)
@@ -43,6 +43,8 @@ def _of_run(path: Path, game: str) -> Request:
     for name, needed in NEEDS.items():  # Nobody chose these, so they deserve no note.
         if not settings[needed] and settings[name] == SETTINGS[name].default:
             del settings[name]
+    if may_tie_weights(settings) and not may_tie_weights({**settings, **flags}):
+        del settings["symmetric"]  # It was the default for plain self-play, which this is not.
     settings["opponents"] = [meaning_of(each, config) for each in config.opponents]
     settings |= {key: meaning_of(settings[key], config) for key in ("baseline", "start_from")}
     return Request(config.game, settings.pop("options"), settings)
@@ -57,6 +59,8 @@ def _of_toml(path: Path, game: str) -> Request:
         options = as_keywords(options)
         if "players" in settings:
             options["num_players"] = settings.pop("players")
+        # TOML takes 2e7 for a fraction.
+        settings |= {k: int(v) for k, v in settings.items() if type(v) is float and v.is_integer()}
         named = str(settings.pop("game", game))
         make_config(named, options, settings)
     except (ValueError, TypeError) as error:
