@@ -5,7 +5,16 @@ from kyuuri_env.core.contract.events import EventKinds, log
 from kyuuri_env.core.contract.game import Game, Rules
 from kyuuri_env.core.contract.layout import Layout
 from kyuuri_env.core.contract.options import Options, option
-from kyuuri_env.core.contract.parts import Draw, ExtensiveForm, Figure, Habit, Limits, SearchPlan
+from kyuuri_env.core.contract.parts import (
+    Draw,
+    ExtensiveForm,
+    Figure,
+    Habit,
+    Limits,
+    Notice,
+    SearchPlan,
+    Summary,
+)
 from kyuuri_env.core.contract.state import (
     NOBODY,
     clear,
@@ -33,10 +42,12 @@ __all__ = [
     "Layout",
     "Limits",
     "Mask",
+    "Notice",
     "Options",
     "Rules",
     "SearchPlan",
     "State",
+    "Summary",
     "View",
     "below",
     "clear",

@@ -58,6 +58,11 @@ class Config:
         "Tie weights by the game's symmetry; by default, only in self-play from scratch",
         kw_only=True,
     )
+    summary: bool = setting(
+        False,
+        "The policy also reads a summary of the others' moves in the series, and so can adapt",
+        kw_only=True,
+    )
     greedy: bool = setting(False, "The saved policy plays its most likely action")
 
     num_envs: int = setting(1024, "Games played at once", (1, 2**20))
@@ -100,14 +105,20 @@ class Config:
         (0, 100),
         kw_only=True,
     )
+    anchor: float = setting(
+        0.0, "Weight of a KL penalty towards the policy of start_from", (0, 100), kw_only=True
+    )
     max_grad_norm: float = setting(1.0, "Each network's gradient is clipped to this", (1e-6, 1e6))
 
     opponents: tuple[str, ...] = setting(
         (), "A league of policies, drawn by PFSP; `self` is the learner's past versions"
     )
     league_share: float = setting(0.5, "The part of the games that is against the league", (0, 1))
+    mixed_share: float = setting(
+        0.0, "The part of those in which each seat draws its own opponent", (0, 1), kw_only=True
+    )
     series: int = setting(
-        1, "Episodes that the learner plays with the same opponents", (1, 10_000), kw_only=True
+        1, "Episodes with the same opponents; with summary, the most", (1, 10_000), kw_only=True
     )
     snapshots: int = setting(4, "Past versions that `self` stands for", (1, 64))
     snapshot_every: int = setting(50, "Updates between those versions", (1, 10**6))
@@ -134,14 +145,16 @@ class Config:
         return (self.model, self.loss) != ("mlp", PPO)
 
 
-# Settings that do nothing without another.
+# Settings that do nothing without one of some others.
 NEEDS = {
-    "habit_weight": "habit",
-    "magnet": "averaging",
-    "league_share": "opponents",
-    "series": "opponents",
-    "snapshots": "opponents",
-    "snapshot_every": "opponents",
+    "habit_weight": ("habit",),
+    "magnet": ("averaging",),
+    "anchor": ("start_from",),
+    "league_share": ("opponents",),
+    "mixed_share": ("opponents",),
+    "series": ("opponents", "summary"),
+    "snapshots": ("opponents",),
+    "snapshot_every": ("opponents",),
 }
 
 DEFAULT_MINUTES = 2.0
@@ -190,6 +203,9 @@ NOT_FOR_SB3 = (
     "critic_only",
     "critic_sees_all",
     "league_share",
+    "mixed_share",
+    "summary",
+    "anchor",
     "start_from",
     "habit",
     "habit_weight",

@@ -33,7 +33,8 @@ from kyuuri_training.run.selection import check_solvable
 from kyuuri_training.settings import (
     NamedPolicies,
     RunPolicies,
-    architecture_of,
+    architecture_for,
+    first_weights_from,
     make_config,
     meaning_of,
     shape_of,
@@ -154,7 +155,9 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
         registered_loss(config.loss)
     if config.start_from and fresh:
         for name, value in shape_of(starting_policy(config.start_from, config.game)).items():
-            if value != getattr(config, name):
+            if name == "summary" and value and not config.summary:
+                raise InputError(f"{config.start_from} reads a summary, so summary must stay on")
+            if name != "summary" and value != getattr(config, name):
                 other = "other layers" if name == "hidden" else "another model"
                 raise InputError(f"{config.start_from} has {other} than {name} says")
     if config.algo == "sb3" and config.device.startswith("cuda"):
@@ -181,9 +184,7 @@ def _check_model(folder: Path, config: Config, tensors: Tensors) -> None:
             if name.startswith("actor/")
         }
         with _blaming_the_state(folder):
-            trained_policy(
-                "actor", game, architecture_of(game, config.model, config.hidden), weights
-            )
+            trained_policy("actor", game, architecture_for(config), weights)
 
 
 @contextlib.contextmanager
@@ -224,9 +225,8 @@ def _lead(
         # Checkpoints without a trainer state would keep the run from resuming.
         run_folder.write_state(folder, progress, {})
         if config.start_from:
-            first_weights = dict(
-                starting_policy(meaning_of(config.start_from, config), config.game).weights
-            )
+            network = starting_policy(meaning_of(config.start_from, config), config.game)
+            first_weights = first_weights_from(network, config)
     start = ranks.from_first(_Start(config, progress, tensors, first_weights))
     if progress.fraction(config) >= 1:
         return progress

@@ -55,6 +55,25 @@ def _animal(steps: int, **settings: Any) -> dict[str, Any]:
     return {"options": _EVERY_KYUURI_TABLE, "steps": steps, **small, **settings}
 
 
+def _janken_animal(
+    steps: int, habit: str, weight: float, below: str = "", **settings: Any
+) -> dict[str, Any]:
+    """Each learns against the one below it on the ladder, and against casual players."""
+    return {
+        "options": _EVERY_JANKEN_TABLE,
+        "steps": steps,
+        "habit": habit,
+        "habit_weight": weight,
+        "opponents": ("crowd", _last(f"black_janken/{below}")) if below else (),
+        "symmetric": False,
+        "num_envs": 1024,
+        "baseline": "random",
+        "eval_every": 10_000,
+        "eval_games": 100,
+        **settings,
+    }
+
+
 def _karuta_level(body: str) -> dict[str, Any]:
     return {
         "options": {"bodies": body},
@@ -192,11 +211,48 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         "averaging": 16,
         **_WATCHED,
     },
-    "black_janken/champion": _critic(
+    "black_janken/champion-0.2": _critic(
         "black_janken/_league",
         options=_EVERY_JANKEN_TABLE,
         symmetric=True,
         steps=60_000_000,
+    ),
+    # It never meets `strangers`, `scripted:counter` or `scripted:hunter`, which measure it. A name
+    # that is repeated is drawn more often.
+    "black_janken/_adapting": {
+        "options": {"num_players": [4, 3, 4, 5, 4, 4]},
+        "start_from": "champion-0.2",
+        "summary": True,
+        "series": 20,
+        "opponents": (
+            *["crowd"] * 4,
+            *["champion-0.2"] * 2,
+            *("scripted:bluffer", "champion-0.1+greedy"),
+        ),
+        "league_share": 0.92,
+        "mixed_share": 0.3,
+        "symmetric": True,
+        "critic_hidden": (288, 288, 288),
+        "steps": 40_000_000,
+        "num_envs": 4096,
+        "rollout_steps": 48,
+        "sample_share": 0.4,
+        "learning_rate": 1.2e-3,
+        "gae_lambda": 0.5,
+        "entropy": 0.012,
+        "final_entropy": 0.005,
+        "magnet": 0.0,
+        "anchor": 0.02,
+        "baseline": "champion-0.2",
+        "eval_every": 100,
+        "eval_games": 2000,
+    },
+    "black_janken/champion": _critic(
+        "black_janken/_adapting",
+        options=_EVERY_JANKEN_TABLE,
+        symmetric=True,
+        steps=3_000_000,
+        learning_rate=3e-4,
     ),
     "karuta-v1/_even": _karuta_stage(
         ((0.5, 0.5), (2, 1.5), (3, 3), (4.2, 4), (2.5, 4)), steps=24_000_000, num_envs=1024
@@ -247,10 +303,25 @@ _OWN_SETTINGS: dict[str, dict[str, Any]] = {
     "karuta-v0/normal": _karuta_level("club"),
     "karuta-v0/hard": _karuta_level("expert"),
 }
-RECIPES = _CHAMPIONS | {
-    name: {**_PLAIN_PPO, **_BY_GAME[name.split("/")[0]], **settings}
-    for name, settings in _OWN_SETTINGS.items()
+_JANKEN_ANIMALS = {
+    "black_janken/frog": _janken_animal(500_000, "rock", 1.0, entropy=0.4, final_entropy=0.4),
+    "black_janken/catfish": _janken_animal(
+        800_000, "white", 0.8, "frog", entropy=0.25, final_entropy=0.25
+    ),
+    "black_janken/dog": _janken_animal(
+        1_500_000, "odds", 0.8, "catfish", entropy=0.15, final_entropy=0.15
+    ),
+    "black_janken/tiger": _janken_animal(2_500_000, "pounces", 0.3, "dog"),
+    "black_janken/owl": _janken_animal(5_000_000, "surprises", 0.15, "tiger"),
 }
+RECIPES = (
+    _CHAMPIONS
+    | _JANKEN_ANIMALS
+    | {
+        name: {**_PLAIN_PPO, **_BY_GAME[name.split("/")[0]], **settings}
+        for name, settings in _OWN_SETTINGS.items()
+    }
+)
 
 
 def main(recipes: list[str]) -> None:

@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from dataclasses import Field, fields
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from kyuuri_agents import load, names
 from kyuuri_agents.loading import Embodied, without_suffixes
-from kyuuri_agents.networks.checkpoint import AnyArchitecture, Trained
+from kyuuri_agents.networks.checkpoint import CRITIC, AnyArchitecture, Trained
 from kyuuri_agents.networks.critic import critic_inputs
-from kyuuri_agents.networks.mlp import MAX_LAYERS, Architecture
+from kyuuri_agents.networks.mlp import MAX_LAYERS, Architecture, summary_size
 from kyuuri_agents.networks.models import MLP
 from kyuuri_agents.networks.policy import ModelArchitecture, TrainedPolicy
+from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
 from kyuuri_env.core.contract.parts import resolved
@@ -40,6 +43,7 @@ from kyuuri_training.config import (
 )
 
 _MOST_NAMES = 100
+_FIRST_LAYER = "layers.0.weight"
 SETTINGS = {each.name: each for each in fields(Config) if each.metadata}
 
 
@@ -63,7 +67,7 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
             raise InputError("the budget in minutes or steps must be more than 0")
         values["minutes"] = DEFAULT_MINUTES
 
-    if values.get("start_from") and not {"model", "hidden"} <= given.keys():
+    if values.get("start_from") and not {"model", "hidden", "summary"} <= given.keys():
         shape = shape_of(starting_policy(values["start_from"], game))
         values |= {name: value for name, value in shape.items() if name not in given}
 
@@ -79,6 +83,8 @@ def make_config(game: GameOrName, options: OptionValues, given: Mapping[str, obj
         _check_for_sb3(config)
     if config.symmetric and not (game.symmetry and config.model == MLP):
         raise InputError("symmetric needs our perceptron, and a game such as black_janken")
+    if summary_size(game, config.summary) and config.model != MLP:
+        raise InputError("summary needs our perceptron, and not a registered model")
     counts = [each.num_players for each in variants_of(config)]
     if config.algo == "ppo" and config.opponents and min(counts) < 2:
         raise InputError("a game for one has no seat for opponents")
@@ -104,8 +110,12 @@ def may_tie_weights(settings: Mapping[str, object]) -> bool:
 
 def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:
     for name, needed in NEEDS.items():
-        if name in given and getattr(config, name) and not getattr(config, needed):
-            warnings.warn(f"{name} has no effect without {needed}", stacklevel=5)
+        if (
+            name in given
+            and getattr(config, name)
+            and not any(getattr(config, each) for each in needed)
+        ):
+            warnings.warn(f"{name} has no effect without {' or '.join(needed)}", stacklevel=5)
 
 
 def variants_of(config: Config) -> list[Options]:
@@ -113,20 +123,27 @@ def variants_of(config: Config) -> list[Options]:
 
 
 def critic_size(config: Config) -> int:
-    return critic_inputs(get_game(config.game), config.critic_sees_all)
+    game = get_game(config.game)
+    return summary_size(game, config.summary) + critic_inputs(game, config.critic_sees_all)
 
 
-def architecture_of(game: Game, model: str, hidden: tuple[int, ...]) -> AnyArchitecture:
+def architecture_of(
+    game: Game, model: str, hidden: tuple[int, ...], summary: bool
+) -> AnyArchitecture:
     if model != MLP:
         return ModelArchitecture(model, hidden)
-    return Architecture(hidden, pointer=game.places is not None)
+    return Architecture(hidden, pointer=game.places is not None, summary=summary)
+
+
+def architecture_for(config: Config) -> AnyArchitecture:
+    return architecture_of(get_game(config.game), config.model, config.hidden, config.summary)
 
 
 def shape_of(policy: Trained) -> dict[str, Any]:
     """The settings that give a network like this one."""
     architecture = policy.architecture
     model = architecture.model if isinstance(architecture, ModelArchitecture) else MLP
-    return {"model": model, "hidden": architecture.hidden}
+    return {"model": model, "hidden": architecture.hidden, "summary": policy.needs_summary}
 
 
 def network_to_start_from(policy: Policy) -> Trained | None:
@@ -151,6 +168,20 @@ def starting_policy(name: str, game: GameOrName) -> Trained:
     if network is None:
         raise InputError(f"start_from needs a network like those that algo ppo trains, not {name}")
     return network
+
+
+def first_weights_from(network: Trained, config: Config) -> Tensors:
+    """The actor's, and under `critic/` those of a carried critic that has the run's layers."""
+    weights, critic = dict(network.weights), network.critic
+    added = summary_size(network.game, config.summary and not network.needs_summary)
+    if added:  # It begins by ignoring the summary.
+        weights[_FIRST_LAYER] = np.pad(weights[_FIRST_LAYER], ((0, 0), (added, 0)))
+    if critic and (critic.hidden, critic.sees_all) == (
+        config.critic_hidden,
+        config.critic_sees_all,
+    ):
+        weights |= {CRITIC + name: each for name, each in critic.weights.items()}
+    return weights
 
 
 def _check_for_sb3(config: Config) -> None:

@@ -11,13 +11,13 @@ from kyuuri_agents.casual.families import (
     trait,
 )
 from kyuuri_agents.loading import Mixture
-from kyuuri_agents.scripted.black_janken import duel_result, edge_over, rival_steps, tie_value
 from kyuuri_env.core.contract.parts import CROWD, STRANGERS
 from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.jit.compiled import jitable, wide
 from kyuuri_env.core.types import Floats, Mask
 from kyuuri_env.games.black_janken import GAME
 from kyuuri_env.games.black_janken.observation import HAND, SIGN_CHANCES, SIZES
+from kyuuri_env.games.black_janken.odds import duel_result, edge_over, rival_steps, tie_value
 from kyuuri_env.games.black_janken.rules import (
     BLACK,
     DUEL,

@@ -56,13 +56,13 @@ class LuckMeter:
         self._stand_ins = [_stand_in(each, game) for each in lineup]
         self.moves_for: Bools = np.array([type(each) in _FAITHFUL for each in lineup])
         self.luck = np.zeros((len(who), critic.seats), np.float32)
-        self._moves = 0
+        self._batch, self._moves = playout.batch, 0
 
     def follow(self, worlds: Worlds, rows: Ints, actions: Ints) -> None:
         """Before each move. It fills in the actions of the policies that it `moves_for`."""
         games = rows * self._length + self._played[rows]
         own = self.moves_for[self._who[games, worlds.to_act]]
-        chances = self._chances(worlds, games, own)
+        chances = self._chances(worlds, games, own, self._summaries(worlds, rows))
         actions[own] = _sampled(chances, worlds.states["seed"], self._moves)[own]
         self._moves += 1
         if not self._horizon:
@@ -70,12 +70,19 @@ class LuckMeter:
             self._add_choices(worlds, games, surprises * own[:, None])
         self._add_deals(worlds, games, actions)
 
-    def _chances(self, worlds: Worlds, games: Ints, asked: Bools) -> Floats:
+    def _summaries(self, worlds: Worlds, rows: Ints) -> Floats | None:
+        if not (tallies := self._batch.tallies):
+            return None
+        return tallies.summaries(rows, worlds.to_act, worlds.observations(np.arange(len(rows))))
+
+    def _chances(
+        self, worlds: Worlds, games: Ints, asked: Bools, summaries: Floats | None = None
+    ) -> Floats:
         places = np.where(asked, self._who[games, worlds.to_act], NOBODY)
         chances = np.zeros(worlds.masks.shape, np.float32)
         for place in np.unique(places[asked]):
             policy, own = self._stand_ins[place], places == place
-            chances[own] = as_played(policy, probabilities_in(worlds, policy, own)[own])
+            chances[own] = as_played(policy, probabilities_in(worlds, policy, own, summaries)[own])
         return chances
 
     def _add_choices(self, worlds: Worlds, games: Ints, surprises: Floats) -> None:

@@ -14,6 +14,7 @@ from kyuuri_env.core.contract.policy import (
     may_skip_forced,
     needs_episodes,
     needs_recall,
+    needs_summary,
     needs_views,
     watches,
 )
@@ -44,6 +45,8 @@ def measure_styles(
     players = [each for each in policies if not needs_views(each)] or [RandomPolicy()]
     who = rng.integers(len(players), size=(_GAMES, batch.max_players))
     turns = Playout(batch, players, who, rng).turns(endless=True)
+    if adapting := [each for each in policies if needs_summary(each)]:
+        batch.keep_tallies(adapting, np.zeros_like(who))  # Each is asked about every seat.
     for count, (_, step, _) in enumerate(itertools.islice(turns, _SNAPSHOTS * _STEPS_BETWEEN + 1)):
         rows = np.flatnonzero(step.action_mask.sum(axis=1) > 1)
         is_measured = count > 0 and count % _STEPS_BETWEEN == 0

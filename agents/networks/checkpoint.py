@@ -24,10 +24,10 @@ from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.contract.versions import full_id
 from kyuuri_env.core.errors import InputError, flag, short_repr, whole
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # In a run's folder.
 BEST, LATEST, STATE = "best.safetensors", "latest.safetensors", "trainer.safetensors"
-_CRITIC = "critic/"
+CRITIC = "critic/"
 
 AnyArchitecture: TypeAlias = Architecture | ModelArchitecture
 Trained: TypeAlias = TrainedPolicy[AnyArchitecture]
@@ -72,7 +72,7 @@ def header_of(policy: Trained) -> Header:
 
 def save_checkpoint(policy: Trained, path: Path) -> None:
     critic = policy.critic.weights if policy.critic else {}
-    tensors = {**policy.weights, **{_CRITIC + name: each for name, each in critic.items()}}
+    tensors = {**policy.weights, **{CRITIC + name: each for name, each in critic.items()}}
     write_tensors(path, "checkpoint", FORMAT_VERSION, header_of(policy), tensors)
 
 
@@ -106,17 +106,19 @@ def policy_from(
         raise InputError(f"{path} cannot be used: {cause}") from error
 
 
+def split_off_critic(tensors: Tensors) -> tuple[Tensors, Tensors]:
+    """The critic's weights, and the others."""
+    others = dict(tensors)
+    names = [key for key in tensors if key.startswith(CRITIC)]
+    return {key.removeprefix(CRITIC): others.pop(key).astype(np.float32) for key in names}, others
+
+
 def _without_critic(
     game: Game, header: StoredHeader, tensors: Tensors
 ) -> tuple[WinCritic | None, Tensors]:
     if "critic" not in header:
         return None, tensors
-    about, others = header["critic"], dict(tensors)
-    weights = {
-        key.removeprefix(_CRITIC): others.pop(key).astype(np.float32)
-        for key in tensors
-        if key.startswith(_CRITIC)
-    }
+    about, (weights, others) = header["critic"], split_off_critic(tensors)
     hidden = checked_widths(about["hidden"])
     variants = [game.options.parse(each) for each in about.get("options", [header["options"]])]
     return WinCritic(game, weights, hidden, about["sees_all"], about["seats"], variants), others

@@ -16,8 +16,8 @@ from kyuuri_env.core.types import Floats, Ints
 
 
 def critic_inputs(game: Game, sees_all: bool) -> int:
-    """A critic reads the summary of what the seat to act sees, and then of what it cannot."""
-    return game.observation.summary_size + (game.secrets.summary_size if sees_all else 0)
+    """A critic reads the head of what the seat to act sees, and then of what it cannot."""
+    return game.observation.head_size + (game.secrets.head_size if sees_all else 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,9 +59,9 @@ class WinCritic:
     def _values_in_play(self, worlds: Worlds, rows: Ints) -> Floats:
         game, seats = self.game, np.arange(self.seats)
         to_act, players = (worlds.states[name][rows, None] for name in ("to_act", "players"))
-        parts = [worlds.observations(rows)[:, : game.observation.summary_size]]
+        parts = [worlds.observations(rows)[:, : game.observation.head_size]]
         if self.sees_all:
-            parts.append(worlds.secrets(rows)[:, : game.secrets.summary_size])
+            parts.append(worlds.secrets(rows)[:, : game.secrets.head_size])
         logits = outputs_of(self.weights, np.hstack(parts))
         by_seat = np.take_along_axis(logits, (seats - to_act) % players, axis=1)
         return np.asarray(softmax(np.where(seats < players, by_seat, -np.inf), axis=1))

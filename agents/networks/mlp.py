@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, ndtr
 
-from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.game import Game, summary_of
 from kyuuri_env.core.errors import InputError, flag, listed, one_of, whole
 from kyuuri_env.core.types import Floats
 
@@ -88,29 +88,42 @@ def pointer_shape(game: Game) -> tuple[int, int, int]:
         raise InputError(f"{game.id} has no places to point at")
     places, observation = game.places.size, game.observation
     groups = (len(game.actions) - game.places.first_action) // places
-    return groups, (observation.size - observation.summary_size) // places, places
+    return groups, (observation.size - observation.head_size) // places, places
+
+
+def summary_size(game: Game, is_read: bool) -> int:
+    return summary_of(game).layout.size if is_read else 0
 
 
 @dataclass(frozen=True)
 class Architecture:
     """A multi-layer perceptron from the observation to a logit for each action.
 
-    With `pointer`, for a game with places, it reads only the observation's summary. It then also
+    With `pointer`, for a game with places, it reads only the observation's head. It then also
     gives each group of actions a weight for each plane, and every place adds its weighted planes to
     its logit. What is learned about one place so holds for all.
+
+    With `summary`, the game's summary of the other players comes before the observation.
     """
 
     hidden: tuple[int, ...]
     activation: str = "relu"
     pointer: bool = False
+    summary: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", checked_widths(self.hidden))
         one_of("activation", self.activation, ACTIVATIONS)
         flag("pointer", self.pointer)
+        flag("summary", self.summary)
 
     def sizes(self, game: Game) -> list[int]:
+        summary = summary_size(game, self.summary)
         if not self.pointer:
-            return [game.observation.size, *self.hidden, len(game.actions)]
+            return [summary + game.observation.size, *self.hidden, len(game.actions)]
         groups, planes, _ = pointer_shape(game)
-        return [game.observation.summary_size, *self.hidden, len(game.actions) + groups * planes]
+        return [
+            summary + game.observation.head_size,
+            *self.hidden,
+            len(game.actions) + groups * planes,
+        ]

@@ -23,7 +23,7 @@ from kyuuri_env.core.contract.parts import Body
 from kyuuri_env.core.contract.versions import split_id
 from kyuuri_env.core.engine.cpu.sampling import sample
 from kyuuri_env.core.errors import InputError, short_repr
-from kyuuri_env.core.seats.asking import checked_inputs
+from kyuuri_env.core.seats.asking import checked_inputs, checked_summary
 from kyuuri_env.core.seats.familiarity import Upbringing
 from kyuuri_env.core.types import Floats, Ints, Mask, OptionValues, Seeds
 
@@ -63,6 +63,10 @@ class TrainedPolicy(ABC, Generic[AnyArchitecture]):
         return f"<{kind} {self.name!r} for {self.game.id}: {network}, {choice}>"
 
     @property
+    def needs_summary(self) -> bool:
+        return isinstance(self.architecture, Architecture) and self.architecture.summary
+
+    @property
     def default_body(self) -> Body | None:
         bodies = self.game.bodies
         return bodies.of_seat(self.game.options.parse(self.options), 0) if bodies else None
@@ -78,14 +82,20 @@ class TrainedPolicy(ABC, Generic[AnyArchitecture]):
             return None
 
     def probabilities(
-        self, observation: Floats, action_mask: Mask, episodes: Seeds | None = None
+        self,
+        observation: Floats,
+        action_mask: Mask,
+        episodes: Seeds | None = None,
+        summary: Floats | None = None,
     ) -> Floats:
         """The network's softmax over the legal actions, as `[N, A]`.
 
         That holds for a greedy checkpoint too, although its `act` always takes the most likely
-        action. A recurrent model remembers these positions, as it does those of `act`.
+        action. A recurrent model remembers these positions, as it does those of `act`. Without
+        `summary`, a network that reads one plays as if it had seen nothing yet.
         """
-        return np.asarray(softmax(self._legal_logits(observation, action_mask, episodes), axis=1))
+        logits = self._legal_logits(observation, action_mask, episodes, summary)
+        return np.asarray(softmax(logits, axis=1))
 
     def act(
         self,
@@ -93,13 +103,20 @@ class TrainedPolicy(ABC, Generic[AnyArchitecture]):
         action_mask: Mask,
         rng: np.random.Generator,
         episodes: Seeds | None = None,
+        summary: Floats | None = None,
     ) -> Ints:
         if self.greedy:
-            return np.asarray(self._legal_logits(observation, action_mask, episodes).argmax(axis=1))
-        return sample(self.probabilities(observation, action_mask, episodes), rng)
+            return np.asarray(
+                self._legal_logits(observation, action_mask, episodes, summary).argmax(axis=1)
+            )
+        return sample(self.probabilities(observation, action_mask, episodes, summary), rng)
 
-    def _legal_logits(self, observation: Floats, mask: Mask, episodes: Seeds | None) -> Floats:
+    def _legal_logits(
+        self, observation: Floats, mask: Mask, episodes: Seeds | None, summary: Floats | None
+    ) -> Floats:
         observation, mask = checked_inputs(self.game, observation, mask)
+        if self.needs_summary:
+            observation = np.hstack([checked_summary(self.game, summary, len(mask)), observation])
         return np.where(mask != 0, self._logits(observation, mask, episodes), np.float32(-np.inf))
 
     @abstractmethod

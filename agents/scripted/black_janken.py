@@ -6,19 +6,17 @@ import numpy as np
 
 from kyuuri_agents.scripted.policy import ScriptedPolicy
 from kyuuri_env.core.contract.parts import Habit
-from kyuuri_env.core.jit.compiled import jitable
+from kyuuri_env.core.jit.compiled import jitable, kernel
 from kyuuri_env.core.types import Bools, Floats, Mask
 from kyuuri_env.games.black_janken import GAME
 from kyuuri_env.games.black_janken.observation import (
     HAND,
-    MY_TIE,
     OBSERVATION,
     SIGN_CHANCES,
     SIZES,
-    TARGET,
-    TIE_WINS,
     TURN,
 )
+from kyuuri_env.games.black_janken.odds import duel_result, edge_over, rival_steps, tie_value
 from kyuuri_env.games.black_janken.rules import (
     ACTIONS,
     BLACK,
@@ -28,43 +26,12 @@ from kyuuri_env.games.black_janken.rules import (
     SEATS,
     SIGNS,
     WHITE,
-    beats,
 )
 
 _WHITE_BONUS = 0.05
 _BLACK_BONUS = 0.3
 _BONUS_PER_CARD = 0.05
 _TRUST_IN_A_GUESS = 0.6
-
-
-@jitable
-def rival_steps(seen: Floats) -> int:
-    """How many seats on the duel opponent sits."""
-    role = TARGET if seen[TURN] else TURN
-    for steps in range(1, SEATS):
-        if seen[role + steps]:
-            return steps
-    return 1
-
-
-@jitable
-def duel_result(sign: int, other: int, tie: float) -> float:
-    return tie if sign == other else 1.0 if beats(sign, other) else -1.0
-
-
-@jitable
-def tie_value(seen: Floats) -> float:
-    """What a tie is worth to the observer, if it is in the duel: 1, 0 or -1."""
-    return float(2 * seen[MY_TIE] - seen[TIE_WINS])
-
-
-@jitable
-def edge_over(seen: Floats, sign: int, steps: int, tie: float) -> float:
-    """The chance of winning less that of losing, against a random card of that seat's."""
-    edge = 0.0
-    for other in range(SIGNS):
-        edge += seen[SIGN_CHANCES + steps * SIGNS + other] * duel_result(sign, other, tie)
-    return edge
 
 
 @jitable
@@ -139,8 +106,43 @@ def _names_the_leader(seen: Floats) -> Bools:
     return showing
 
 
+def _shows_the_safest(seen: Floats) -> Bools:
+    showing = np.zeros((len(seen), len(ACTIONS)), bool)
+    _mark_safest(np.ascontiguousarray(seen, np.float32), showing)
+    return showing
+
+
+@kernel
+def _mark_safest(observations: Floats, showing: Bools) -> None:
+    for row in range(len(observations)):
+        seen, best = observations[row], -np.inf
+        tie, rival = tie_value(seen), rival_steps(seen)
+        for card in range(KINDS):
+            if seen[HAND + card]:
+                best = max(best, edge_over(seen, card % SIGNS, rival, tie))
+        for card in range(KINDS):
+            showing[row, card] = edge_over(seen, card % SIGNS, rival, tie) >= best
+
+
+def _pounces(seen: Floats) -> Bools:
+    attacks = seen[:, TURN, None] > 0
+    return np.asarray(_names_the_leader(seen) | attacks & _actions("show black")(seen))
+
+
+def _shows_an_unseen_card(seen: Floats) -> Bools:
+    showing = np.zeros((len(seen), len(ACTIONS)), bool)
+    showing[:, :KINDS] = seen[:, OBSERVATION["public"]][:, :KINDS] == 0
+    return showing
+
+
 HABITS = [
+    Habit("rock", "Shows rock", _actions("rock")),
     Habit("white", "Shows a white card", _actions("show white")),
+    Habit("odds", "Shows the sign with the best odds against the rival's hand", _shows_the_safest),
+    Habit("pounces", "Names a player with the fewest cards, and attacks with black", _pounces),
+    Habit(
+        "surprises", "Shows a card that the others do not know it to hold", _shows_an_unseen_card
+    ),
     Habit("pushes", "Pushes a winning black card", _actions("push")),
     Habit("hunts", "Names a player with the fewest cards", _names_the_leader),
 ]

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from kyuuri_agents.search.imagining import ByProbabilities, ByRollouts
 from kyuuri_agents.search.move_values import MoveValues, checked_samples, move_values
 from kyuuri_env.core.contract.game import Game, baselines_of
-from kyuuri_env.core.contract.policy import Policy, is_greedy, name_of
+from kyuuri_env.core.contract.policy import Policy, is_greedy, name_of, needs_summary
 from kyuuri_env.core.engine.cpu.sampling import sample
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import InputError
@@ -88,6 +88,7 @@ class SearchingPolicy:
         )
         self.game, self.greedy = game, is_heuristic or is_greedy(policy)
         self.unaided, self.critic = policy, getattr(policy, "critic", None)
+        self.needs_summary = not is_heuristic and needs_summary(policy)
         self.trained_on = getattr(policy, "trained_on", None)
 
     @classmethod
@@ -106,15 +107,20 @@ class SearchingPolicy:
         action_mask: Mask,
         rng: np.random.Generator,
         views: Sequence[View] | None = None,
+        summary: Floats | None = None,
     ) -> Ints:
-        chances = self.improved(observation, action_mask, rng, views)
+        chances = self.improved(observation, action_mask, rng, views, summary)
         return np.asarray(chances.argmax(axis=1)) if self.greedy else sample(chances, rng)
 
     def probabilities(
-        self, observation: Floats, action_mask: Mask, views: Sequence[View] | None = None
+        self,
+        observation: Floats,
+        action_mask: Mask,
+        views: Sequence[View] | None = None,
+        summary: Floats | None = None,
     ) -> Floats:
         """After one search with a fixed seed."""
-        return self.improved(observation, action_mask, np.random.default_rng(0), views)
+        return self.improved(observation, action_mask, np.random.default_rng(0), views, summary)
 
     def analyze(self, view: View, samples: object = None, seed: int = 0) -> Analysis:
         """By default with many more samples than it plays with."""
@@ -133,11 +139,12 @@ class SearchingPolicy:
         action_mask: Mask,
         rng: np.random.Generator,
         views: Sequence[View] | None,
+        summary: Floats | None = None,
     ) -> Floats:
         """The probabilities after a search with `rng`."""
         seen, masks = checked_inputs(self.game, observation, action_mask)
         views = given_views(views, masks)
-        priors = self._priors(seen, masks)
+        priors = self._priors(seen, masks, summary)
         scores = np.where(masks, np.log(priors + _LEAST_PROBABILITY), -np.inf)
         searched = np.flatnonzero((masks.sum(axis=1) > 1) & ~self._is_sure(priors)).tolist()
         asked = [views[row] for row in searched]
@@ -145,10 +152,10 @@ class SearchingPolicy:
             scores[searched[index]] += self._evidence(values, scores[searched[index]], rng)
         return np.asarray(softmax(scores, axis=1), np.float32)
 
-    def _priors(self, seen: Floats, masks: Mask) -> Floats:
+    def _priors(self, seen: Floats, masks: Mask, summary: Floats | None) -> Floats:
         if isinstance(self._imagination, ByProbabilities):
             return ask_probabilities(
-                self._imagination.model, self.game, Positions.plain(seen, masks)
+                self._imagination.model, self.game, Positions.plain(seen, masks, summary)
             )
         return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float32)
 

@@ -136,6 +136,7 @@ class SingleSeats(OwnsItsArrays):
     def set_pool(self, pool: Sequence[Policy]) -> None:
         """Puts other policies in the places of the pool."""
         self.pool = self._seated.policies = list(pool)
+        self.batch.keep_tallies(self.pool, self._who)
         self.batch.automate(self.pool, self._who, row_keys=self._keys)
 
     def check_running(self) -> None:

@@ -1,5 +1,6 @@
 """Our policies as OpenSpiel's policies and bots."""
 
+import functools
 from collections.abc import Iterator
 from typing import cast
 
@@ -19,7 +20,7 @@ from kyuuri_env.core.seats.asking import (
     with_probabilities,
 )
 from kyuuri_env.core.seats.population import Population
-from kyuuri_env.core.tree.history import History
+from kyuuri_env.core.tree.history import History, summary_after
 from kyuuri_env.openspiel.game import SpielGame, SpielState, checked_game
 
 
@@ -60,8 +61,8 @@ class _Policy(SpielPolicy):  # type: ignore[misc]
         state = _decision(self.game, state)
         node = state.node
         with Visitor(self._policy, node.game, 1, np.random.default_rng(0)) as visitor:
-            for each in (*_earlier_decisions(state, 0, has_memory(self._policy)), node):
-                [chances] = ask_behaviour(self._policy, node.game, _positions(each, visitor))
+            for positions in _decisions(state, 0, has_memory(self._policy), visitor):
+                [chances] = ask_behaviour(self._policy, node.game, positions)
         return {action: float(chances[action]) for action in node.legal_steps}
 
 
@@ -90,8 +91,8 @@ class _Bot(pyspiel.Bot):  # type: ignore[misc]
                 visitor.leave()
             visitor, since = Visitor(self._policy, node.game, 1, self._rng), 0
         self._episodes[node.to_act] = visitor, steps
-        for each in (*_earlier_decisions(state, since, has_memory(self._policy)), node):
-            [action] = ask(self._policy, node.game, _positions(each, visitor), self._rng)
+        for positions in _decisions(state, since, has_memory(self._policy), visitor):
+            [action] = ask(self._policy, node.game, positions, self._rng)
         return int(action)
 
 
@@ -105,17 +106,21 @@ def _decision(game: SpielGame, state: pyspiel.State) -> SpielState:
     raise InputError("a policy needs a state of its own game, in which a seat is to act")
 
 
-def _earlier_decisions(state: SpielState, since: int, wanted: bool) -> Iterator[History]:
-    """Those of the seat to act, from that step on, which a policy with memory must see first."""
-    node = state.get_game().root
-    for number, step in enumerate(state.history() if wanted else ()):
+def _decisions(
+    state: SpielState, since: int, remembers: bool, visitor: Visitor
+) -> Iterator[Positions]:
+    """The present one. A policy with memory is first shown its seat's others from that step on."""
+    node = root = state.get_game().root
+    steps = state.history()
+    for number, step in enumerate(steps if remembers else ()):
         is_own = not node.next_card and node.to_act == state.node.to_act
         if is_own and number >= since and len(node.legal_steps) > 1:
-            yield node
+            yield _positions(node, root, steps[:number], visitor)
         node = node.child(step)
+    yield _positions(state.node, root, steps, visitor)
 
 
-def _positions(node: History, visitor: Visitor) -> Positions:
+def _positions(node: History, root: History, steps: list[int], visitor: Visitor) -> Positions:
     seat = node.to_act
     return visitor.positions(
         node.observe(seat)[None],
@@ -123,4 +128,5 @@ def _positions(node: History, visitor: Visitor) -> Positions:
         lambda: [node.view(seat)],
         lambda: [node.recalled_view(seat)],
         node.states.copy,
+        functools.partial(summary_after, root, steps),
     )

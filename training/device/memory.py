@@ -2,6 +2,7 @@
 
 import itertools
 
+from kyuuri_agents.networks.mlp import summary_size
 from kyuuri_agents.networks.tensor_file import MAX_FILE_BYTES
 from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.engine.base_batch import bytes_a_game
@@ -30,7 +31,8 @@ def needed_bytes(config: Config) -> int:
     """In float32. A registered model counts as the perceptron with the same `hidden`."""
     game = get_game(config.game)
     seats, actions = max(each.num_players for each in variants_of(config)), len(game.actions)
-    inputs = game.observation.size + critic_size(config) + game.secrets.size * (config.loss != PPO)
+    inputs = summary_size(game, config.summary) + game.observation.size + critic_size(config)
+    inputs += game.secrets.size * (config.loss != PPO)
     rollout = (config.rollout_steps + 1) * config.num_envs * (4 * inputs + actions + 64 * seats)
     rows = max(config.num_envs * config.rollout_steps // config.minibatches, config.num_envs)
     widths = (*config.hidden, *config.critic_hidden)
@@ -47,5 +49,5 @@ def state_bytes(config: Config) -> int:
         return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(sizes))
 
     critics = 3 * (1 + config.win_critic)
-    copies = 3 + config.snapshots * (PAST in config.opponents)
+    copies = 3 + bool(config.anchor) + config.snapshots * (PAST in config.opponents)
     return 4 * (copies * weights(config.hidden) + critics * weights(config.critic_hidden)) + 2**26

@@ -17,7 +17,7 @@ from kyuuri_env.core.contract.registry import get_game
 from kyuuri_training.config import Config
 from kyuuri_training.device import ranks
 from kyuuri_training.ppo.ppo import SelfPlayPPO
-from kyuuri_training.settings import architecture_of, critic_size
+from kyuuri_training.settings import architecture_for, critic_size
 
 # Kernels are compiled, and libraries take their workspaces, in the first calls.
 _PLAIN_CALLS = 3
@@ -35,7 +35,8 @@ def quickest_ppo(
     if config.model == MLP and ranks.count() == 1:
         device = torch.device(config.device).type
         # All of these may need the CPU in the middle of a step.
-        needs_cpu = opponents or config.opponents or config.habit or config.runs_users_code
+        needs_cpu = opponents or config.opponents or config.habit or config.summary
+        needs_cpu = needs_cpu or config.runs_users_code
         if device == "cuda" and not needs_cpu:
             kind = GraphedPPO
         elif device == "cpu" and torch.get_num_threads() > 1 and _are_even(config):
@@ -45,7 +46,7 @@ def quickest_ppo(
 
 def _are_even(config: Config) -> bool:
     game = get_game(config.game)
-    architecture = architecture_of(game, MLP, config.hidden)
+    architecture = architecture_for(config)
     assert isinstance(architecture, Architecture)
     actor, critic = (
         sum(inputs * outputs for inputs, outputs in itertools.pairwise(sizes))

@@ -19,7 +19,7 @@ from kyuuri_training.ppo.networks import (
 from kyuuri_training.ppo.optimizer import Optimizer
 from kyuuri_training.ppo.rollout import FeedForward
 from kyuuri_training.ppo.running_statistics import catch_up
-from kyuuri_training.settings import architecture_of
+from kyuuri_training.settings import architecture_for
 
 # Early on, it spans only this part of the updates so far, or it would hold the untrained weights.
 _EARLY_SPAN = 0.125
@@ -54,7 +54,7 @@ class Agent:
         self, config: Config, weights: Tensors | None, device: torch.device, dtype: torch.dtype
     ) -> None:
         self._config, game = config, get_game(config.game)
-        self.architecture = architecture_of(game, config.model, config.hidden)
+        self.architecture = architecture_for(config)
         self._adapting_layers: list[str] = []
         if config.model == MLP:
             self.actor = new_actor(game, self.architecture, config.seed, weights)
@@ -63,13 +63,19 @@ class Agent:
         move(self.actor, device)
         if config.symmetric:
             assert isinstance(self.actor, Actor)
-            tie_actor(self.actor, game, is_trained=bool(weights))
+            tie_actor(self.actor, game, config.summary, is_trained=bool(weights))
         self.average = None
-        if config.averaging:  # Rebuilt, since a deep copy's closures would run the actor's layers.
-            twin = new_actor(game, self.architecture, config.seed, weights_of(self.actor))
-            self.average = Average(self.actor, move(twin, device), config.averaging)
+        if config.averaging:
+            self.average = Average(self.actor, self._twin(device), config.averaging)
+        # The policy that the run began with, which stays as it is.
+        self.anchor = self._twin(device) if config.anchor and config.start_from else None
         outputs = self.actor.sizes[-1] if isinstance(self.actor, Actor) else len(game.actions)
         self.optimizer = Optimizer(self.actor, outputs, config, dtype)
+
+    def _twin(self, device: torch.device) -> nn.Module:
+        """Rebuilt, since a deep copy's closures would run the actor's layers."""
+        game, seed = get_game(self._config.game), self._config.seed
+        return move(new_actor(game, self.architecture, seed, weights_of(self.actor)), device)
 
     def end_update(self, unrolled: FeedForward, own: Tensor) -> None:
         """Moves the average on, and lets running statistics catch up with the new weights."""
@@ -88,13 +94,14 @@ class Agent:
     def state(self) -> dict[str, dict[str, Tensor]]:
         """The tensors that a resumed run overwrites, by part."""
         parts = {"actor": self.actor.state_dict(), "actor_optimizer": self.optimizer.state}
+        parts |= {"anchor": self.anchor.state_dict()} if self.anchor else {}
         return parts | ({"average": self.average.state} if self.average else {})
 
     def refitted(self, stored: Tensors, fresh: Tensors) -> Tensors:
         """A user's model may have had layers frozen, thawed or cast since its state was stored."""
         if self._config.model == MLP:
             return stored
-        of_model = ("actor", "average/weights/", "league/")
+        of_model = ("actor", "anchor/", "average/weights/", "league/")
         return {name: each for name, each in stored.items() if not name.startswith(of_model)} | {
             name: stored.get(name, each).astype(each.dtype)
             for name, each in fresh.items()

@@ -5,6 +5,7 @@ from torch import Tensor
 
 from kyuuri_agents.networks.critic import WinCritic
 from kyuuri_agents.networks.own_random import OwnRandom
+from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_agents.networks.user_model import weights_of
 from kyuuri_env.core.contract.registry import get_game
 from kyuuri_training.config import Config
@@ -26,15 +27,29 @@ class Critic:
     Its outputs count the seats on from the one to act, whose own value so comes first.
     """
 
-    LOSS_NAME = "value_loss"
+    LOSS_NAME, MAY_READ_SUMMARY = "value_loss", True
 
     def __init__(self, config: Config, rollout: Rollout) -> None:
-        inputs, seats = rollout.critic_inputs, rollout.rewards.shape[2]
+        self.reads_summary = config.summary and self.MAY_READ_SUMMARY
+        skipped = 0 if self.reads_summary else rollout.summary_size
+        self._inputs = inputs = rollout.critic_inputs[:, :, skipped:]
+        seats = rollout.rewards.shape[2]
         self._config, self._rollout, self._dtype = config, rollout, inputs.dtype
         self.network = Perceptron([inputs.shape[2], *config.critic_hidden, seats], output_gain=0.1)
         self.optimizer = Optimizer(self.network.to(inputs.device), seats, config, self._dtype)
         self.values = torch.zeros_like(rollout.rewards)
         self.returns = torch.zeros_like(rollout.rewards[1:])
+
+    @torch.no_grad()
+    def start_from(self, carried: Tensors) -> None:
+        """Takes over the layers of a checkpoint's critic, as far as they mean the same here."""
+        for name, parameter in self.network.named_parameters():
+            if name in carried and self._takes_over(name, carried):
+                added = parameter.shape[-1] - carried[name].shape[-1]  # for the summary
+                parameter.copy_(torch.nn.functional.pad(torch.tensor(carried[name]), (added, 0)))
+
+    def _takes_over(self, name: str, carried: Tensors) -> bool:
+        return not name.startswith(f"layers.{len(self._config.critic_hidden)}.")
 
     @torch.no_grad()
     def predict(self, t: int) -> None:
@@ -43,7 +58,7 @@ class Critic:
             # Returns pass straight through an opponent's moves, and need no value there.
             self._predict_rows(t * rollout.games + rollout.own[t].nonzero()[:, 0])
         else:
-            self.values[t] = self._outputs(rollout.critic_inputs[t])
+            self.values[t] = self._outputs(self._inputs[t])
 
     def sample_mask(self) -> Tensor:
         """1 for each row to learn from. Only the learner's, since it cannot tell who is playing."""
@@ -62,11 +77,11 @@ class Critic:
         return {self.LOSS_NAME: self._loss(rows)}
 
     def _loss(self, rows: Tensor) -> Tensor:
-        values = self._outputs(at(self._rollout.critic_inputs, rows))
+        values = self._outputs(at(self._inputs, rows))
         return 0.5 * torch.nn.functional.mse_loss(values, at(self.returns, rows))
 
     def _predict_rows(self, rows: Tensor) -> None:
-        inputs = at(self._rollout.critic_inputs, rows)
+        inputs = at(self._inputs, rows)
         self.values.flatten(0, 1)[rows] = on_padded_rows(self._outputs, inputs)
 
     def _outputs(self, inputs: Tensor) -> Tensor:
@@ -77,12 +92,16 @@ class Critic:
 class WinChances(Critic):
     """Estimates each seat's share of the win, whatever the reward is."""
 
-    LOSS_NAME = "win_loss"
+    # Search asks it about imagined games, which have no summary.
+    LOSS_NAME, MAY_READ_SUMMARY = "win_loss", False
 
     @torch.no_grad()
     def predict(self, t: int) -> None:
         rollout = self._rollout
-        self.values[t] = self._logits(rollout.critic_inputs[t], rollout.players).softmax(dim=1)
+        self.values[t] = self._logits(self._inputs[t], rollout.players).softmax(dim=1)
+
+    def _takes_over(self, name: str, carried: Tensors) -> bool:
+        return len(carried[name]) == len(self.network.get_parameter(name))
 
     def sample_mask(self) -> Tensor:
         return torch.ones_like(super().sample_mask())
@@ -94,7 +113,7 @@ class WinChances(Critic):
     def _loss(self, rows: Tensor) -> Tensor:
         rollout = self._rollout
         players = rollout.players[rows % rollout.games]
-        logits = self._logits(at(rollout.critic_inputs, rows), players)
+        logits = self._logits(at(self._inputs, rows), players)
         return torch.nn.functional.cross_entropy(logits, at(self.returns, rows))
 
     def for_checkpoint(self) -> WinCritic:
@@ -109,16 +128,17 @@ class WinChances(Critic):
         return self._outputs(inputs).masked_fill(seats >= players[:, None], ILLEGAL_LOGIT)
 
 
-def new_critics(config: Config, rollout: Rollout) -> dict[str, Critic]:
+def new_critics(config: Config, rollout: Rollout, carried: Tensors) -> dict[str, Critic]:
     critics: dict[str, Critic] = {}
     with OwnRandom(config.seed ^ 1):
         if not config.critic_only:
             critics["critic"] = Critic(config, rollout)
         if config.win_critic:
             critics["win_critic"] = WinChances(config, rollout)
-    if config.symmetric:
-        for critic in critics.values():
-            tie_critic(critic.network, get_game(config.game))
+    for critic in critics.values():
+        critic.start_from(carried)
+        if config.symmetric:
+            tie_critic(critic.network, get_game(config.game), critic.reads_summary)
     return critics
 
 

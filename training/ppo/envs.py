@@ -24,7 +24,7 @@ from kyuuri_training.settings import network_to_start_from, variants_of
 
 
 class Envs:
-    """The first games are the league's, in which one opponent has all seats but one.
+    """The first games are the league's, in which opponents have all seats but one.
 
     In the others the learner has every seat. `latest` holds the latest step as tensors.
     """
@@ -37,14 +37,18 @@ class Envs:
         device: torch.device,
         dtype: torch.dtype,
     ) -> None:
-        self._league, self._rng, self._dtype = league, rng, dtype
-        self.batch = _new_batch(config, rng, device, may_skip_forced(league.policies))
+        self._config, self._league, self._rng, self._dtype = config, league, rng, dtype
+        skips_forced = may_skip_forced(league.policies) and not config.summary
+        self.batch = _new_batch(config, rng, device, skips_forced)
         self._variants, self._step = list(self.batch.variants), self.batch.reset()
         self.latest = {name: torch.as_tensor(each) for name, each in vars(self._step).items()}
         self.players = self.batch.num_players
         self.league_games = round(config.league_share * config.num_envs) if league.policies else 0
         # For each seat of the league's games: its opponent's index, or LEARNER.
         self.who: Ints = np.full((config.num_envs, self.batch.max_players), LEARNER)
+        self.batch.keep_tallies(league.policies, self.who, learner=config.summary)
+        # Without a summary, a series means nothing in self-play.
+        self._in_series = np.arange(config.num_envs if config.summary else self.league_games)
         self._seated = SeatedPolicies(self.batch, league.policies, config.series)
         # Our perceptrons play in torch where that is quicker than NumPy.
         is_native = device.type == "cpu" and dtype == torch.bfloat16
@@ -69,6 +73,12 @@ class Envs:
         games = np.arange(self.league_games)
         return np.asarray(self.who[games, on_host(self.latest["seat"])[games]])
 
+    def summaries(self, games: Ints) -> Tensor:
+        """Of the seats to act in these games."""
+        assert self.batch.tallies
+        seats, seen = (on_host(self.latest[name])[games] for name in ("seat", "observation"))
+        return torch.as_tensor(self.batch.tallies.summaries(games, seats, seen))
+
     def step(self, actions: Tensor) -> None:
         """Plays the learner's actions where it is to act, and the opponents' elsewhere."""
         actions = actions.to(self.latest["seat"].device, copy=True)
@@ -81,8 +91,8 @@ class Envs:
             self.batch.step_unchecked(actions, self._step)
         else:
             self.batch.step(actions.numpy(), out=self._step)
-        if self.league_games:
-            self._score(on_host(self.latest["done"][: self.league_games]))
+        if len(self._in_series):
+            self._score(on_host(self.latest["done"][: len(self._in_series)]))
 
     def _opponents_actions(self, index: int, games: Ints) -> Tensor:
         policy, device = self._league.policies[index], self.latest["seat"].device
@@ -92,6 +102,8 @@ class Envs:
             for name in ("seat", "observation", "action_mask")
         )
         if (network := network_to_start_from(policy)) and network in self._actors:
+            if network.needs_summary:
+                observation = torch.cat([self.summaries(games).to(device), observation], dim=1)
             with autocast(device, self._dtype):
                 logits = on_padded_rows(self._actors[network], observation).float()
             logits = logits.masked_fill(mask == 0, -torch.inf)
@@ -104,15 +116,29 @@ class Envs:
 
     def _score(self, done: Bools) -> None:
         """Tells the league how its games ended, and seats new players where a series has."""
-        if len(games := np.flatnonzero(done)):
-            shares = on_host(self.latest["shares"])[games, self.who[games].argmin(axis=1)]
-            self._league.record(self.who[games].max(axis=1), shares, self.players[games])
-        self._seat(self._seated.after_step(np.arange(self.league_games), done, self.who))
+        if len(games := np.flatnonzero(done[: self.league_games])):
+            who = self.who[games]
+            shares = on_host(self.latest["shares"])[games, who.argmin(axis=1)]
+            alike = ((who == who.max(axis=1, keepdims=True)) | (who == LEARNER)).all(axis=1)
+            self._league.record(who.max(axis=1)[alike], shares[alike], self.players[games][alike])
+        over = self._seated.after_step(self._in_series, done, self.who)
+        if self._config.summary:
+            over = np.union1d(over, self._cut_short(np.setdiff1d(np.flatnonzero(done), over)))
+        self._seat(over[over < self.league_games])
+
+    def _cut_short(self, games: Ints) -> Ints:
+        """A series reaches its k-th episode with the chance 1 / k, so a blank summary is common."""
+        over = games[self._rng.random(len(games)) * (self._seated.played[games] + 1) < 1]
+        self._seated.end_series(over)
+        return np.asarray(over)
 
     def _seat(self, games: Ints) -> None:
         if not len(games):
             return
         self.who[games] = self._league.draw(len(games), self._rng)[:, None]
+        if share := self._config.mixed_share:
+            mixed, seats = games[self._rng.random(len(games)) < share], self.who.shape[1]
+            self.who[mixed] = self._league.draw(len(mixed) * seats, self._rng).reshape(-1, seats)
         self.who[games, self._rng.integers(self.players[games])] = LEARNER
         if self.batch.game.options.BY_SEAT:
             given = [self._variants[game % len(self._variants)].as_dict() for game in games]

@@ -26,6 +26,7 @@ class Minibatch:
         advantage: `[B]`, standardized over the rollout.
         entropy_weight: At this point of its schedule.
         average_logits: `[B, A]`, those of the moving average. None without `magnet`.
+        anchor_logits: `[B, A]`, those of `start_from`. None without `anchor`.
         habitual: `[B, A]`, the actions that show the run's `habit`. None without one.
     """
 
@@ -40,14 +41,21 @@ class Minibatch:
     entropy_weight: Tensor
     # Large, and so gathered only for a loss that asks.
     _observation: Callable[[], Tensor]
+    _summary: Callable[[], Tensor]
     _secrets: Callable[[], Tensor]
     average_logits: Tensor | None = None
+    anchor_logits: Tensor | None = None
     habitual: Tensor | None = None
 
     @cached_property
     def observation(self) -> Tensor:
         """`[B, D]`, what the acting seat saw."""
         return self._observation().float()
+
+    @cached_property
+    def summary(self) -> Tensor:
+        """`[B, M]`, what it had learned of the others. M is 0 unless the run has `summary`."""
+        return self._summary().float()
 
     @cached_property
     def secrets(self) -> Tensor:
@@ -83,6 +91,10 @@ def ppo_loss(batch: Minibatch) -> dict[str, Tensor]:
         # In this direction, it still pulls on an action that the actor has all but dropped.
         log_ratios = average.log_softmax(dim=1) - log_probs
         add("magnet_kl", (average.softmax(dim=1) * log_ratios).sum(dim=1), config.magnet)
+    if batch.anchor_logits is not None:
+        # In this direction, a move that is clearly worse here may be dropped altogether.
+        log_ratios = log_probs - padded(batch.anchor_logits).log_softmax(dim=1)
+        add("anchor_kl", (probabilities * log_ratios).sum(dim=1), config.anchor)
     if batch.habitual is not None:
         add("habit", (probabilities[:, :actions] * batch.habitual).sum(dim=1), -config.habit_weight)
     return terms

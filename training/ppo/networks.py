@@ -17,7 +17,7 @@ from kyuuri_agents.networks.models import MLP
 from kyuuri_agents.networks.own_random import OwnRandom
 from kyuuri_agents.networks.policy import NetworkPolicy
 from kyuuri_agents.networks.user_model import build_model, load_weights
-from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.game import Game, summary_of
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import Ints
 
@@ -129,21 +129,30 @@ def autocast(device: torch.device, dtype: torch.dtype) -> torch.autocast:
 _DRIFT = 0.01
 
 
-def tie_actor(actor: Perceptron, game: Game, *, is_trained: bool) -> None:
+def tie_actor(actor: Perceptron, game: Game, summary: bool, *, is_trained: bool) -> None:
     assert game.symmetry
     before = parameters_to_vector(actor.parameters()).detach()
     actions = game.symmetry.rotation(len(game.actions), game.symmetry.actions)
-    _tie(actor, game, game.symmetry.of_layout(game.observation), actions)
+    _tie(actor, game, _rotation_of_inputs(game, summary)[: actor.sizes[0]], actions)
     change = (parameters_to_vector(actor.parameters()) - before).norm() / before.norm()
     if is_trained and change > _DRIFT:
         raise InputError("symmetric would erase what start_from learned without it")
 
 
-def tie_critic(critic: Perceptron, game: Game) -> None:
+def tie_critic(critic: Perceptron, game: Game, summary: bool) -> None:
+    inputs = _rotation_of_inputs(game, summary)[: critic.sizes[0]]
+    _tie(critic, game, inputs, np.arange(critic.sizes[-1]))
+
+
+def _rotation_of_inputs(game: Game, summary: bool) -> Ints:
+    """Of the summary if it is read, the observation's head and the secrets."""
     assert game.symmetry
-    seen = game.symmetry.of_layout(game.observation)[: game.observation.summary_size]
-    inputs = np.concatenate([seen, len(seen) + game.symmetry.of_layout(game.secrets)])
-    _tie(critic, game, inputs[: critic.sizes[0]], np.arange(critic.sizes[-1]))
+    places = game.symmetry.of_layout(summary_of(game).layout) if summary else np.arange(0)
+    for layout in (game.observation, game.secrets):
+        places = np.append(
+            places, len(places) + game.symmetry.of_layout(layout)[: layout.head_size]
+        )
+    return places
 
 
 def _tie(network: Perceptron, game: Game, inputs: Ints, outputs: Ints) -> None:

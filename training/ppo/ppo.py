@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from kyuuri_agents.networks.checkpoint import Trained
+from kyuuri_agents.networks.checkpoint import Trained, split_off_critic
 from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_agents.networks.user_model import as_stored, is_recurrent
 from kyuuri_env.core.contract.game import habits_of
@@ -48,7 +48,8 @@ class SelfPlayPPO(Learner):
     ) -> None:
         self.config, self.device = config, hardware.checked_device(config.device)
         actor_dtype, critic_dtype = hardware.product_dtypes(config, self.device)
-        self.agent = Agent(config, first_weights, self.device, critic_dtype)
+        carried, actor_weights = split_off_critic(first_weights or {})
+        self.agent = Agent(config, actor_weights or None, self.device, critic_dtype)
         self.architecture = self.agent.architecture
         self.league = League(config, super().policy(), opponents)
         self.envs = Envs(config, self.league, rng, self.device, critic_dtype)
@@ -56,7 +57,7 @@ class SelfPlayPPO(Learner):
         self.unrolled = (Recurrent if is_recurrent(self.agent.actor) else FeedForward)(
             self.agent.actor, rollout
         )
-        self.critics = new_critics(config, rollout)
+        self.critics = new_critics(config, rollout, carried)
         self._critic, *_ = self.critics.values()  # The first one gives the advantages.
         self._habit = habits_of(get_game(config.game)).get(config.habit)
         self._loss: Callable[[Minibatch], dict[str, Tensor]] = ppo_loss
@@ -142,18 +143,23 @@ class SelfPlayPPO(Learner):
             advantage=at(self.advantages, rows),
             entropy_weight=self._entropy_weight,
             _observation=lambda: at(rollout.observations, rows),
+            _summary=lambda: at(rollout.summaries, rows),
             _secrets=lambda: at(rollout.secrets, rows),
         )
         if average and self.config.magnet:
-            with torch.no_grad():
-                _, average_logits = self.unrolled.replay(average.network, samples)
-            batch.average_logits = masked_logits(average_logits, masks)
+            batch.average_logits = self._fixed_logits(average.network, samples, masks)
+        if self.agent.anchor:
+            batch.anchor_logits = self._fixed_logits(self.agent.anchor, samples, masks)
         if self._habit:
             seen = as_stored(batch.observation), as_stored(masks.to(torch.int8))
             batch.habitual = torch.as_tensor(self._habit.chances(*seen), device=self.device)
         weights = (at(rollout.own, rows).view(-1, len(samples)) * weights).flatten()
         weights = weights / weights.sum().clamp(min=1e-9)
         return {name: term @ weights for name, term in self._loss(batch).items()}
+
+    @torch.no_grad()
+    def _fixed_logits(self, network: nn.Module, samples: Tensor, masks: Tensor) -> Tensor:
+        return masked_logits(self.unrolled.replay(network, samples)[1], masks)
 
     def metrics(self, learning_rate: float) -> dict[str, float]:
         rollout, critic = self.rollout, self._critic

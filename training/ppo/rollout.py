@@ -5,8 +5,10 @@ import functools
 import torch
 from torch import Tensor, nn
 
+from kyuuri_agents.networks.mlp import summary_size
 from kyuuri_agents.networks.user_model import initial_state
 from kyuuri_env.adapters.opponents import LEARNER
+from kyuuri_env.core.engine.cuda.batch import on_host
 from kyuuri_training.config import PPO, Config
 from kyuuri_training.ppo.envs import Envs
 from kyuuri_training.ppo.networks import Actor, autocast, on_padded_rows
@@ -33,7 +35,10 @@ class Rollout:
         def zeros(dtype: torch.dtype, *shape: int) -> Tensor:
             return torch.zeros((self.steps + 1, self.games, *shape), dtype=dtype, device=device)
 
-        self.observations = zeros(actor_dtype, game.observation.size)
+        # Both networks read the summary first, if the run has one.
+        self.summary_size = summary_size(game, config.summary)
+        self.inputs = zeros(actor_dtype, self.summary_size + game.observation.size)
+        self.summaries, self.observations = self.inputs.tensor_split([self.summary_size], dim=2)
         self.critic_inputs = zeros(critic_dtype, critic_size(config))
         # PPO's own loss never reads them.
         self.secrets = zeros(torch.float32, game.secrets.size if config.loss != PPO else 0)
@@ -55,14 +60,17 @@ class Rollout:
         self.seats[t], self.rewards[t] = latest["seat"], latest["rewards"]
         self.shares[t], self.done[t] = latest["shares"], latest["done"]
         self.truncated[t] = latest["truncated"]
-        summary = game.observation.summary_size
-        self.critic_inputs[t, :, :summary] = self.observations[t, :, :summary]
-        if self._config.critic_sees_all or self.secrets.numel():
-            secrets = torch.as_tensor(envs.batch.secrets())
-            for kept in (self.critic_inputs[t, :, summary:], self.secrets[t]):
-                kept.copy_(secrets[:, : kept.shape[1]])
         if envs.league_games:
             self.own[t, : envs.league_games] = torch.as_tensor(envs.to_act() == LEARNER)
+        if self.summary_size:
+            own = self.own[t].nonzero()[:, 0]
+            self.summaries[t, own] = envs.summaries(on_host(own)).to(self.summaries)
+        head = self.summary_size + game.observation.head_size
+        self.critic_inputs[t, :, :head] = self.inputs[t, :, :head]
+        if self._config.critic_sees_all or self.secrets.numel():
+            secrets = torch.as_tensor(envs.batch.secrets())
+            for kept in (self.critic_inputs[t, :, head:], self.secrets[t]):
+                kept.copy_(secrets[:, : kept.shape[1]])
 
 
 def at(column: Tensor, rows: Tensor) -> Tensor:
@@ -82,7 +90,7 @@ class FeedForward:
 
     def play(self, t: int) -> Tensor:
         rollout, logits_of = self._rollout, functools.partial(self._logits, self._network)
-        seen = rollout.observations[t]
+        seen = rollout.inputs[t]
         if not isinstance(self._network, Actor):
             return logits_of(seen.clone())  # A user's model may write to its input.
         if not rollout.has_opponents:
@@ -92,7 +100,7 @@ class FeedForward:
 
     def replay(self, network: nn.Module, samples: Tensor) -> tuple[Tensor, Tensor]:
         """The rows of the rollout that these samples hold, and that network's logits."""
-        return samples, self._logits(network, at(self._rollout.observations, samples))
+        return samples, self._logits(network, at(self._rollout.inputs, samples))
 
     def _logits(self, network: nn.Module, observations: Tensor) -> Tensor:
         with self._autocast:

@@ -41,7 +41,10 @@ def _of_run(path: Path, game: str, flags: Mapping[str, object]) -> Request:
     settings = asdict(config)
     del settings["game"], settings["aliases"]
     for name, needed in NEEDS.items():  # Nobody chose these, so they deserve no note.
-        if not settings[needed] and settings[name] == SETTINGS[name].default:
+        if (
+            not any(getattr(config, each) for each in needed)
+            and settings[name] == SETTINGS[name].default
+        ):
             del settings[name]
     if may_tie_weights(settings) and not may_tie_weights({**settings, **flags}):
         del settings["symmetric"]  # It was the default for plain self-play, which this is not.

@@ -11,8 +11,10 @@ from kyuuri_agents.networks.checkpoint import BEST
 from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_env.core.contract.versions import stored_id
 
-# What a run of format 1 means by these names, whatever weights they have been given since.
-_ALIASES = {"champion": "champion-0.1", "elephant": "champion-0.1"}
+
+def _aliases_to(frozen: str) -> dict[str, str]:
+    """What a run means by these names, whatever weights they have been given since."""
+    return {"champion": frozen, "elephant": frozen}
 
 
 def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -25,13 +27,15 @@ def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
     """There a bare game was version 0, and a folder meant its best checkpoint."""
-    aliases, opponents = dict(stored.get("aliases", {})), stored.get("opponents")
+    aliases = _aliases_to("champion-0.2") | dict(stored.get("aliases", {}))
+    opponents = stored.get("opponents")
     names = [stored.get("baseline"), stored.get("start_from")]
     for name in (*names, *(opponents if isinstance(opponents, list) else ())):
         plain = without_suffixes(name) if isinstance(name, str) else ""
         if (folder := find_path(plain)) and (folder / BEST).is_file():
             aliases.setdefault(plain, f"{plain}/{BEST}")
-    return {**stored, "game": stored_id(str(stored.get("game"))), "aliases": aliases}
+    game = stored_id(str(stored.get("game")))
+    return {"summary": False, **stored, "game": game, "aliases": aliases}
 
 
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
@@ -45,7 +49,7 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
         "muon": 0.0,
         "sample_share": 1.0,
         "symmetric": False,
-        "aliases": dict(_ALIASES),
+        "aliases": _aliases_to("champion-0.1"),
         **stored,
     }
 

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
 from kyuuri_env.core.engine.cpu.loops import loops_of
-from kyuuri_env.core.engine.recall import recalled
+from kyuuri_env.core.engine.recall import imagined_history, recalled
 from kyuuri_env.core.errors import RuleError
+from kyuuri_env.core.tree.history import History, summary_after
 from kyuuri_env.core.types import Floats, Ints, Mask, States, View
 
 
@@ -83,6 +84,13 @@ class InformationSets:
             self._recalled(self.seats[index], states, mask, self._archives[index])
             for index, states, mask in found
         ]
+
+    def summaries(self, sets: Ints) -> Floats:
+        """Any history in a set gives the same, since a summary holds only what its seat saw."""
+        root = History.root(self.game, self.options)
+        found = zip(self.records(sets)[:, None], self.recalled_views(sets), strict=True)
+        histories = (imagined_history(self.game, states, view, 0) for states, view in found)
+        return np.concatenate([summary_after(root, steps) for steps in histories])
 
     def _recalled(self, seat: int, states: States, mask: Mask, archive: bytes | None) -> View:
         view = self.game.view(states[0], seat, self.options, mask)

@@ -10,7 +10,7 @@ import numpy as np
 from kyuuri_env.core.contract.game import Game, Rules, no_secrets, nothing_to_resample
 from kyuuri_env.core.contract.layout import Layout
 from kyuuri_env.core.contract.options import Options
-from kyuuri_env.core.contract.parts import ExtensiveForm
+from kyuuri_env.core.contract.parts import ExtensiveForm, Summary
 from kyuuri_env.core.errors import InputError, listed, short_repr, whole
 from kyuuri_env.core.jit.compiled import check_current, is_jitable
 
@@ -43,6 +43,7 @@ def check_declaration(game: object) -> None:
         _check_options(game.options)
         _check_record(game)
         _check_form(game.extensive_form)
+        _check_summary(game.summary)
         if game.search.rewind:
             _check_jitable("rewind", game.search.rewind)
     except InputError as error:
@@ -100,6 +101,19 @@ def _check_form(form: object) -> None:
             f"extensive_form must be an authoring.ExtensiveForm, not {short_repr(form)}"
         )
     _check_jitable("is_chance", form.is_chance)
+
+
+def _check_summary(summary: object) -> None:
+    if summary is None:
+        return
+    if not isinstance(summary, Summary):
+        raise InputError(f"summary must be an authoring.Summary, not {short_repr(summary)}")
+    for name, layout in (("tally", summary.tally), ("layout", summary.layout)):
+        if not isinstance(layout, Layout):
+            raise InputError(f"the summary's {name} must be an authoring.Layout")
+        whole(f"the size of the summary's {name}", layout.size, 1, MAX_FEATURES)
+    _check_jitable("note", summary.note)
+    _check_jitable("write", summary.write)
 
 
 def _check_jitable(name: str, function: Callable[..., object]) -> None:

@@ -158,15 +158,23 @@ class EventKinds:
 
     def write(self, state: State, events: Sequence[Mapping[str, Any]]) -> None:
         """The reverse of `read`."""
-        codes = {kind: code for code, kind in enumerate(self.kinds)}
         ring = state.events
         ring[:] = 0
         for event in events:
-            row = [codes[event["type"]]]
-            for key, names in self.kinds[event["type"]].items():
-                row.append(event[key] if names is None else names.index(event[key]))
+            row = self.row_of(event)
             ring[event["number"] % len(ring), : len(row)] = row
         state.event_count = events[-1]["number"] + 1 if events else 0
+
+    def row_of(self, event: Mapping[str, Any]) -> list[int]:
+        """The numbers that it was logged with."""
+        row = [list(self.kinds).index(event["type"])]
+        for key, names in self.kinds[event["type"]].items():
+            if names is None:
+                row.append(event[key])
+            else:
+                is_nobody = event[key] is None and names[-1] is None
+                row.append(NOBODY if is_nobody else names.index(event[key]))
+        return row
 
 
 class LatestEvents(NamedTuple):

@@ -19,6 +19,7 @@ from kyuuri_env.core.contract.parts import (
     Lazy,
     Places,
     SearchPlan,
+    Summary,
     Symmetry,
     resolved,
 )
@@ -83,7 +84,7 @@ class Game:
         actions: A name for each action.
         observation: The layout of what `rules.observe` writes.
         secrets: The layout of what `rules.secrets` writes.
-        version: Raise it with any change to the rules, the actions or the observation.
+        version: Raise it with any change to the rules, the actions, the observation or the summary.
         plays_policies_of: Earlier versions with the same observation and actions, whose policies
             may play this one.
         options: A subclass of `Options`. The default is a game for two with no options of its own.
@@ -107,6 +108,7 @@ class Game:
         figures: Means that evaluation reports beside the win share.
         places: Set if the actions point at places.
         symmetry: Set if some features and actions can be rotated without changing the game.
+        summary: What a policy that adapts is told of the other players' moves in a series.
         baselines: Lazy. Hand-written policies, each with a `name` such as `"scripted:bold"`.
         checkpoints: Lazy. The files of trained policies, by the name to load them with.
         populations: Lazy. Mixtures by name. `crowd` is for anyone to train on, and `strangers` only
@@ -155,6 +157,7 @@ class Game:
     figures: Sequence[Figure] = ()
     places: Places | None = None
     symmetry: Symmetry | None = None
+    summary: Summary | None = None
     baselines: Lazy[Sequence[Policy]] = ()
     checkpoints: Lazy[Mapping[str, Path]] = field(default_factory=dict)
     populations: Lazy[Mapping[str, Policy]] = field(default_factory=dict)
@@ -319,6 +322,15 @@ def _listed(view: View) -> str:
     own = cast(dict[str, object], own.pop("features", {})) | own
     heading = f"{view['game']}, as player_{view['seat']} sees it"
     return "\n".join([heading, *(f"{key}: {value}" for key, value in own.items())])
+
+
+def summary_of(game: Game) -> Summary:
+    if game.summary is None:
+        raise InputError(
+            f"{game.id} has no summary of the other players, which a game gives as"
+            " Game(summary=...)"
+        )
+    return game.summary
 
 
 def baselines_of(game: Game) -> dict[str, Policy]:

@@ -26,7 +26,7 @@ class Layout:
 
     features: list[Feature] = field(default_factory=list)
     size: int = 0
-    _summary_size: int | None = None
+    _head_size: int | None = None
 
     def add(self, name: str, size: int, meaning: str) -> int:
         """Appends a feature, and returns its offset for the rules to use as a constant.
@@ -41,13 +41,13 @@ class Layout:
         self.size += size
         return start
 
-    def end_summary(self) -> None:
+    def end_head(self) -> None:
         """Marks the features after this as long tables, which a dense layer can do without."""
-        self._summary_size = self.size
+        self._head_size = self.size
 
     @property
-    def summary_size(self) -> int:
-        return self.size if self._summary_size is None else self._summary_size
+    def head_size(self) -> int:
+        return self.size if self._head_size is None else self._head_size
 
     def __getitem__(self, name: str) -> slice:
         for feature in self.features:

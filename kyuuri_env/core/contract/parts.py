@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kyuuri_env.core.contract.layout import Layout
 from kyuuri_env.core.contract.options import Options
@@ -38,7 +38,7 @@ class Places(NamedTuple):
     """Says that actions point at places, so that a network can treat all places alike.
 
     Attributes:
-        size: The number of places. After its summary, the observation has planes of this size.
+        size: The number of places. After its head, the observation has planes of this size.
         first_action: From this action on, the actions come in groups with one for each place.
     """
 
@@ -131,7 +131,7 @@ class Symmetry:
 
     Attributes:
         order: The length of a run, such as 3 for rock, scissors and paper.
-        features: The features of the observation and of the secrets that consist of such runs.
+        features: The features of the observation, the secrets and the summary that are such runs.
         actions: How many of the first actions do.
     """
 
@@ -152,6 +152,39 @@ class Symmetry:
             if each.name in self.features:
                 places[each.span] = each.start + self.rotation(each.size, each.size)
         return places
+
+
+class Notice(NamedTuple):
+    """A habit that a player has clearly shown: `times` in `occasions`."""
+
+    habit: str
+    times: int
+    occasions: int
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """What a seat learns about the other players in a series, for a policy to adapt to.
+
+    A seat keeps a tally for each player, which is all 0 when the series begins. `tallies` is
+    `[players, tally.size]`, by seat. Neither function is given the record, so a summary cannot hold
+    anything that its seat has not seen.
+
+    Attributes:
+        tally: The layout of what is kept about one player.
+        layout: The layout of what `write` writes: numbers from -1 to 1, and 0 for a blank tally.
+        note: `(tallies, seat, observation, event)`, jitable, adds one event to the tallies of that
+            seat. The event is a row of numbers as `log` was given it, and the observation is the
+            seat's from just before the move that logged it.
+        write: `(tallies, seat, observation, out)`, jitable, writes the summary for a decision.
+        notice: `(tally)` gives that player's clearest habit, or None while none is clear.
+    """
+
+    tally: Layout
+    layout: Layout
+    note: Callable[[Floats, int, Floats, NDArray[np.integer]], None]
+    write: Callable[[Floats, int, Floats, Floats], None]
+    notice: Callable[[Floats], Notice | None] | None = None
 
 
 class Draw(Protocol):

@@ -13,7 +13,7 @@ class Policy(Protocol):
     """Chooses actions for many positions at once. Any object with this `act` is a policy.
 
     It may also have a `name`, and the abilities of `WithProbabilities`, `WithViews`,
-    `WithMemory`, `WithSeries` and `WithInformationStates`.
+    `WithMemory`, `WithSeries`, `WithSummary` and `WithInformationStates`.
     """
 
     def act(self, observation: Floats, action_mask: Mask, rng: np.random.Generator) -> Ints:
@@ -85,6 +85,16 @@ class WithSeries(Policy, Protocol):
         """Optional. Is called when series that the policy was told of have ended."""
 
 
+class WithSummary(Policy, Protocol):
+    """A policy that sets `needs_summary = True`, and so can adapt to the players at its table.
+
+    Its `act` and `probabilities` are also given `summary=`: `[N, S]`, the game's summary of the
+    others' public moves in the series so far. In the games that a search imagines, it is all 0.
+    """
+
+    needs_summary: bool
+
+
 class WithInformationStates(Policy, Protocol):
     """A policy that sets `needs_information_states = True`, such as a table from a solver.
 
@@ -109,7 +119,7 @@ def needs_recall(policy: Policy) -> bool:
 
 def may_skip_forced(policies: Sequence[Policy]) -> bool:
     """Not if one of them must be shown every event, since some would pass unseen."""
-    return not any(needs_recall(each) or watches(each) for each in policies)
+    return not any(needs_recall(each) or follows_every_move(each) for each in policies)
 
 
 def needs_episodes(policy: Policy) -> TypeGuard[WithMemory]:
@@ -122,6 +132,14 @@ def needs_series(policy: Policy) -> TypeGuard[WithSeries]:
 
 def watches(policy: Policy) -> TypeGuard[WithSeries]:
     return needs_series(policy) and callable(getattr(policy, "watch", None))
+
+
+def needs_summary(policy: Policy) -> TypeGuard[WithSummary]:
+    return bool(getattr(policy, "needs_summary", False))
+
+
+def follows_every_move(policy: Policy) -> bool:
+    return watches(policy) or needs_summary(policy)
 
 
 def needs_latest_events(policy: Policy) -> bool:
@@ -137,6 +155,7 @@ def needs_views(policy: Policy) -> TypeGuard[WithViews]:
 NEEDS: dict[str, Callable[[Policy], bool]] = {
     "episodes": needs_episodes,
     "series": needs_series,
+    "summary": needs_summary,
     "views": needs_views,
     "information_states": needs_information_states,
     "histories": needs_histories,
@@ -145,7 +164,8 @@ NEEDS: dict[str, Callable[[Policy], bool]] = {
 
 
 def needs_more_than_observations(policy: Policy) -> bool:
-    return any(needs(policy) for needs in NEEDS.values())
+    """A summary does not count, since a blank one is always at hand."""
+    return any(needs(policy) for needs in NEEDS.values() if needs is not needs_summary)
 
 
 def has_memory(policy: Policy) -> bool:

@@ -1,7 +1,8 @@
 """What a batch does in the same way on every device: its options, its seeds and its checks."""
 
+import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +10,13 @@ from numpy.typing import ArrayLike
 from kyuuri_env.core.contract.chance import game_seeds, next_seeds
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import ON_ILLEGAL, Options
+from kyuuri_env.core.contract.policy import Policy, needs_summary
 from kyuuri_env.core.contract.state import OwnsItsArrays
 from kyuuri_env.core.engine.step import step_spec
+from kyuuri_env.core.engine.tallies import BatchTallies
 from kyuuri_env.core.errors import GameNotRunning, InputError, flag, one_of, whole
 from kyuuri_env.core.memory import check_memory
-from kyuuri_env.core.types import Ints, Seeds, States, View
+from kyuuri_env.core.types import Bools, Ints, Seeds, States, View
 
 
 def bytes_a_game(game: Game) -> int:
@@ -46,6 +49,7 @@ class BaseBatch(OwnsItsArrays, ABC):
         self._started = False
         self._all: Ints = np.arange(num_envs)
         self._spec = step_spec(game.observation.size, len(game.actions), self.max_players)
+        self.tallies: BatchTallies | None = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.num_envs:,} games of {self.game.id}>"
@@ -55,12 +59,40 @@ class BaseBatch(OwnsItsArrays, ABC):
         """Each live episode's seed. `env.reset(seed=...)` with it deals the same cards."""
         return self._live_seeds() if self._started else self._first_seeds.copy()
 
+    @property
+    @abstractmethod
+    def num_players(self) -> Ints: ...
+
     @abstractmethod
     def views(self, games: ArrayLike | None = None) -> list[View]: ...
 
     @abstractmethod
     def records(self, games: ArrayLike | None = None) -> States:
         """Copies of the true states, for the package's own use. No policy may be given these."""
+
+    def keep_tallies(self, policies: Sequence[Policy], who: Ints, *, learner: bool = False) -> None:
+        """For the seats whose policies need a summary. No step may then play more than one move.
+
+        `who[row, seat]` is an index into `policies`, or -1 for the `learner`.
+        """
+        needing = np.array([*map(needs_summary, policies), learner])
+        if self.tallies:
+            self.tallies.who, self.tallies.needing = who, needing
+        elif needing.any():
+            self.tallies = BatchTallies(self.game, self.num_players, who, needing)
+
+    @contextlib.contextmanager
+    def _tallying(self, rows: Ints, done: Callable[[], Bools]) -> Iterator[None]:
+        """Round a step of these rows."""
+        before = self.records(rows) if self.tallies else None
+        yield
+        if self.tallies and before is not None:
+            after, ended = self.records(rows), done()
+            after[ended] = self._final_records(rows[ended])
+            self.tallies.follow(rows, before, after)
+
+    @abstractmethod
+    def _final_records(self, rows: Ints) -> States: ...
 
     def check_running(self) -> None:
         if not self._started:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
-from kyuuri_env.core.contract.policy import Policy, watches
+from kyuuri_env.core.contract.policy import Policy, follows_every_move
 from kyuuri_env.core.engine.base_batch import (
     BaseBatch,
     check_action_shape,
@@ -118,7 +118,8 @@ class Batch(BaseBatch):
         key = self._key() if len(self._who) and len(rows) else 0
         automation = Automation(self.skip_forced, self._who, self._scripts, key, self._row_keys)
         arguments = self._slots, automation, rows, checked, StepArrays(**vars(out))
-        run_split(self.threads, len(rows), self._loops.step, *arguments)
+        with self._tallying(rows, lambda: out.done):
+            run_split(self.threads, len(rows), self._loops.step, *arguments)
         return out
 
     def sample(self, games: ArrayLike | None = None) -> Ints:
@@ -186,8 +187,8 @@ class Batch(BaseBatch):
         caller is still asked for policies that are not compiled, and for each episode's first move.
         `row_keys`, renewed before each step, give every game random numbers of its own for these.
         """
-        # A run of compiled moves could log more events than a record keeps.
-        is_watched = any(map(watches, policies))
+        # Nobody would see the positions within a run of compiled moves, nor all of their events.
+        is_watched = self.tallies or any(map(follows_every_move, policies))
         scripts = [Script(CALLER) if is_watched else script_of(each) for each in policies]
         self._automated, self._who, self._row_keys = list(policies), who, row_keys
         self._scripts = np.array(scripts, np.int64).reshape(-1, len(Script._fields))
@@ -256,6 +257,9 @@ class Batch(BaseBatch):
         seat = whole("seat", seat, 0, state.players - 1)
         mask = self._slots.masks[row] * (seat == state.to_act)
         return self.game.view(state, seat, self.variants[state.variant], mask)
+
+    def _final_records(self, rows: Ints) -> States:
+        return self._slots.finals[rows]
 
     def _live_seeds(self) -> Seeds:
         return self._slots.states["seed"].copy()

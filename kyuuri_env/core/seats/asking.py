@@ -21,12 +21,14 @@ from kyuuri_env.core.contract.policy import (
     needs_information_states,
     needs_latest_events,
     needs_series,
+    needs_summary,
     needs_views,
     watches,
 )
 from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.cpu.sampling import first_refused
 from kyuuri_env.core.engine.recall import imagined_history
+from kyuuri_env.core.engine.tallies import blank_summaries
 from kyuuri_env.core.engine.worlds import Worlds, in_parts
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.seats.series import Audience, check_may_see_views, forget_series, new_series
@@ -58,6 +60,15 @@ def checked_inputs(
     return seen, np.ascontiguousarray(legal).view(np.int8)
 
 
+def checked_summary(game: Game, summary: ArrayLike | None, count: int) -> Floats:
+    """None stands for seats that have seen nothing yet."""
+    blank = blank_summaries(game, count)
+    given = blank if summary is None else np.asarray(summary)
+    if given.shape != blank.shape or given.dtype.kind not in "iuf" or not np.isfinite(given).all():
+        raise InputError(f"summary must hold finite numbers, as {list(blank.shape)}")
+    return given.astype(np.float32, copy=False)
+
+
 def given_views(views: Sequence[View] | None, masks: Mask) -> Sequence[View]:
     if views is None or len(views) != len(masks):
         raise InputError("search needs views=, with the acting seat's view for each position")
@@ -77,11 +88,13 @@ class Positions(NamedTuple):
     series: Callable[[], Seeds]
     recalled_views: Callable[[], list[View]]  # with all of the episode's events
     records: Callable[[], States]  # No policy may be given these.
+    summary: Callable[[], Floats] | None = None  # Without it, the seats have seen nothing yet.
 
     @classmethod
-    def plain(cls, observation: Floats, mask: Mask) -> "Positions":
+    def plain(cls, observation: Floats, mask: Mask, summary: Floats | None = None) -> "Positions":
         """For a policy that needs nothing else."""
-        return cls(observation, mask, *[_not_at_hand] * 5)
+        plain = cls(observation, mask, *[_not_at_hand] * 5)
+        return plain if summary is None else plain._replace(summary=summary.copy)
 
 
 def _not_at_hand() -> NoReturn:
@@ -193,6 +206,9 @@ def _needed_by(
     needed: dict[str, Any] = {"episodes": positions.episodes()} if needs_episodes(policy) else {}
     if needs_series(policy):
         needed["series"] = positions.series()
+    if needs_summary(policy):
+        summary, count = positions.summary, len(positions.mask)
+        needed["summary"] = summary() if summary else blank_summaries(game, count)
     if needs_latest_events(policy):
         needed["latest_events"] = LatestEvents.of(positions.records())
     if needs_information_states(policy):
@@ -234,23 +250,28 @@ class Visitor:
         views: Callable[[], list[View]],
         recalled_views: Callable[[], list[View]],
         records: Callable[[], States],
+        summary: Callable[[], Floats] | None = None,
         which: Bools | slice = slice(None),
     ) -> Positions:
         episodes, series = self._episodes[which], self._series[which]
         if watches(self._policy):
             self._audience.show(self._policy, recalled_views(), series)
         return Positions(
-            observation, mask, views, episodes.copy, series.copy, recalled_views, records
+            observation, mask, views, episodes.copy, series.copy, recalled_views, records, summary
         )
 
 
 def probabilities_in(
-    worlds: Worlds, policy: WithProbabilities, asked: Bools | bool = True
+    worlds: Worlds,
+    policy: WithProbabilities,
+    asked: Bools | bool = True,
+    summaries: Floats | None = None,
 ) -> Floats:
     """Where it is not asked, or has no choice, they are the mask."""
     chances = worlds.masks.astype(np.float32)
     for rows in in_parts(asked & (chances @ np.ones(chances.shape[1], np.float32) > 1)):
-        positions = Positions.plain(worlds.observations(rows), worlds.masks[rows])
+        summary = None if summaries is None else summaries[rows]
+        positions = Positions.plain(worlds.observations(rows), worlds.masks[rows], summary)
         chances[rows] *= ask_probabilities(policy, worlds.game, positions)
     return chances
 

@@ -120,6 +120,7 @@ class Playout:
         series: int = 1,
     ) -> None:
         self.batch, self.policies, self.who, self._rng = batch, policies, who, rng
+        batch.keep_tallies(policies, who)
         self.seated = SeatedPolicies(batch, policies, series)
         rows, seats = who.shape
         self.shares: Floats = np.zeros((rows, series, seats), np.float32)

@@ -16,6 +16,7 @@ from kyuuri_env.core.contract.policy import (
     needs_histories,
     needs_information_states,
     needs_latest_events,
+    needs_summary,
     needs_views,
     watches,
 )
@@ -55,6 +56,7 @@ class Population:
             raise InputError("a mixture needs a weight above 0")
         self.weights /= self.weights.sum()
         self.needs_views = any(map(needs_views, members))
+        self.needs_summary = any(map(needs_summary, members))
         self.needs_episodes = any(map(needs_episodes, members))
         self.needs_information_states = any(map(needs_information_states, members))
         self._needs_histories = any(map(needs_histories, members))

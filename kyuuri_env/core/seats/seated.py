@@ -12,6 +12,7 @@ from kyuuri_env.core.contract.policy import (
     Policy,
     name_of,
     needs_series,
+    needs_summary,
     watches,
 )
 from kyuuri_env.core.contract.state import NOBODY, OwnsItsArrays
@@ -20,6 +21,7 @@ from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.engine.recall import continued
 from kyuuri_env.core.engine.step import Step
+from kyuuri_env.core.engine.tallies import SeatTallies
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.seats.asking import Positions, ask, forget, new_episodes
 from kyuuri_env.core.seats.series import (
@@ -43,6 +45,7 @@ class SeatedPolicy:
         self._episode: Seeds | None = None
         self._events: Sequence[Event] = ()
         self._audience = Audience(game)
+        self.tallies: SeatTallies | None = None
         count = 1 if needs_series(policy) else 0
         self._series = new_series(rng.integers(2**64, size=count, dtype=np.uint64))
         weakref.finalize(self, forget_series, policy, self._series)
@@ -50,6 +53,9 @@ class SeatedPolicy:
     def see(self, view: View) -> None:
         """Each of the seat's views, on turn or not."""
         self._audience.show(self._policy, [view], self._series)
+        if needs_summary(self._policy) and not self.tallies:
+            players = self._game.options.parse(view["options"]).num_players
+            self.tallies = SeatTallies(self._game, view["seat"], players)
 
     def action(self, observation: Floats, mask: Mask, view: View | None = None) -> int:
         """The first two arguments are batches of one."""
@@ -66,6 +72,7 @@ class SeatedPolicy:
             self._series.copy,
             lambda: [self._recalled(each) for each in views],
             lambda: np.array([Episode.from_view(game, each, 0).record for each in views]),
+            functools.partial(self.tallies.summary, observation) if self.tallies else None,
         )
         return int(ask(self._policy, game, positions, self._rng)[0])
 
@@ -144,6 +151,7 @@ class SeatedPolicies(OwnsItsArrays):
         """For the policy with that index, about the seats to act in these rows."""
         if watches(policy := self.policies[index]):
             self._audience.show(policy, self._batch.views(rows), self.series(index, rows, seats))
+        tallies = self._batch.tallies
         return Positions(
             observation,
             mask,
@@ -152,6 +160,7 @@ class SeatedPolicies(OwnsItsArrays):
             functools.partial(self.series, index, rows, seats),
             functools.partial(self.recall, rows),
             functools.partial(self._batch.records, rows),
+            functools.partial(tallies.summaries, rows, seats, observation) if tallies else None,
         )
 
     def series(self, index: int, rows: Ints, seats: Ints) -> Seeds:
@@ -200,6 +209,8 @@ class SeatedPolicies(OwnsItsArrays):
         """Also in the middle of an episode."""
         self.end_episodes(rows)
         self.played[rows] = 0
+        if self._batch.tallies:
+            self._batch.tallies.clear(rows)
         for index, series in self._series.released(rows):
             forget_series(self.policies[index], series)
 

@@ -1,7 +1,8 @@
 """A node of a game's tree, and the search for a step that a seat has not seen."""
 
 import functools
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,6 +15,7 @@ from kyuuri_env.core.contract.state import NOBODY, copy_records
 from kyuuri_env.core.engine.cpu.loops import loops_of
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.engine.recall import all_events, archived, imagined_history, recalled
+from kyuuri_env.core.engine.tallies import SeatTallies
 from kyuuri_env.core.engine.transition import build_transition
 from kyuuri_env.core.errors import IllegalAction, short_repr
 from kyuuri_env.core.jit.compiled import kernel
@@ -132,6 +134,18 @@ class History:
         if next_card := replay_chance(self.game.form, states[0], drawn):
             return replace(self, next_card=next_card, drawn=drawn)
         return type(self)(self.game, self.options, states, self.archive)
+
+
+def summary_after(root: History, steps: Sequence[int]) -> Floats:
+    """Of the seat that is then to act, in the first episode of a series, as a batch of one."""
+    nodes = list(itertools.accumulate(steps, History.child, initial=root))
+    decisions, seat = [node for node in nodes if not node.next_card], nodes[-1].to_act
+    tallies = SeatTallies(root.game, seat, root.options.num_players)
+    for before, after in itertools.pairwise(decisions):
+        first = int(before.states["event_count"][0])
+        events = root.game.events.read(after.states[0])
+        tallies.follow(before.observe(seat), (each for each in events if each["number"] >= first))
+    return tallies.summary(nodes[-1].observe(seat)[None])
 
 
 _NODES_TRIED = 200

@@ -7,6 +7,7 @@ from kyuuri_env.games.black_janken import (
     observation,
     rules,
     search_plan,
+    summary,
     text,
     view,
 )
@@ -30,6 +31,7 @@ GAME = Game(
     observation=observation.OBSERVATION,
     secrets=observation.SECRETS,
     symmetry=observation.SYMMETRY,
+    summary=summary.SUMMARY,
     events=rules.EVENTS,
     describe=view.describe,
     arrange=view.arrange,
@@ -48,6 +50,7 @@ GAME = Game(
     habits="kyuuri_agents.scripted.black_janken:HABITS",
     training="kyuuri_training.config:BLACK_JANKEN",
     title="Black Janken",
+    ladder=("frog", "catfish", "dog", "tiger", "owl", "elephant"),
     window="kyuuri_env.app.window.presentation:BLACK_JANKEN",
     drawing="kyuuri_env.render.black_janken.table:DRAWING",
 )

@@ -64,6 +64,7 @@ SYMMETRY = Symmetry(
     features=(
         *("hand", "unseen_yellow", "unseen_black", "sealed", "black_card", "rival_cards"),
         *("sign_chances", "public", "laid", "other_hands"),
+        *("forecasts", "edges", "rival_forecast", "rival_edges"),
     ),
     actions=KINDS,
 )

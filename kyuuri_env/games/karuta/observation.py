@@ -77,7 +77,7 @@ CANDIDATES = OBSERVATION.add(
     "For the three likeliest places: `chance`; 1 if its own; its distance from each hand, / 1.1 m;"
     " morae still to come in the card's kimariji, / 6",
 )
-OBSERVATION.end_summary()
+OBSERVATION.end_head()
 CARD = OBSERVATION.add("card", PLACES, "By place: 1 for a card, 0.5 for one that it cannot name")
 CHANCE = OBSERVATION.add(
     "chance",
@@ -102,7 +102,7 @@ READ_CARD = SECRETS.add(
 )
 DISTANCES = SECRETS.add("distances", 2, "From its own and the rival's hand to the read card")
 STRIKES = SECRETS.add("strikes", 4, "For it and the rival: striking at the read card; at another")
-SECRETS.end_summary()
+SECRETS.end_head()
 READ_POEM = SECRETS.add("poem", 1, "The poem being read, / 100")
 POEM_AT = SECRETS.add("poem_at", PLACES, "By place: the poem, / 100")
 UNREAD = SECRETS.add("unread", POEM_COUNT, "By poem: 1 if it has not been read")

@@ -130,8 +130,7 @@ class CudaBatch(BaseBatch):
         return self._play(actions, out, self._every_row)
 
     def records(self, games: Given | None = None) -> States:
-        stored = on_host(self._states.data[self._row_tensor(games)])
-        return np.asarray(stored.view(self.game.record)[:, 0])
+        return self._on_host(self._states, self._row_tensor(games))
 
     def redeal(self, games: ArrayLike, variants: Sequence[Options]) -> None:
         rows, known = self._row_tensor(games), len(self.variants)
@@ -152,8 +151,19 @@ class CudaBatch(BaseBatch):
 
     def _play(self, actions: Tensor, out: Step, rows: Tensor) -> Step:
         cast(Tensor, out.observation).zero_()
-        self._run("step", rows, self._slots(), actions, self.skip_forced, StepArrays(**vars(out)))
+        arguments = self._slots(), actions, self.skip_forced, StepArrays(**vars(out))
+        # Tallies are kept on the CPU. Without them, nothing here may wait for the GPU.
+        with self._tallying(
+            on_host(rows) if self.tallies else self._all, lambda: on_host(out.done)
+        ):
+            self._run("step", rows, *arguments)
         return out
+
+    def _final_records(self, rows: Ints) -> States:
+        return self._on_host(self._finals, self._tensor(rows))
+
+    def _on_host(self, states: Typed, rows: Tensor) -> States:
+        return np.asarray(on_host(states.data[rows]).view(self.game.record)[:, 0])
 
     def _restart(self, rows: Tensor, seeds: Seeds) -> None:
         self._run("reset", rows, self._slots(), self._typed(seeds))
