@@ -27,7 +27,10 @@ KARUTA_SIZES = {"8 cards": QUICK_GAME, "25 cards": {}}
 
 
 def share(game, policy, against, games, **options):
-    result = evaluate(game, policy, against, games=games, seed=SEED, **options)
+    return text_of(evaluate(game, policy, against, games=games, seed=SEED, **options))
+
+
+def text_of(result):
     reach = max(result.high - result.win_share, result.win_share - result.low)
     truncated = f", {result.truncated / result.games:.2%} truncated" if result.truncated else ""
     return f"{result.win_share:.3f} ± {reach:.3f}{truncated}"
@@ -98,14 +101,6 @@ def animals():
     )
 
 
-def black_janken():
-    champion("black_janken", baselines(get_game("black_janken")), 20_000)
-    print(
-        "scripted:counter against champions:",
-        share("black_janken", "scripted:counter", "champion", 20_000),
-    )
-
-
 def karuta():
     pairings = [("normal", "easy"), ("hard", "normal")]
     pairings += [
@@ -130,7 +125,7 @@ def karuta():
 
 
 if __name__ == "__main__":
-    parts = (against_first_release, strangers, kyuuri, animals, black_janken, karuta)
+    parts = (against_first_release, strangers, kyuuri, animals, karuta)
     for part in parts:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(f"# {part.__name__}")

@@ -8,6 +8,7 @@ import pytest
 import kyuuri_agents
 from kyuuri_agents.evaluation.style import measure_styles
 from kyuuri_agents.shipped import FOLDER as SHIPPED
+from kyuuri_env.core.contract.game import checkpoints_of
 from kyuuri_env.core.contract.registry import get_game
 from kyuuri_training.recipes import RECIPES
 from kyuuri_training.run.migration import upgraded_config
@@ -25,8 +26,10 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
     for name, policy in shipped.items():
         recipe = {**RECIPES[name], "hidden": policy.architecture.hidden, "threads": 1}
         recipe |= {"model": "mlp", "greedy": policy.greedy} if "start_from" in recipe else {}
+        recipe |= {"summary": policy.needs_summary}
         config = policy.training["config"]
-        stored = upgraded_config({"format_version": 2 if "muon" in config else 1, **config})
+        version = 3 if "summary" in config else 2 if "muon" in config else 1
+        stored = upgraded_config({"format_version": version, **config})
         del stored["aliases"]
         game = stored.pop("game")
         for each in (recipe, stored):  # Only its folder's name has changed.
@@ -43,7 +46,11 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
     [
         ("kyuuri", "champion", "champion-0.1", 0.25),
         ("kyuuri", "champion", "scripted:dog", 0.48),
-        *(("kyuuri", one, before, 0.25) for before, one in itertools.pairwise(ANIMALS)),
+        *(
+            (game, one, before, 0.25)
+            for game in ("kyuuri", "black_janken")
+            for before, one in itertools.pairwise(ANIMALS)
+        ),
         *(("kyuuri", name, f"scripted:{name}", 0.25) for name in ANIMALS),
     ],
 )
@@ -55,11 +62,11 @@ def test_the_card_players(game, policy, against, at_least):
 @pytest.mark.parametrize(
     ("against", "games", "at_least"),
     [
-        ("champion-0.1", 6000, 0.28),
+        ("champion-0.1", 16_000, 0.28),
         ("scripted:bluffer", 3000, 0.3),
-        # Its lead over these two is small, and takes many games to show.
-        ("scripted:counter", 30_000, 0.25),
-        ("scripted:hunter", 20_000, 0.25),
+        ("scripted:counter", 4000, 0.28),
+        ("scripted:hunter", 4000, 0.28),
+        ("strangers", 6000, 0.505),
     ],
 )
 def test_the_black_janken_champion(against, games, at_least):
@@ -79,14 +86,18 @@ def test_the_karuta_players(policy, against):
     assert kyuuri_agents.evaluate("karuta", policy, against, games=120, cards_per_side=8).low > 0.55
 
 
-def test_each_animal_stands_out_in_its_own_trait():
-    game = get_game("kyuuri")
-    styles = measure_styles(
-        game, game.options(), [kyuuri_agents.load(name, "kyuuri") for name in ANIMALS], 0
-    )
-    for animal, trait in zip(
-        ANIMALS, ("entropy", "hoards", "clings", "attacks", "clears"), strict=False
-    ):
+@pytest.mark.parametrize(
+    ("name", "traits"),
+    [
+        ("kyuuri", ("entropy", "hoards", "clings", "attacks", "clears")),
+        ("black_janken", ("rock", "white", "odds", "pounces", "surprises")),
+    ],
+)
+def test_each_animal_stands_out_in_its_own_trait(name, traits):
+    game = get_game(name)
+    animals = [kyuuri_agents.load(each, game) for each in ANIMALS]
+    styles = measure_styles(game, game.options(), animals, 0)
+    for animal, trait in zip(ANIMALS, traits, strict=False):
         assert ANIMALS[max(range(6), key=lambda index: styles[index][trait])] == animal
 
 
@@ -100,3 +111,15 @@ def test_the_first_champions_never_change():
         "black_janken": "6ca7574112216402",
         "karuta-v0": "20f3ac50ba38fab1",
     }
+
+
+def test_the_second_champions_never_change():
+    expected = {
+        "kyuuri": "4461b01cdd26db03",
+        "black_janken": "b50b7f054b4eea7b",
+        "karuta-v0": "20f3ac50ba38fab1",
+        "karuta-v1": "df40fae27aa0807c",
+    }
+    for game, digest in expected.items():
+        path = checkpoints_of(get_game(game))["champion-0.2"]
+        assert hashlib.sha256(path.read_bytes()).hexdigest()[:16] == digest

@@ -86,3 +86,16 @@ def test_recorded_decisions_have_the_same_arrays():
     again = kyuuri_agents.record("kyuuri", "random", games=1, num_players=3)
     assert stored.keys() == again.keys()
     assert all(np.array_equal(stored[name], again[name]) for name in again)
+
+
+def test_a_stored_run_goes_on_meeting_the_champion_that_it_met(runs):
+    path = runs / "search" / "config.json"
+    names = {
+        "game": "black_janken",
+        "options": {},
+        "opponents": ["champion"],
+        "baseline": "champion+search",
+    }
+    path.write_text(json.dumps({**json.loads(path.read_text()), **names}))
+    met = RunPolicies.of(run_folder.read_config(path.parent), {})
+    assert met.opponents[0].name == met.baseline.unaided.name == "champion-0.2"
