@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_env.core.files import input_path
 from kyuuri_scripts.arguments import (
     WHOLE,
     as_json,
@@ -120,6 +119,7 @@ def _review(
 
     import kyuuri_agents
     from kyuuri_env.core.contract.versions import short_id
+    from kyuuri_env.core.files import input_path
     from kyuuri_env.match.replay import read_replay
 
     replay = read_replay(input_path(path))

@@ -17,8 +17,9 @@ from kyuuri_env.match.base import Match, Player
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
+from kyuuri_env.match.turns import remark_on
 from kyuuri_env.match.types import ActionMove
-from kyuuri_env.render.words import Words, rules_of
+from kyuuri_env.render.words import Words, remark_line, rules_of
 
 _SEAT = 0
 _QUIT, _RULES = "quit", "rules"
@@ -72,6 +73,9 @@ class TerminalMatch:
             match, seed = factory.new_match(game, options, seed), int(next_seed(seed))
             if not self._play(match, players):
                 return
+            if remark := remark_on(_SEAT, players):
+                line = remark_line(game.id, remark, Words("en"))
+                self._show(f"player_{remark['seat']} ({names[remark['seat']]}) says: {line}")
             yield Replay.of(match, names, players, "local", _SEAT)
 
     def _play(self, match: Match, players: Mapping[int, Player]) -> bool:

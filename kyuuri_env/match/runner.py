@@ -17,7 +17,7 @@ class MatchRunner:
         players: Mapping[int, Player],
         tell: Callable[[int, ViewMessage], None] = lambda *_: None,
     ) -> None:
-        self.match, self._players, self._tell = match, players, tell
+        self.match, self.players, self._tell = match, players, tell
         self._told: dict[int, View | None] = {}
 
     @property
@@ -26,7 +26,7 @@ class MatchRunner:
             return -NEVER
         if self.match.over:
             return NEVER
-        return min([self.match.wake_at, *(each.wake_at for each in self._players.values())])
+        return min([self.match.wake_at, *(each.wake_at for each in self.players.values())])
 
     def follow(self, seat: int) -> None:
         """From now on `tell` is called with this seat's views, beginning with a whole one."""
@@ -41,7 +41,7 @@ class MatchRunner:
         """Gives each policy at most one turn, so that a long run of them blocks nothing else."""
         self.match.advance(now)
         self._publish(now)
-        for seat, player in self._players.items():
+        for seat, player in self.players.items():
             for move in player.moves(now) if player.wake_at <= now else ():
                 if not self.match.over:
                     self.play(seat, move, now)
@@ -57,8 +57,8 @@ class MatchRunner:
         while self.match.changed:
             seat = self.match.changed.pop()
             view = self.match.view(seat)
-            if seat in self._players:
-                self._players[seat].see(view, now)
+            if seat in self.players:
+                self.players[seat].see(view, now)
             if seat in self._told:
                 changed, self._told[seat] = stream.changes(self._told[seat], view), view
                 # A seat may be asked twice running with nothing new to see.

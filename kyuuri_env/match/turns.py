@@ -1,7 +1,7 @@
 """A match of a game that is played in turns, a policy in one of its seats, and its playback."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Self, cast
 
 import numpy as np
@@ -9,14 +9,24 @@ import numpy as np
 from kyuuri_env.core.contract.chance import MAX_SEED, as_seed
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.parts import Notice
 from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import IllegalAction, InputError, one_of, whole
 from kyuuri_env.core.seats.seated import SeatedPolicy
 from kyuuri_env.core.types import Floats, Mask, ResetOptions, View
-from kyuuri_env.match.base import NEVER, Match
-from kyuuri_env.match.types import ActionLine, ActionMove, LogLine, SeedLine, TurnView, Unchecked
+from kyuuri_env.match.base import NEVER, Match, Player
+from kyuuri_env.match.stream import new_events
+from kyuuri_env.match.types import (
+    ActionLine,
+    ActionMove,
+    LogLine,
+    Remark,
+    SeedLine,
+    TurnView,
+    Unchecked,
+)
 
 
 class TurnMatch(Match):
@@ -92,7 +102,7 @@ def _view(episode: Episode, seat: int) -> TurnView:
 
 
 def perceived(game: Game, view: View) -> tuple[Floats, Mask]:
-    """The observation and mask of the seat to act, as batches of one, from its view alone."""
+    """The observation and mask of a seat, as batches of one, from its view alone."""
     if game.restore is None:
         mask = np.zeros((1, len(game.actions)), np.int8)
         mask[0, view["legal_actions"]] = 1
@@ -105,6 +115,7 @@ class TurnPlayer:
     def __init__(self, game: Game, policy: Policy, rng: np.random.Generator) -> None:
         self._game, self._policy = game, SeatedPolicy(policy, game, rng)
         self._asked: TurnView | None = None
+        self._previous: TurnView | None = None  # of the episode that is going on
 
     @property
     def wake_at(self) -> float:
@@ -112,12 +123,20 @@ class TurnPlayer:
 
     def see(self, view: TurnView, now: float) -> None:
         self._policy.see(view)
+        previous, tallies = self._previous, self._policy.tallies
+        if tallies and previous and (events := new_events(previous["events"], view["events"])):
+            tallies.follow(perceived(self._game, previous)[0][0], events)
+        self._previous = None if view["to_act"] is None else view
         self._asked = view if view["legal_actions"] else None
         if view["to_act"] is None:
             self._policy.end_episode()
 
     def rejoin(self) -> None:
-        self._asked = None
+        self._asked = self._previous = None
+
+    def notice(self, seat: int) -> Notice | None:
+        """The habit that its policy has found in that seat's play, if it adapts."""
+        return self._policy.tallies.notice(seat) if self._policy.tallies else None
 
     def moves(self, now: float) -> list[ActionMove]:
         view, self._asked = self._asked, None
@@ -125,6 +144,16 @@ class TurnPlayer:
             return []
         action = self._policy.action(*perceived(self._game, view), view)
         return [{"type": "action", "action": action}]
+
+
+def remark_on(seat: int, players: Mapping[int, Player]) -> Remark | None:
+    """By the first of the programs at its table that has found a habit in that seat's play."""
+    for speaker, player in players.items():
+        if isinstance(player, TurnPlayer) and (found := player.notice(seat)):
+            return Remark(
+                seat=speaker, habit=found.habit, times=found.times, occasions=found.occasions
+            )
+    return None
 
 
 def play_back(

@@ -58,6 +58,15 @@ class TurnView(View):
     observation: NotRequired[list[float]]
 
 
+class Remark(TypedDict):
+    """What the policy in `seat` has noticed about the player who is told."""
+
+    seat: int
+    habit: str
+    times: int
+    occasions: int
+
+
 class ViewMessage(TypedDict):
     type: Literal["view"]
     changes: Changes

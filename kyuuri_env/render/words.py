@@ -12,6 +12,7 @@ from pathlib import Path
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.registry import get_game, known_games
 from kyuuri_env.core.contract.versions import short_id, split_id, stored_id
+from kyuuri_env.match.types import Remark
 
 LANGUAGES = ("en", "ja")
 
@@ -62,6 +63,12 @@ def versioned_title(game_id: str, say: Words) -> str:
 
 def rules_of(game: Game, say: Words) -> str:
     return say.get(f"rules.{game.name}") or _reflowed(game.about) or say("plain.no_rules")
+
+
+def remark_line(game_id: str, remark: Remark, say: Words) -> str:
+    """A game without words of its own gets the habit's name."""
+    own = f"{split_id(game_id)[0]}_noticed.{remark['habit']}"
+    return say(own if own in catalogue() else "plain.noticed", **remark)
 
 
 def blurb_of(game: Game, say: Words) -> str:

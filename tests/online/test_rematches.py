@@ -2,6 +2,7 @@
 
 import secrets
 import subprocess
+import time
 
 import pytest
 from online_support import KYUURI, PATIENCE, Guest, ranked
@@ -246,3 +247,19 @@ def test_a_program_joins_the_rematch_by_running_its_command_again(server, window
                 program.kill()
         window.until(lambda: "Waiting for owl, who is offline" in window.text)
     assert [each.about["players"] for each in tables[1:]] == [["Mika", "owl", "champion"]] * 2
+
+
+@pytest.mark.slow
+def test_the_champion_goes_on_with_its_series_and_says_what_it_has_found(server):
+    party = Party(server.url, 1, ["champion"], game="black_janken", max_turns=6)
+    [guest], remark = party.guests, None
+    while not remark:
+        assert len(guest.heard) < 5000
+        party.ask(guest)
+        guest.expect("match")
+        while (message := guest.next())["type"] != "end":
+            if legal := message["type"] == "view" and guest.view["legal_actions"]:
+                time.sleep(0.02)  # The server limits how fast anyone may send.
+                guest.move("action", action=next((n for n in legal if n in (0, 3, 6)), legal[0]))
+        party.last, remark = message["replay"], message.get("remark")
+    assert remark["seat"] == 1 and remark["occasions"] > 6  # More than one game has.

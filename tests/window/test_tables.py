@@ -130,7 +130,7 @@ def test_the_table_says_whose_turn_it_is_what_to_match_and_who_was_penalized(win
     for _ in range(6):
         window.next_turn()
         window.click(window.actions()[-1])
-    window.until(lambda: "Grrr! Deal again!" in window.text, 100)
+    window.until(lambda: "Grrr! Once more!" in window.text, 100)
     window.next_turn()
     assert "Tiger took the last trick: +1" in window.text
 
@@ -342,3 +342,37 @@ def test_a_network_from_anyones_loop_takes_a_seat(window, tmp_path):
     sit(window, policies=[str(path)] * 2, options={"deals": 1})
     window.play_out()
     assert only_replay().players == ["", str(path), str(path)]
+
+
+@pytest.mark.slow
+def test_the_champion_finds_out_a_habit_within_a_few_games_and_a_new_table_forgets(window):
+    def rock_first(actions):
+        rocks = [f"action {card}" for card, name in enumerate(CARDS) if "rock" in name]
+        return next((each for each in actions if " ".join(each.split()[:2]) in rocks), actions[-1])
+
+    def tallies():
+        [player, *_] = window.app.local_process.service._table[1]
+        return player._policy.tallies
+
+    sit(window, "black_janken", ["elephant"] * 2)
+    window.play_out(rock_first)
+    first = tallies()
+    for _ in range(5):
+        if "Elephant 1: “You showed rock in " in window.text:
+            break
+        window.click("again")
+        window.play_out(rock_first)
+        assert tallies() is first
+    assert "Elephant 1: “You showed rock in " in window.text and not window.layout_faults()
+    window.click("leave")
+    sit(window, "black_janken", ["elephant"] * 2)
+    window.next_turn()
+    assert tallies().notice(0) is None
+
+
+def test_each_game_has_a_ladder_of_its_own(window):
+    Profile().use(lambda database: database.execute("INSERT INTO unlocked VALUES ('dog')"))
+    assert Profile().open_opponents(black_janken.GAME) == ["frog", "catfish"]
+    window.click("black_janken")
+    assert "Loves rock" in window.text and "Win a game with the Catfish" in window.text
+    assert "dog" not in window.spots

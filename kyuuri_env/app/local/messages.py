@@ -1,5 +1,6 @@
 """What passes between the window and the local service, besides the protocol's own messages."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +41,8 @@ class Setup:
     other_players: Mapping[str, Player] = field(default_factory=dict)
     # Such a match is practice, and is not kept.
     resumed: Resumed | None = None
+    # A copy keeps it, and so meets the same players, who remember the games before.
+    table: uuid.UUID = field(default_factory=uuid.uuid4, compare=False, repr=False)
 
     @property
     def seat(self) -> int:

@@ -8,6 +8,7 @@ import signal
 import traceback
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
+from uuid import UUID
 
 import numpy as np
 
@@ -21,11 +22,11 @@ from kyuuri_env.core.errors import IllegalAction, InputError
 from kyuuri_env.core.seats.familiarity import Unfamiliar, unfamiliar
 from kyuuri_env.core.seats.lineup import Lineup
 from kyuuri_env.match import coach, factory
-from kyuuri_env.match.base import NEVER, Match
+from kyuuri_env.match.base import NEVER, Match, Player
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.runner import MatchRunner
-from kyuuri_env.match.turns import TurnMatch
+from kyuuri_env.match.turns import TurnMatch, remark_on
 
 # (name, game id). It must be importable by its name, since another process calls it.
 Loader = Callable[[str, str], Policy]
@@ -74,6 +75,8 @@ class LocalService:
         self._runner: MatchRunner | None = None
         self._ticket, self._seat, self._watch = 0, 0, Stopwatch()
         self._replay: Callable[[], Replay]
+        # Of the last match that was no practice.
+        self._table: tuple[UUID, list[Player]] | None = None
 
     @property
     def wake_at(self) -> float:
@@ -156,7 +159,11 @@ class LocalService:
             self._warm.add(game.full_id)
         rng = np.random.default_rng(setup.seed)
         match_format = setup.match_format or format_of(game)
-        programs = [match_format.new_player(game, policy, rng) for policy in policies]
+        programs = self._staying(setup) or [
+            match_format.new_player(game, policy, rng) for policy in policies
+        ]
+        if not setup.resumed and not match_format.REAL_TIME:
+            self._table = setup.table, programs
         mode, seat = ("policies", None) if setup.watching else ("local", setup.seat)
         others = [each for each in range(setup.seats) if each != seat]
         players = dict(zip(others, [*programs, *setup.other_players.values()], strict=True))
@@ -192,6 +199,10 @@ class LocalService:
         self._runner = MatchRunner(match, players, lambda _, message: self._answer(ticket, message))
         self._runner.follow(setup.seat)
 
+    def _staying(self, setup: Setup) -> list[Player]:
+        """The programs that go on with their series, if the person plays again."""
+        return self._table[1] if self._table and self._table[0] == setup.table else []
+
     def _advance(self, now: float) -> None:
         if self._runner:
             self._runner.advance(self._watch.read(now) + 1e-6)
@@ -199,9 +210,11 @@ class LocalService:
 
     def _end_if_over(self) -> None:
         if self._runner and self._runner.match.over:
-            self._runner = None
+            remark, self._runner = remark_on(self._seat, self._runner.players), None
             replay = self._replay().as_dict()
             ending = End(type="end", replay=replay, paid=0, earned=0, rating_change=0)
+            if remark and replay["seat"] is not None:
+                ending["remark"] = remark
             self._answer(self._ticket, ending)
 
     def _grade(self, ticket: int) -> None:

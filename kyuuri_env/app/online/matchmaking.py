@@ -11,6 +11,7 @@ from kyuuri_env.app.online.protocol import Refusal
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import listed, one_of
 from kyuuri_env.core.types import OptionValues
+from kyuuri_env.match.base import Player
 
 _MOST_NAMED = 6
 _NO_REMATCH = "that rematch is off; a player may have declined it, or begun another match"
@@ -55,6 +56,8 @@ class Rematch(Room):
     match: str
     names: Mapping[str, str]  # by account, in the order of the seats
     fill: Sequence[str]
+    # Those policies in their seats, which go on with their series.
+    programs: dict[int, Player]
 
     @property
     def awaited(self) -> list[str]:
@@ -67,9 +70,11 @@ class Rooms:
         self,
         signed_in: Container[str],
         policy_names: Callable[[str], Sequence[str]],
-        start: Callable[[Sequence[Peer], Sequence[str], Terms], None],
+        start: Callable[[Sequence[Peer], Sequence[str], Terms, dict[int, Player]], None],
     ) -> None:
-        """`start` is given a full table: its people, and the policies that follow them."""
+        """`start` is given a full table: its people, the policies that follow them, and in a
+        rematch those as they were seated.
+        """
         self._signed_in, self._policy_names, self._start = signed_in, policy_names, start
         self._rooms: dict[tuple[Game, str | None], Room] = {}
         self._rematches: dict[str, Rematch] = {}  # of each account's last match
@@ -94,7 +99,7 @@ class Rooms:
         offered, empty = self._policy_names(room.terms.game.full_id), room.empty_seats
         asked = listed("policies", given, 1, max(_MOST_NAMED, empty))
         names = [one_of("a policy", each, offered) for each in asked]
-        self._start(self._vacate(room), (names * empty)[:empty], room.terms)
+        self._start(self._vacate(room), (names * empty)[:empty], room.terms, {})
 
     def leave(self, peer: Peer) -> None:
         if room := self._room_of.get(peer):
@@ -104,14 +109,19 @@ class Rooms:
             self._describe(room)
 
     def note_match(
-        self, match: str, peers: Sequence[Peer], fill: Sequence[str], terms: Terms
+        self,
+        match: str,
+        peers: Sequence[Peer],
+        fill: Sequence[str],
+        terms: Terms,
+        programs: dict[int, Player],
     ) -> None:
         """From now on, this is the match that its players may ask to play again."""
         for peer in peers:
             if earlier := self._rematches.get(peer.key):
                 self._call_off(earlier)
         names = {peer.key: peer.name for peer in peers}
-        rematch = Rematch(terms, match=match, names=names, fill=fill)
+        rematch = Rematch(terms, match=match, names=names, fill=fill, programs=programs)
         self._rematches |= dict.fromkeys(names, rematch)
 
     def note_presence(self, peer: Peer) -> None:
@@ -163,9 +173,9 @@ class Rooms:
         self._room_of |= dict.fromkeys(peers, room)
         if isinstance(room, Rematch) and not room.awaited:
             back = {peer.key: peer for peer in self._vacate(room)}
-            self._start([back[key] for key in room.names], room.fill, room.terms)
+            self._start([back[key] for key in room.names], room.fill, room.terms, room.programs)
         elif not room.empty_seats:
-            self._start(self._vacate(room), [], room.terms)
+            self._start(self._vacate(room), [], room.terms, {})
         else:
             self._describe(room)
 

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.match.replay import ReplayData
-from kyuuri_env.match.types import Move, ViewMessage
+from kyuuri_env.match.types import Move, Remark, ViewMessage
 
 # From a client. The server reads them as `Unchecked`.
 
@@ -143,6 +143,7 @@ class End(TypedDict):
     earned: int
     rating_change: int
     account: NotRequired[Account]  # Not in one that was owed from an earlier connection.
+    remark: NotRequired[Remark]
 
 
 class Leaderboard(TypedDict):

@@ -23,9 +23,11 @@ from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.errors import BadFile, InputError, short_repr
 from kyuuri_env.core.seats.random_policy import RandomPolicy
 from kyuuri_env.match import factory
+from kyuuri_env.match.base import Player
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
-from kyuuri_env.match.types import Unchecked
+from kyuuri_env.match.turns import remark_on
+from kyuuri_env.match.types import Remark, Unchecked
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -186,47 +188,60 @@ class Service:
             await asyncio.sleep(_PAIRING_SECONDS)
             for pair in self._queue.pairs(now_ms()):
                 secrets.SystemRandom().shuffle(pair)
-                self._start(pair, [], terms, "ranked")
+                self._start(pair, [], terms, {}, "ranked")
 
     def _start(
-        self, peers: Sequence[Peer], fill: Sequence[str], terms: Terms, mode: str = "private"
+        self,
+        peers: Sequence[Peer],
+        fill: Sequence[str],
+        terms: Terms,
+        programs: dict[int, Player],
+        mode: str = "private",
     ) -> None:
         session = MatchSession(peers, fill, mode)
         for peer in peers:
             self._sessions[peer.key] = session
             peer.send({"type": "preparing", "id": session.id})
-        self._rooms.note_match(session.id, peers, fill, terms)
-        self._spawn(self._run(session, fill, terms))
+        self._rooms.note_match(session.id, peers, fill, terms, programs)
+        self._spawn(self._run(session, fill, terms, programs))
 
-    async def _run(self, session: MatchSession, fill: Sequence[str], terms: Terms) -> None:
+    async def _run(
+        self, session: MatchSession, fill: Sequence[str], terms: Terms, programs: dict[int, Player]
+    ) -> None:
         began, keys = self._config.today(), session.keys.values()
         fault = _VOID
         try:
-            await self._save(await self._play(session, fill, terms), session, began)
+            await self._save(await self._play(session, fill, terms, programs), session, began)
             fault = _COUNTED
             _log.info("%s %s match %s is over", session.mode, terms.game.id, session.id)
-            told = {key: await self.on_disk(self._ending, key, session.id) for key in keys}
+            told = {
+                key: await self.on_disk(self._ending, key, session.id, remark_on(seat, programs))
+                for seat, key in session.keys.items()
+            }
             session.reveal_result()
         except Exception as error:
             log_failure(f"match {session.id}", error)
+            programs.clear()  # They may be in the middle of a game.
             told = {key: [fault] for key in keys}
         for key, messages in told.items():
             del self._sessions[key]
             for message in messages if key in self._peers else ():
                 self._peers[key].send(message)
 
-    async def _play(self, session: MatchSession, fill: Sequence[str], terms: Terms) -> Replay:
+    async def _play(
+        self, session: MatchSession, fill: Sequence[str], terms: Terms, programs: dict[int, Player]
+    ) -> Replay:
+        """It seats the policies in `programs`, unless they are there from the match before."""
         game = terms.game
         await self._prepare(game, RandomPolicy.name)
         policies = [await self._prepare(game, name) for name in fill]
         options = game.options.for_lineup(terms.given, [None] * len(session.keys) + policies)
-        players = {
-            seat: factory.new_player(game, policy, np.random.default_rng())
-            for seat, policy in enumerate(policies, len(session.keys))
-        }
+        for seat, policy in enumerate(policies, len(session.keys)):
+            if seat not in programs or format_of(game).REAL_TIME:
+                programs[seat] = factory.new_player(game, policy, np.random.default_rng())
         match_format = format_of(game).on_server(self._config.cadence, session.has_people)
         match = match_format.new_match(game, options)
-        return await session.play(match, players, self._config)
+        return await session.play(match, programs, self._config)
 
     async def _save(self, replay: Replay, session: MatchSession, began: date) -> None:
         for tries_left in reversed(range(_SAVING_TRIES)):
@@ -237,9 +252,13 @@ class Service:
                     raise
                 await asyncio.sleep(2)
 
-    def _ending(self, key: str, match: str) -> list[ServerMessage]:
-        account = self.database.standing(key)
-        return [each | {"account": account} for each in self.database.endings(key, match)]
+    def _ending(self, key: str, match: str, remark: Remark | None) -> list[ServerMessage]:
+        endings = self.database.endings(key, match)
+        for each in endings:
+            each["account"] = self.database.standing(key)
+            if remark:
+                each["remark"] = remark
+        return [*endings]
 
     async def _prepare(self, game: Game, name: str) -> Policy:
         """Loads and compiles on a thread, once, while other matches go on."""

@@ -19,12 +19,13 @@ _OPEN_AT_FIRST = 2
 
 def open_opponents(database: sqlite3.Connection, game: Game) -> list[str]:
     """Those of the game's ladder that the person may seat. All its versions share them."""
-    unlocked = {animal for [animal] in database.execute("SELECT animal FROM unlocked").fetchall()}
+    stored = [animal for [animal] in database.execute("SELECT animal FROM unlocked").fetchall()]
+    # Profiles from release 0.1 hold Kyuuri's animals without the game's name.
+    unlocked = {each if "/" in each else f"kyuuri/{each}" for each in stored}
     return [
         name
         for index, name in enumerate(game.ladder)
-        # Profiles from release 0.1 hold the opponent's name without the game's.
-        if index < _OPEN_AT_FIRST or {name, f"{game.name}/{name}"} & unlocked
+        if index < _OPEN_AT_FIRST or f"{game.name}/{name}" in unlocked
     ]
 
 

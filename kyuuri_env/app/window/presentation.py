@@ -16,7 +16,7 @@ from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import resolved
 from kyuuri_env.core.errors import InputError, short_repr
 from kyuuri_env.core.types import OptionValues
-from kyuuri_env.games import kyuuri
+from kyuuri_env.games import black_janken, kyuuri
 from kyuuri_env.render import covers
 from kyuuri_env.render.kit.canvas import Canvas
 
@@ -63,10 +63,7 @@ _GRADED = {"accuracy": "{:.0%}"}
 
 KYUURI = Presentation(roster=kyuuri.GAME.ladder, cover=covers.kyuuri, analysis_figures=_GRADED)
 BLACK_JANKEN = Presentation(
-    roster=(
-        *("random", "scripted:bluffer", "scripted:hunter", "scripted:counter"),
-        *("search", "champion"),
-    ),
+    roster=black_janken.GAME.ladder,
     cover=covers.black_janken,
     analysis_figures=_GRADED,
 )

@@ -164,7 +164,9 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
         canvas.text(caption, (MIDDLE, 346), 30, GOLD, serif=True, width=700)
     for seat in frame.rivals:
         at, mood = (plaques[seat].left + 136, 248), lines.mood_of(frame, seat)
-        characters.speak(canvas, frame.avatars[seat], mood, at, 260)
+        characters.speak(
+            canvas, frame.avatars[seat], mood, at, 260, frame.event["number"] if frame.event else 0
+        )
     if frame.asks:
         y = _DUEL_Y if view["phase"] == "name" else 350
         canvas.text(say(f"janken.ask_{view['phase']}"), (MIDDLE, y), 25, PAPER, width=640)

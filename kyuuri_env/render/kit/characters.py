@@ -93,9 +93,11 @@ _MOTIONS: dict[str, Callable[[float], Pose]] = {
 }
 
 
-def line_of(avatar: Avatar, mood: Mood, say: Words) -> str:
-    """Empty for people, and for policies that have no character."""
-    return say.get(f"when_{mood}.{avatar.character}")
+def line_of(avatar: Avatar, mood: Mood, say: Words, occasion: int = 0) -> str:
+    """One of its lines, which the number of the occasion picks. People have none."""
+    first = f"when_{mood}.{avatar.character}"
+    keys = [key for key in (first, f"{first}_2", f"{first}_3") if key in catalogue()]
+    return say(keys[zlib.crc32(str(occasion).encode()) % len(keys)]) if keys else ""
 
 
 def pose_of(avatar: Avatar, mood: Mood | None, progress: float) -> Pose:
@@ -104,9 +106,16 @@ def pose_of(avatar: Avatar, mood: Mood | None, progress: float) -> Pose:
     return motion(progress) if mood and avatar.character else Pose()
 
 
-def speak(canvas: Canvas, avatar: Avatar, mood: Mood | None, centre: Point, width: float) -> None:
+def speak(
+    canvas: Canvas,
+    avatar: Avatar,
+    mood: Mood | None,
+    centre: Point,
+    width: float,
+    occasion: int = 0,
+) -> None:
     """A speech bubble, whose tail points up to the left."""
-    if line := mood and line_of(avatar, mood, canvas.say):
+    if line := mood and line_of(avatar, mood, canvas.say, occasion):
         x, y = centre[0] - width / 2 + 46, centre[1]
         for at, radius in (((x, y - 17), 6), ((x + 3, y - 28), 3.5)):
             canvas.dot(at, radius + 1.5, INK)

@@ -153,7 +153,8 @@ class SeatingScreen(GameMenu):
                 seat = functools.partial(self._seat, name)
                 drop = functools.partial(self._drop, name, None)
                 hot = self.ui.spot(name, rect, seat, drop=drop, keys=(pygame.K_1 + index,))
-                fill, note = WHITE if hot else PAPER, say.get(f"character.{name}")
+                fill = WHITE if hot else PAPER
+                note = say.get(f"{self.game.name}_character.{name}") or say.get(f"character.{name}")
             else:
                 shown, face = "? ? ?", faces.silhouette(face)
                 fill, note = SHADED_PAPER, say("seats.locked")

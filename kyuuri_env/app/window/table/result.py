@@ -18,7 +18,7 @@ from kyuuri_env.render.kit import characters
 from kyuuri_env.render.kit.characters import Avatar, avatar_of
 from kyuuri_env.render.kit.labels import tag
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, RED, SOFT_INK, spread
-from kyuuri_env.render.words import Words
+from kyuuri_env.render.words import Words, remark_line
 
 
 class ReplaySaver:
@@ -123,8 +123,12 @@ def _draw_gains(scene: Scene, outcome: MatchResult, saver: ReplaySaver, y: float
         canvas.text(say("online.outcome", **ending), (MIDDLE, y), 22, RED, width=900)
     elif not saver.is_wanted:
         canvas.text(say("review.practice"), (MIDDLE, y), 20, SOFT_INK, width=900)
+    elif remark := ending.get("remark"):
+        line = remark_line(ending["replay"]["game"], remark, say)
+        quote = say("common.quote", name=outcome.avatars[remark["seat"]].name, line=line)
+        canvas.text(quote, (MIDDLE, y), 22, RED, width=940)
     elif outcome.winners:
         winner = outcome.avatars[outcome.winners[0]]
-        if line := characters.line_of(winner, "won", say):
+        if line := characters.line_of(winner, "won", say, len(ending["replay"]["log"])):
             quote = say("common.quote", name=winner.name, line=line)
             canvas.text(quote, (MIDDLE, y), 20, SOFT_INK, width=900)
