@@ -28,6 +28,7 @@ nav:
       - ja.md
   - How-to guides:
       - training.md
+      - adapting.md
       - models.md
       - evaluation.md
       - data_and_text.md

@@ -108,6 +108,7 @@ TABLES = {
     "bodies": lambda _: body_rows(),
     "observation": lambda game: layout_rows(get_game(game).observation),
     "secrets": lambda game: layout_rows(get_game(game).secrets),
+    "summary": lambda game: layout_rows(get_game(game).summary.layout),
     "options": lambda game: option_rows(get_game(game)),
     "events": lambda game: event_rows(get_game(game)),
     "settings": lambda _: setting_rows(),
