@@ -55,7 +55,8 @@ def test_each_was_trained_by_its_recipe_and_together_they_are_small():
     ],
 )
 def test_the_card_players(game, policy, against, at_least):
-    assert kyuuri_agents.evaluate(game, policy, against, games=3000).low > at_least
+    games = 3000 if game == "kyuuri" else 12_000  # Its games are short, and its leads small.
+    assert kyuuri_agents.evaluate(game, policy, against, games=games).low > at_least
 
 
 @pytest.mark.slow

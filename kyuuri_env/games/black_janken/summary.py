@@ -193,8 +193,6 @@ _TOLD = (*SIGN_NAMES, "odds", "repeats", "hunts")
 _OPPOSITES = {"repeats": "switches", "hunts": "spares"}
 # In standard deviations. It is high, since several habits are tried after every game.
 _CLEAR = 3.3
-# A player who soon runs out of rocks may love them, but the count would not show that.
-_OFTEN = 0.4
 
 
 def notice(tally: Floats) -> Notice | None:
@@ -203,8 +201,10 @@ def notice(tally: Floats) -> Notice | None:
     for habit in _TOLD:
         times, occasions, expected, variance = counts[HABITS.index(habit)].tolist()
         surprise = (times - expected) / (variance + 0.5) ** 0.5
-        if surprise >= _CLEAR and times >= _OFTEN * occasions:
-            return Notice(habit, round(times), round(occasions))
+        if surprise >= _CLEAR:
+            # A player who soon runs out of rocks may love them, but the count would not show it.
+            is_plain = SIGNS * times > occasions
+            return Notice(habit, round(times), round(occasions)) if is_plain else None
         if surprise <= -_CLEAR and habit in _OPPOSITES:
             return Notice(_OPPOSITES[habit], round(occasions - times), round(occasions))
     return None

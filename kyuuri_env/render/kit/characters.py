@@ -97,7 +97,7 @@ def line_of(avatar: Avatar, mood: Mood, say: Words, occasion: int = 0) -> str:
     """One of its lines, which the number of the occasion picks. People have none."""
     first = f"when_{mood}.{avatar.character}"
     keys = [key for key in (first, f"{first}_2", f"{first}_3") if key in catalogue()]
-    return say(keys[zlib.crc32(str(occasion).encode()) % len(keys)]) if keys else ""
+    return say(keys[occasion % len(keys)]) if keys else ""
 
 
 def pose_of(avatar: Avatar, mood: Mood | None, progress: float) -> Pose:
