@@ -1,51 +1,70 @@
 """`analyze` and `review`: what each move is worth, in one position or through a whole game."""
 
+import functools
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
-from kyuuri_agents.loading import PolicyOrName, load
-from kyuuri_agents.search.policy import SearchingPolicy
+from kyuuri_agents.loading import PolicyOrName, load, names
+from kyuuri_agents.search.analyst import Analyst
+from kyuuri_agents.search.policy import checked_model
 from kyuuri_env.core.contract.chance import as_seed
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import CHAMPION
+from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.contract.registry import game_of, get_game
-from kyuuri_env.core.errors import InputError, short_repr, whole
+from kyuuri_env.core.errors import InputError, listed, short_repr, whole
 from kyuuri_env.core.files import input_path
 from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.types import View
-from kyuuri_env.match.coach import Analysis
-from kyuuri_env.match.grading import Decision, Review, choices_in
+from kyuuri_env.match.coach import Analysis, Opponents, known_players, others_of
+from kyuuri_env.match.grading import Review, decisions_in
 from kyuuri_env.match.replay import read_replay
+
+NamedOpponents = Sequence[PolicyOrName | None] | None
 
 
 def analyze(
-    view: View, policy: PolicyOrName = CHAMPION, samples: int | None = None, seed: int | None = 0
+    view: View,
+    policy: PolicyOrName | None = None,
+    samples: int | None = None,
+    seed: int | None = 0,
+    *,
+    opponents: NamedOpponents = None,
 ) -> Analysis:
     """Gives every legal move with its chance to win, from only what the seat to act knows.
 
     Args:
         view: That seat's, as `env.view(agent)` gives it.
-        policy: It plays on in every seat, and is what the others are taken to have played by.
-        samples: How often the hidden cards are drawn. By default a few hundred times.
+        policy: It plays on in that seat. By default the champion does.
+        samples: How often the hidden cards are drawn. By default a few hundred times, and more
+            often where a move's grade is unsure.
         seed: Seeds those draws. None draws a fresh one.
+        opponents: The other seats' policies, in the order of play after the seat. None in the list
+            stands for a person or an unknown player, who is judged by the moves in the view. By
+            default all are unknown, or all are `policy` if you name one.
     """
     if not isinstance(view, Mapping) or not isinstance(view.get("game"), str):
         raise InputError(
             f"analyze takes a view, as env.view(agent) gives it, not {short_repr(view)}"
         )
-    analyst = _analyst(policy, game_of(view))
-    analysis = analyst.analyze(view, samples, as_seed(seed))  # It checks the view.
-    warn_of_unfamiliar(analyst.game, analyst.game.options.parse(view["options"]), [analyst.unaided])
-    return analysis
+    analyst = analyst_of(policy, game_of(view), samples, seed)
+    options = analyst.checked(view).options
+    if opponents is None and policy is not None:
+        opponents = [analyst.policy] * (options.num_players - 1)
+    others = _loaded(opponents, analyst.game, options.num_players)
+    warn_of_unfamiliar(analyst.game, options, [analyst.policy])
+    return analyst.analyze(view, others)
 
 
 def review(
     replay: str | os.PathLike[str],
     seat: int | None = None,
-    policy: PolicyOrName = CHAMPION,
+    policy: PolicyOrName | None = None,
     samples: int | None = None,
     seed: int | None = 0,
     on_progress: Callable[[float], object] | None = None,
+    *,
+    opponents: NamedOpponents = None,
 ) -> Review:
     """Analyzes and grades each of a seat's decisions in a replay.
 
@@ -56,25 +75,51 @@ def review(
         samples: As for `analyze`.
         seed: As for `analyze`.
         on_progress: Is called after each decision, with the part that is done.
+        opponents: As for `analyze`. By default they are the replay's. A name in a replay never
+            opens a file, so people and checkpoints of your own count as unknown there.
     """
     match = read_replay(input_path(replay))
-    analyst, seed = _analyst(policy, get_game(match.game_id)), as_seed(seed)
-    seat = (match.seat or 0) if seat is None else whole("seat", seat, 0, len(match.players) - 1)
-    warn_of_unfamiliar(analyst.game, analyst.game.options.parse(match.options), [analyst.unaided])
+    game, count = get_game(match.game_id), len(match.players)
+    analyst = analyst_of(policy, game, samples, seed)
+    seat = (match.seat or 0) if seat is None else whole("seat", seat, 0, count - 1)
+    if opponents is None:
+        opponents = others_of(seat, known_players(match.players, match.programs, names(game)))
+    others = _loaded(opponents, game, count)
+    warn_of_unfamiliar(game, game.options.parse(match.options), [analyst.policy])
     steps, decisions = match.views(seat), []
-    choices = choices_in(steps)
-    for step, view, action in choices:
-        decisions.append(Decision(step, action, analyst.analyze(view, samples, seed)))
+    for decision, done in decisions_in(steps, analyst, others):
+        decisions.append(decision)
         if on_progress:
-            on_progress(len(decisions) / len(choices))
+            on_progress(done)
     return Review.of(steps[-1][0], decisions)
 
 
-def _analyst(policy: PolicyOrName, game: Game) -> SearchingPolicy:
+def analyst_of(
+    policy: PolicyOrName | None, game: Game, samples: int | None = None, seed: int | None = 0
+) -> Analyst:
     if game.restore is None:
         raise InputError(
             f"{game.id} cannot be analyzed: the coach needs a game that is played in turns, and"
             " that can be set up from what one seat sees"
         )
-    loaded = load(policy, game)
-    return loaded if isinstance(loaded, SearchingPolicy) else SearchingPolicy(loaded, game)
+    loaded = _load(CHAMPION if policy is None else policy, game)
+    return Analyst(checked_model(getattr(loaded, "unaided", loaded)), game, samples, as_seed(seed))
+
+
+def _loaded(opponents: NamedOpponents, game: Game, players: int) -> Opponents:
+    if opponents is None:
+        return None
+    given = listed("opponents", opponents, players - 1, players - 1)
+    return [None if each is None else _load(each, game) for each in given]
+
+
+def _load(policy: PolicyOrName, game: Game) -> Policy:
+    if isinstance(policy, str) and policy in names(game):
+        return _built_in(policy, game)
+    return load(policy, game)
+
+
+@functools.lru_cache(32)
+def _built_in(name: str, game: Game) -> Policy:
+    """Loaded once, so that what the search has measured of it serves the next position too."""
+    return load(name, game)

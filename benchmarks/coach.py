@@ -9,14 +9,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import kyuuri_agents
-import kyuuri_env
-from kyuuri_agents.search.imagining import ByProbabilities
-from kyuuri_agents.search.move_values import move_values
+from kyuuri_agents.loading import load_lineup
+from kyuuri_env.core.contract.chance import game_seeds
 from kyuuri_env.core.contract.registry import get_game
-from kyuuri_env.core.contract.state import NOBODY
-from kyuuri_env.core.engine.cpu.sampling import sample
-from kyuuri_env.core.engine.worlds import Worlds
-from kyuuri_env.core.seats.asking import as_played, probabilities_in
 from kyuuri_env.match import factory
 from kyuuri_env.match.replay import Replay, write_replay
 from kyuuri_env.match.runner import MatchRunner
@@ -24,56 +19,95 @@ from kyuuri_env.match.runner import MatchRunner
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SEED, GAMES = 2026, ("kyuuri", "black_janken")
 ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")
+# The coach is told who the others are, except among strangers.
+TABLES = {
+    "weakest animals": ["frog", "catfish", "frog"],
+    "mixed animals": ["dog", "tiger", "owl"],
+    "strangers": ["strangers"] * 3,
+    "champions": ["champion"] * 3,
+}
 # Few positions come from any one game, so that their results are nearly independent.
-CALIBRATION_GAMES, PART_ANALYZED, FEW_SAMPLES = 16_000, {"kyuuri": 0.02, "black_janken": 0.05}, 32
-FULL_BIN, EARLY = 2000, 20
-RANKING_GAMES, RANKING_SAMPLES = 80, 100
+POSITIONS, CALIBRATION_GAMES, FEW_SAMPLES, FULL_BIN = 14_000, 8000, 20, 2000
+RANKING_GAMES, RANKING_SAMPLES = 60, 60
+PRINCIPLE_POSITIONS, PRINCIPLE_SAMPLES = 300, 100
 
 
-def called_and_won(game):
-    """For some of the champion's decisions: the chance called, the result, and their number."""
-    champion, rng = kyuuri_agents.load("champion", game), np.random.default_rng(SEED)
-    games, options = kyuuri_env.batch(game.id, CALIBRATION_GAMES, seed=SEED), game.options()
-    games.reset()
-    worlds, rows = Worlds.of(game, games.records()), np.arange(CALIBRATION_GAMES)
-    made, views, picked = np.zeros((len(rows), options.num_players), int), [], []
-    while not worlds.over.all():
-        chances = as_played(champion, probabilities_in(worlds, champion, ~worlds.over))
-        actions, seats = np.full(len(rows), NOBODY), worlds.to_act
-        actions[~worlds.over] = sample(chances[~worlds.over], rng)
-        chooses = ~worlds.over & (worlds.masks.sum(axis=1) > 1)
-        for row in rows[chooses & (rng.random(len(rows)) < PART_ANALYZED[game.id])]:
-            views.append(game.view(worlds.states[row], int(seats[row]), options, worlds.masks[row]))
-            picked.append((row, seats[row], actions[row], made[row, seats[row]]))
-        made[rows[chooses], seats[chooses]] += 1
-        worlds.play(actions)
-    rows, seats, actions, numbers = np.transpose(picked)
-    found = dict(move_values(ByProbabilities(champion, game), views, FEW_SAMPLES, rng))
-    values = [found[index] for index in range(len(views))]
-    called = np.array([each.win_shares[move] for each, move in zip(values, actions, strict=True)])
-    return called, worlds.states["shares"][rows, seats], numbers
+def choices(game, names, games, part, rng):
+    """Some of the first policy's: the view, the action, and the share that it went on to win."""
+    playout = load_lineup(game, {}, names).playout(game_seeds(SEED, games), rng)
+    found = []
+    for rows, step, actions in playout.turns():
+        chooses = (step.seat == 0) & (step.action_mask.sum(axis=1) > 1)
+        own = np.flatnonzero(chooses & (rng.random(len(rows)) < part))
+        found += zip(playout.batch.views(rows[own]), actions[own], rows[own], strict=True)
+    return [(view, action, playout.shares[row, 0, 0]) for view, action, row in found]
+
+
+def called_and_won(game, names):
+    rng, table = np.random.default_rng(SEED), ["champion", *names]
+    part = 1.1 * POSITIONS / CALIBRATION_GAMES / (len(choices(game, table, 400, 1, rng)) / 400)
+    found = choices(game, table, CALIBRATION_GAMES, part, rng)
+    views, actions, won = zip(
+        *map(found.__getitem__, rng.permutation(len(found))[:POSITIONS]), strict=True
+    )
+    coach = kyuuri_agents.load("champion+search", game)
+    known = None if "strangers" in names else [kyuuri_agents.load(each, game) for each in names]
+    called = np.zeros(len(views))
+    for index, values in coach.searched(views, [known] * len(views), FEW_SAMPLES, rng):
+        called[index] = values.win_shares[actions[index]]
+    return called, np.array(won)
 
 
 def calibration():
-    figure = Figure((9, 4.4), layout="constrained")
-    for axes, game in zip(figure.subplots(1, 2), map(get_game, GAMES), strict=True):
-        called, won, numbers = called_and_won(game)
-        axes.fill_between([0, 1], [-0.03, 0.97], [0.03, 1.03], color="0.88", label="within 0.03")
-        bins, widest = np.minimum(called * 10, 9).astype(int), 0
-        for inside in (bins == each for each in np.unique(bins)):
-            x, y, count = called[inside].mean(), won[inside].mean(), inside.sum()
-            reach, is_full = 1.96 * won[inside].std() / count**0.5, count >= FULL_BIN
-            axes.errorbar(x, y, reach, fmt="o", color="C0", mfc="C0" if is_full else "white")
-            axes.annotate(f"{count:,}", (x, y), (7, -11), textcoords="offset points", size=8)
-            widest = max(widest, abs(x - y) * is_full)
-            print(f"  called {x:.3f}, won {y:.3f} ± {reach:.3f}, in {count:,}")
-        early = numbers < EARLY
-        explained = 1 - np.mean((won - called)[early] ** 2) / won[early].var()
-        print(f"{game.id}: {len(won):,} positions, widest gap {widest:.3f};", end=" ")
-        print(f"{explained:.1%} explained in the {early.sum():,} early ones", flush=True)
-        axes.set(title=game.title, xlabel="chance called", ylabel="share won", xlim=(0, 1.08))
-        axes.legend()
-    figure.savefig(IMAGES / "calibration.png", dpi=90)
+    figure = Figure((12, 6.2), layout="constrained")
+    rows = figure.subplots(2, len(TABLES), sharex=True, sharey=True)
+    for row, game in zip(rows, map(get_game, GAMES), strict=True):
+        for axes, (table, names) in zip(row, TABLES.items(), strict=True):
+            called, won = called_and_won(game, names)
+            axes.fill_between([0, 1], [-0.05, 0.95], [0.05, 1.05], color="0.88")
+            bins = np.minimum(called * 10, 9).astype(int)
+            for inside in (bins == each for each in np.unique(bins)):
+                x, y, count = called[inside].mean(), won[inside].mean(), inside.sum()
+                reach, is_full = 1.96 * won[inside].std() / count**0.5, bool(count >= FULL_BIN)
+                axes.errorbar(x, y, reach, fmt="o", color="C0", mfc="C0" if is_full else "white")
+                print(f"  called {x:.3f}, won {y:.3f} ± {reach:.3f}, in {count:,}")
+            # Bins that are all full: the positions in the order of their calls, 2,000 at a time.
+            ranked = np.array_split(np.argsort(called), len(called) // FULL_BIN)
+            widest = max(abs((called - won)[each].mean()) for each in ranked)
+            print(f"{game.id}, {table}: called {called.mean():.3f}, won {won.mean():.3f},", end=" ")
+            print(f"widest gap {widest:.3f}", flush=True)
+            axes.set(title=f"{game.title}: {table}", xlim=(0, 1), ylim=(0, 1))
+    figure.supxlabel("chance called")
+    figure.supylabel("share won")
+    figure.savefig(IMAGES / "calibration.png", dpi=80)
+
+
+def principles():
+    """Among mixed animals, where a principle leaves a choice between keeping and breaking it."""
+    for game in map(get_game, GAMES):
+        rng, names = np.random.default_rng(SEED), TABLES["mixed animals"]
+        views = [each for each, *_ in choices(game, ["champion", *names], 3000, 0.2, rng)]
+        rng.shuffle(views)
+        for principle in game.search.principles:
+            met = [
+                each
+                for each in views
+                if 0 < len(principle.kept_by(each)) < len(each["legal_actions"])
+            ]
+            rows = []
+            for view in met[:PRINCIPLE_POSITIONS]:
+                moves = kyuuri_agents.analyze(
+                    view, samples=PRINCIPLE_SAMPLES, opponents=names
+                ).moves
+                kept = np.isin([each.action for each in moves], list(principle.kept_by(view)))
+                chances, shares = np.transpose(
+                    [(each.probability, each.win_share) for each in moves]
+                )
+                lead = shares[kept].max() - shares[~kept].max()
+                rows.append((kept.mean(), chances[kept].sum(), kept[0], lead))
+            by_chance, champion, search, lead = np.mean(rows, axis=0)
+            print(f"| {principle.meaning} | {len(met) / len(views):.0%} | {by_chance:.0%}", end=" ")
+            print(f"| {champion:.0%} | {search:.0%} | {lead:.3f} |", flush=True)
 
 
 def replays(game_id, names, count):
@@ -92,13 +126,15 @@ def replays(game_id, names, count):
 
 
 def speed():
-    """Run it with OMP_NUM_THREADS=1, on an idle machine."""
+    """Run it with OMP_NUM_THREADS=1, on an idle machine. Unknown opponents take the longest."""
     for game, players in (("kyuuri", 4), ("kyuuri", 7), ("black_janken", 4), ("black_janken", 5)):
-        champion, moves, games = kyuuri_agents.load("champion", game), [], []
-        for path in replays(game, ["champion"] * players, 7):
+        moves, games = [], []
+        for path in replays(game, ["dog", *["owl"] * (players - 1)], 7):
             times = [time.perf_counter()]
             kyuuri_agents.review(
-                path, 0, champion, on_progress=lambda _, at=times: at.append(time.perf_counter())
+                path,
+                on_progress=lambda _, at=times: at.append(time.perf_counter()),
+                opponents=[None] * (players - 1),
             )
             moves.append(np.diff(times[1:]))
             games.append(times[-1] - times[0])
@@ -119,6 +155,6 @@ def accuracy():
 
 
 if __name__ == "__main__":
-    for part in (calibration, speed, accuracy):
+    for part in (calibration, principles, speed, accuracy):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

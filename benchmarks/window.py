@@ -31,8 +31,12 @@ REPLAYS = Path(__file__).parents[1] / "tests" / "fixtures" / "replays_v1"
 SECONDS, THINKING_MS = 25, 1500
 FIRST_FRAME = """
 import sys, pygame
-flip = pygame.display.flip
-pygame.display.flip = lambda: (flip(), print("shown", flush=True), sys.exit())
+class Shown(pygame.Window):
+    def flip(self):
+        super().flip()
+        print("shown", flush=True)
+        sys.exit()
+pygame.Window = Shown
 from kyuuri_scripts.main import main
 main(["play", "kyuuri", "--against", "owl"])
 """
@@ -73,7 +77,7 @@ def in_review(game):
 
 def frames(title, open_window, keys):
     """From the first frame on, so the time in which the policies load is included."""
-    pump, flip, times = App.pump, pygame.display.flip, []
+    pump, plain, times = App.pump, pygame.Window, []
     began = pumped = pressed = time.perf_counter()
 
     def timed_pump(app):
@@ -86,13 +90,14 @@ def frames(title, open_window, keys):
             pygame.event.post(pygame.Event(pygame.KEYDOWN, key=next(keys), mod=0))
         pump(app)
 
-    def timed_flip():
-        flip()
-        times.append(1000 * (time.perf_counter() - pumped))
+    class Timed(plain):
+        def flip(self):
+            super().flip()
+            times.append(1000 * (time.perf_counter() - pumped))
 
-    App.pump, pygame.display.flip = timed_pump, timed_flip
+    App.pump, pygame.Window = timed_pump, Timed
     open_window()
-    App.pump, pygame.display.flip = pump, flip
+    App.pump, pygame.Window = pump, plain
     middle, high = np.percentile(times, [50, 99])
     late = sum(each > 16 for each in times)
     print(f"{title}: median {middle:.1f} ms, 99% {high:.1f}, longest {max(times):.1f};", end=" ")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from kyuuri_env.match.grading import Review
 
 _LISTS = ("--hand", "--scores", "--played")
+_USUAL_POLICY, _UNKNOWN = "champion", ("?", "？")
 
 
 class _TakingLists(click.Command):
@@ -44,7 +45,12 @@ class _TakingLists(click.Command):
 @table_size
 @game_options
 @click.option("--seat", type=WHOLE, help="Of a replay, the seat to review. [yours, or else 0]")
-@click.option("--policy", default="champion", show_default=True, help="It plays on in every seat.")
+@click.option("--policy", help="It plays on in your seat. [champion]")
+@click.option(
+    "--opponents",
+    metavar="P,P...",
+    help="In the order of play after you, with ? for a person. [the replay's, or else unknown]",
+)
 @click.option("--samples", type=WHOLE, help="Draws of the hidden cards. [a few hundred]")
 @click.option("--seed", type=WHOLE, default=0, show_default=True, help="Seeds those draws.")
 @as_json
@@ -53,7 +59,8 @@ def analyze(
     players: int | None,
     pairs: tuple[str, ...],
     seat: int | None,
-    policy: str,
+    policy: str | None,
+    opponents: str | None,
     samples: int | None,
     seed: int,
     as_json: bool,
@@ -64,13 +71,14 @@ def analyze(
     from kyuuri_env.core.typed import word
 
     given = {name: text for name, text in typed.items() if text is not None}
-    options, search = parse_options(pairs, players), {"samples": samples, "seed": seed}
+    options = parse_options(pairs, players)
+    search = {"policy": policy, "opponents": opponents, "samples": samples, "seed": seed}
     if word(subject) in ("kyuuri", "kyuuri-v0"):
         if "hand" not in given:
             raise click.UsageError("a typed position needs --hand, such as --hand 2,5,9,Q,K,A")
         if seat is not None:
             raise click.UsageError("--seat is for replays; in a typed position you are seat 0")
-        _analyze_hand({**given, **options}, policy, search, as_json)
+        _analyze_hand({**given, **options}, search, as_json)
     elif subject in registered():
         raise click.UsageError(f"only kyuuri can be typed in; give a replay of {subject} instead")
     elif given or options:
@@ -78,17 +86,27 @@ def analyze(
             f"to type a position, name kyuuri, not {subject!r}; a replay takes no cards or options"
         )
     else:
-        _review(subject, seat, policy, search, as_json)
+        _review(subject, seat, search, as_json)
 
 
-def _analyze_hand(
-    typed: dict[str, Any], policy: str, search: dict[str, Any], as_json: bool
-) -> None:
+def _loaded(search: dict[str, Any], game: str, others: int) -> dict[str, Any]:
+    """With policies for their names. One opponent fills all the other seats."""
+    from kyuuri_agents.loading import split_names
+
+    loaded = {**search, "policy": search["policy"] and load_policy(search["policy"], game)}
+    if search["opponents"] is not None:
+        names = split_names(search["opponents"])
+        policies = [None if each in _UNKNOWN else load_policy(each, game) for each in names]
+        loaded["opponents"] = policies if policies[1:] else policies * others
+    return loaded
+
+
+def _analyze_hand(typed: dict[str, Any], search: dict[str, Any], as_json: bool) -> None:
     import kyuuri_agents
     from kyuuri_env.games.kyuuri import GAME, typed_view
 
-    view = typed_view(**typed)
-    analysis = kyuuri_agents.analyze(view, load_policy(policy, GAME.id), **search)
+    view, policy = typed_view(**typed), search["policy"] or _USUAL_POLICY
+    analysis = kyuuri_agents.analyze(view, **_loaded(search, GAME.id, len(view["scores"]) - 1))
     if as_json:
         click.echo(json.dumps({"game": GAME.id, "policy": policy, **asdict(analysis)}, indent=2))
     else:
@@ -98,13 +116,13 @@ def _analyze_hand(
 
 def _print_moves(analysis: "Analysis", policy: str) -> None:
     print_table(
-        f"Your moves, if {policy} then plays every seat (± one standard error)",
+        f"Your moves, if {policy} then plays your seat (± one standard error)",
         ["move", "win chance", "cost", "takes the penalty", f"{policy} plays it"],
         [
             [
                 each.name,
                 f"{each.win_share:.1%} ±{100 * each.error:.1f}",
-                f"{100 * each.cost:.1f} ±{100 * each.cost_error:.1f}" if each.cost else "best",
+                f"{each.cost:.1%} ±{100 * each.cost_error:.1f}" if each.cost else "best",
                 f"{each.loss_chance:.0%}",
                 f"{each.probability:.0%}",
             ]
@@ -113,10 +131,7 @@ def _print_moves(analysis: "Analysis", policy: str) -> None:
     )
 
 
-def _review(
-    path: str, seat: int | None, policy: str, search: dict[str, Any], as_json: bool
-) -> None:
-
+def _review(path: str, seat: int | None, search: dict[str, Any], as_json: bool) -> None:
     import kyuuri_agents
     from kyuuri_env.core.contract.versions import short_id
     from kyuuri_env.core.files import input_path
@@ -124,10 +139,12 @@ def _review(
 
     replay = read_replay(input_path(path))
     game, seat = short_id(replay.game_id), (replay.seat or 0) if seat is None else seat
+    policy, loaded = (
+        search["policy"] or _USUAL_POLICY,
+        _loaded(search, game, len(replay.players) - 1),
+    )
     with progress_bar("Analyzing") as show:
-        review = kyuuri_agents.review(
-            path, seat, load_policy(policy, game), on_progress=lambda done: show(done, ""), **search
-        )
+        review = kyuuri_agents.review(path, seat, on_progress=lambda done: show(done, ""), **loaded)
     if not as_json:
         _print_review(review, seat)
         return
@@ -135,32 +152,36 @@ def _review(
         {**row, "moves": list(each.analysis)}
         for row, each in zip(review, review.decisions, strict=True)
     ]
-    figures = {name: getattr(review, name) for name in ("accuracy", "luck", "cost", "share")}
+    figures = {
+        name: getattr(review, name) for name in ("accuracy", "deserved", "luck", "cost", "share")
+    }
     click.echo(
         json.dumps({"game": game, "policy": policy, **figures, "decisions": decisions}, indent=2)
     )
 
 
 def _print_review(review: "Review", seat: int) -> None:
+    from kyuuri_env.match.grading import is_excused
+
     if review.accuracy is None:
         click.echo("That seat had no choice that mattered.")
         return
     print_table(
-        f"Seat {seat}'s choices, and their costs in points of win chance (± one standard error)",
+        f"Seat {seat}'s choices, with their costs in % to win (± one standard error)",
         ["played", "step", "win chance", "cost", "grade", "better"],
         [
             [
                 each.played.name,
                 f"{each.step}",
                 f"{each.played.win_share:.1%}",
-                f"{100 * each.played.cost:.1f} ±{100 * each.played.cost_error:.1f}",
-                each.grade,
-                each.best.name * each.is_fault,
+                f"{each.played.cost:.1%} ±{100 * each.played.cost_error:.1f}",
+                "good (mixed)" if is_excused(each.analysis, each.action) else each.grade,
+                each.best.name if each.is_fault else "",
             ]
             for each in review.decisions
         ],
     )
     click.echo(
-        f"Accuracy: {review.accuracy:.0%}. Faults cost {100 * review.cost:.0f} points in all, and"
-        f" luck was {review.luck:+.0%}. `kyuuri replay` shows these moves at the table."
+        f"Accuracy: {review.accuracy:.0%}. At this table, such play earns {review.deserved:.0%} to"
+        " win. `kyuuri replay` shows these moves at the table."
     )

@@ -48,8 +48,19 @@ def review(window):
     window.wait(100)
 
 
+def policies(window):
+    setup = Setup("kyuuri", ["tiger", "dog", "owl", "elephant"], watching=True, seed=3)
+    window.app.push(match_scene_for(window.app, "kyuuri", setup))
+    window.until(lambda: getattr(window.scene, "grading", None) and window.scene.grading.review)
+    window.key(pygame.K_HOME)
+    window.key(pygame.K_b)
+    window.type("path", "champion")
+    window.press("use", "difference")
+    window.wait(100)
+
+
 def black_janken(window):
-    sit(window, "black_janken", ["champion", "scripted:counter", "search"], seed=2)
+    sit(window, "black_janken", ["elephant", "owl", "tiger"], seed=2)
     while window.next_turn():
         view = window.scene.latest
         window.click(window.actions()[0])
@@ -69,7 +80,8 @@ def karuta(window):
     window.wait(135)
 
 
-def picture(play):
+def picture(play, home):
+    os.environ["KYUURI_HOME"] = f"{home}/{play.__name__}"
     window = Window(LARGE)
     window.app.settings["language"] = "en"
     window.app.settings["learned"] = ["kyuuri", "black_janken"]
@@ -83,9 +95,9 @@ def picture(play):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", KYUURI_HOME=home)
-        scenes = (seats, kyuuri, black_janken, karuta, review)
-        pictures = {each.__name__: picture(each) for each in scenes}
+        os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+        scenes = (seats, kyuuri, black_janken, karuta, review, policies)
+        pictures = {each.__name__: picture(each, home) for each in scenes}
     tables = pygame.Surface((LARGE[0] + GAP + SMALL[0], LARGE[1]))
     tables.fill("white")
     tables.blit(pictures["kyuuri"])
@@ -93,5 +105,5 @@ if __name__ == "__main__":
         small = pygame.transform.smoothscale(pictures[name], SMALL)
         tables.blit(small, (LARGE[0] + GAP, row * (SMALL[1] + GAP)))
     pygame.image.save(tables, IMAGES / "tables.png")
-    for name in ("seats", "karuta", "review"):
+    for name in ("seats", "karuta", "review", "policies"):
         pygame.image.save(pictures[name], IMAGES / f"{name}.png")

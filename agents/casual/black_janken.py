@@ -6,6 +6,7 @@ from kyuuri_agents.casual.families import (
     Family,
     LooseNetwork,
     Player,
+    anybody,
     event_value,
     recalled,
     trait,
@@ -198,3 +199,4 @@ POPULATIONS = {
         [Family(GAME, each) for each in (grudge, schemer, cycler, tidy)], name=STRANGERS
     ),
 }
+ANYBODY = anybody(GAME, POPULATIONS[CROWD])

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kyuuri_agents.loading import load
+from kyuuri_agents.loading import Mixture, PolicyOrName, load
 from kyuuri_env.core.contract.chance import draw, uniform
 from kyuuri_env.core.contract.events import LatestEvents
 from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.parts import CHAMPION
 from kyuuri_env.core.contract.state import clear
 from kyuuri_env.core.engine.cpu.sampling import sample
 from kyuuri_env.core.jit.compiled import jitable, kernel, wide
@@ -68,7 +69,7 @@ def _choose(mask: Mask, traits: Key, logits: Floats) -> None:
 
 
 class _Casual:
-    needs_series = True
+    needs_series = _has_traits = True
 
     def __init__(self, name: str, game: Game) -> None:
         self.name, self.game = f"casual:{name}", game
@@ -155,3 +156,11 @@ def _loosen(masks: Mask, traits: Seeds, coolest: float, hottest: float, logits: 
         for action in range(masks.shape[1]):
             logits[row, action] /= temperature
         _choose(masks[row], traits[row], logits[row])
+
+
+def anybody(game: Game, crowd: Mixture) -> Mixture:
+    """Whom the coach expects in a seat that it knows nothing of: most people are no experts."""
+    frog, catfish, dog, tiger, owl, _ = game.ladder
+    learners = {"random": 4, frog: 6, catfish: 6, dog: 6, tiger: 1.5, owl: 1.5, CHAMPION: 2}
+    members: list[PolicyOrName] = [crowd, LooseNetwork(game, CHAMPION, 1.5, 8.0), *learners]
+    return Mixture(members, [70, 3, *learners.values()], game, name="anybody")

@@ -4,6 +4,7 @@ from kyuuri_agents.casual.families import (
     Family,
     LooseNetwork,
     Player,
+    anybody,
     event_value,
     recalled,
     trait,
@@ -138,3 +139,4 @@ POPULATIONS = {
         [Family(GAME, each) for each in (grudge, schemer, thrifty, mimic)], name=STRANGERS
     ),
 }
+ANYBODY = anybody(GAME, POPULATIONS[CROWD])

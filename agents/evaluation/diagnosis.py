@@ -20,6 +20,7 @@ from kyuuri_env.core.rows import Rows
 from kyuuri_env.core.seats.asking import as_played
 from kyuuri_env.core.seats.lineup import Lineup
 from kyuuri_env.core.types import Doubles, Floats, Mask, Seeds, View
+from kyuuri_env.match.coach import Opponents
 
 USUAL_GAMES, MAX_GAMES, MAX_GROUPS = 200, 20_000, 1000
 EXAMPLES = 5
@@ -40,6 +41,7 @@ class _Decision(NamedTuple):
     action: int
     observation: Floats
     mask: Mask
+    opponents: Opponents
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,8 @@ def diagnose(
     """Plays games, and sums by group how much win share the policy's decisions lose.
 
     One search finds the move that the coach would make, and a second one prices the difference on
-    fresh draws, so that noise does not count as cost. Both assume that the champion plays on.
+    fresh draws, so that noise does not count as cost. Both know who the others are, and assume
+    that the champion plays on in the policy's seat.
 
     Args:
         game: A registered name, such as `"kyuuri"`. Search must be able to play it.
@@ -138,7 +141,7 @@ def diagnose(
             functools.partial(_costs, coach, *each)
             for each in zip(parts, rng.spawn(len(parts)), ended, strict=True)
         ]
-        priced = run_jobs(jobs, [coach], threads, on_progress)
+        priced = run_jobs(jobs, [coach, *lineup.policies[1:]], threads, on_progress)
         for part, prices in zip(parts, priced, strict=True):
             for each, cost in zip(part, prices.tolist(), strict=True):
                 costs[groups[each.group], each.deal] += cost / players
@@ -175,7 +178,9 @@ def _decisions(
                 )
             seen = step.observation[place].copy(), step.action_mask[place].copy()
             deal = first_deal + rows[place] // players
-            found.append(_Decision(deal, group, view, int(actions[place]), *seen))
+            order = np.roll(playout.who[rows[place]], -view["seat"])[1:]
+            others = [lineup.policies[each] for each in order]
+            found.append(_Decision(deal, group, view, int(actions[place]), *seen, others))
     return found
 
 
@@ -188,14 +193,23 @@ def _costs(
 ) -> Doubles:
     costs = np.zeros(len(decisions))
     if decisions:
-        _, _, views, actions, seen, masks = zip(*decisions, strict=True)
-        advised = as_played(coach, coach.improved(np.array(seen), np.array(masks), rng, views))
+        _, _, views, actions, seen, masks, others = zip(*decisions, strict=True)
+        chances = coach.improved(np.array(seen), np.array(masks), rng, views, opponents=others)
+        advised = as_played(coach, chances)
         doubted = np.flatnonzero(advised[np.arange(len(views)), actions] < _AGREEING)
-        values = coach.win_shares([views[each] for each in doubted], _PRICING, rng)
+        values = _win_shares(coach, [decisions[each] for each in doubted.tolist()], _PRICING, rng)
         for index, shares in zip(doubted, values, strict=True):
             costs[index] = advised[index] @ shares - shares[actions[index]]
     on_progress(games)
     return costs
+
+
+def _win_shares(
+    coach: SearchingPolicy, decisions: Sequence[_Decision], samples: int, rng: np.random.Generator
+) -> list[Doubles]:
+    views, others = [each.view for each in decisions], [each.opponents for each in decisions]
+    found = dict(coach.searched(views, others, samples, rng))
+    return [found[index].win_shares for index in range(len(views))]
 
 
 def _row(group: Hashable, decisions: int, by_deal: Doubles) -> dict[str, Any]:
@@ -209,7 +223,7 @@ def _examples(
 ) -> list[dict[str, Any]]:
     """Priced again with many draws, since the largest of many noisy costs are too large."""
     names, examples = coach.game.actions, list[dict[str, Any]]()
-    values = coach.win_shares([each.view for each in candidates], _CONFIRMING, rng)
+    values = _win_shares(coach, candidates, _CONFIRMING, rng)
     for each, shares in zip(candidates, values, strict=True):
         better = int(np.where(each.mask, shares, -np.inf).argmax())
         cost = float(shares[better] - shares[each.action])

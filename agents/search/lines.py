@@ -10,6 +10,8 @@ from kyuuri_env.core.engine.cpu.sampling import sample_at
 from kyuuri_env.core.engine.worlds import Worlds
 from kyuuri_env.core.types import Bools, Doubles, Floats, Ints
 
+_COLUMNS = ("draws", "moves", "weights", "who")
+
 
 @dataclass(frozen=True, eq=False)
 class Lines:
@@ -17,23 +19,24 @@ class Lines:
     draws: Ints  # which draw of the hidden cards each began with
     moves: Ints  # which move of the searching seat
     weights: Doubles  # how likely it is, given those two
+    who: Ints  # the member of the cast in each seat, if there is a cast
 
     @classmethod
-    def of(cls, worlds: Worlds) -> Self:
+    def of(cls, worlds: Worlds, who: Ints | None = None) -> Self:
         count = len(worlds)
-        return cls(worlds, np.arange(count), np.zeros(count, np.int64), np.ones(count))
+        who = np.zeros((count, 0), np.int64) if who is None else who
+        return cls(worlds, np.arange(count), np.zeros(count, np.int64), np.ones(count), who)
 
     def __len__(self) -> int:
         return len(self.worlds)
 
     def copies(self, rows: Ints | Bools) -> Self:
-        return type(self)(
-            self.worlds.copies(rows), self.draws[rows], self.moves[rows], self.weights[rows]
-        )
+        columns = (getattr(self, name)[rows] for name in _COLUMNS)
+        return type(self)(self.worlds.copies(rows), *columns)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        arrays = ([getattr(each, name) for each in parts] for name in ("draws", "moves", "weights"))
+        arrays = ([getattr(each, name) for each in parts] for name in _COLUMNS)
         return cls(Worlds.joined([each.worlds for each in parts]), *map(np.concatenate, arrays))
 
     def after_every_move(self) -> Self:

@@ -8,9 +8,6 @@ from typing import Self
 import numpy as np
 
 from kyuuri_agents.search.imagining import Imagination
-from kyuuri_agents.search.lines import Lines
-from kyuuri_env.core.contract.options import Options
-from kyuuri_env.core.engine.worlds import Worlds
 from kyuuri_env.core.errors import whole
 from kyuuri_env.core.types import Doubles, View
 
@@ -58,50 +55,35 @@ def checked_samples(samples: object) -> int:
     return whole("search's samples", samples, 1, MAX_SAMPLES)
 
 
-def move_values(
-    imagination: Imagination, views: Sequence[View], samples: int, rng: np.random.Generator
-) -> Iterator[tuple[int, MoveValues]]:
-    """For views of the seats to act, each with its index. So it knows nothing that they do not.
-
-    It holds few worlds at a time, however many views or samples there are.
-    """
-    game, groups = imagination.game, defaultdict[str, list[int]](list)
+def batches_of(views: Sequence[View], samples: int) -> Iterator[list[int]]:
+    """The indices of views with the same options, few enough for their worlds to fit at once."""
+    groups, at_once = defaultdict[str, list[int]](list), max(_DRAWS_AT_ONCE // samples, 1)
     for index, view in enumerate(views):
         groups[repr(view["options"])].append(index)
-    at_once = max(_DRAWS_AT_ONCE // samples, 1)
-    counts = [min(_DRAWS_AT_ONCE, samples - done) for done in range(0, samples, _DRAWS_AT_ONCE)]
     for group in groups.values():
-        options = game.options.parse(views[group[0]]["options"])
-        for first in range(0, len(group), at_once):
-            some = group[first : first + at_once]
-            states = game.guesses([views[index] for index in some], options)
-            states["dense"] = True
-            guesses = Worlds.of(game, states)
-            rounds = [_search(imagination, guesses, options, count, rng) for count in counts]
-            for index, parts in zip(some, zip(*rounds, strict=True), strict=True):
-                yield index, MoveValues.joined(parts, counts)
+        yield from (group[first : first + at_once] for first in range(0, len(group), at_once))
 
 
-def _search(
-    imagination: Imagination,
-    guesses: Worlds,
-    options: Options,
-    samples: int,
-    rng: np.random.Generator,
+def move_values(
+    imagination: Imagination, samples: int, rng: np.random.Generator
 ) -> list[MoveValues]:
-    draws = imagination.draw(guesses, samples, rng)
+    """For each of its positions. It holds few worlds at a time, however many samples there are."""
+    counts = [min(_DRAWS_AT_ONCE, samples - done) for done in range(0, samples, _DRAWS_AT_ONCE)]
+    rounds = [_search(imagination, count, rng) for count in counts]
+    return [MoveValues.joined(parts, counts) for parts in zip(*rounds, strict=True)]
+
+
+def _search(imagination: Imagination, samples: int, rng: np.random.Generator) -> list[MoveValues]:
+    guesses, draws = imagination.guesses, imagination.draw(samples, rng)
     seats = guesses.to_act[draws.positions]
     lines = imagination.played_until(
-        Lines.of(draws.worlds),
-        lambda lines: lines.worlds.to_act == seats[lines.draws],
-        options,
-        rng,
+        draws.lines, lambda lines: lines.worlds.to_act == seats[lines.draws], rng
     )
-    lines = imagination.to_horizon(lines.after_every_move(), options, rng)
+    lines = imagination.to_horizon(lines.after_every_move(), rng)
     tables = np.zeros((3, len(seats), len(guesses.game.actions)))
     lines.add_to(tables[1], seats, lines.worlds.states["earned"] > _ROUNDING)
     lines.add_to(tables[2], seats, lines.worlds.states["earned"] < -_ROUNDING)
-    lines, shares = imagination.shares(lines, options, rng)
+    lines, shares = imagination.shares(lines, rng)
     lines.add_to(tables[0], seats, shares)
     starts = np.searchsorted(draws.positions, np.arange(1, len(guesses)))
     parts = zip(np.split(draws.weights, starts), np.split(tables, starts, axis=1), strict=True)

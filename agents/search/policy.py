@@ -1,59 +1,34 @@
 """`POLICY+search` and `search`: a policy that search corrects where it has the evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
-from kyuuri_agents.search.imagining import ByProbabilities, ByRollouts
-from kyuuri_agents.search.move_values import MoveValues, checked_samples, move_values
+from kyuuri_agents.search.imagining import ByProbabilities, ByRollouts, Imagination
+from kyuuri_agents.search.move_values import MoveValues, batches_of, checked_samples, move_values
 from kyuuri_env.core.contract.game import Game, baselines_of
-from kyuuri_env.core.contract.policy import Policy, is_greedy, name_of, needs_summary
+from kyuuri_env.core.contract.policy import (
+    Policy,
+    WithProbabilities,
+    is_greedy,
+    name_of,
+    needs_more_than_observations,
+    needs_summary,
+)
 from kyuuri_env.core.engine.cpu.sampling import sample
-from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.seats.asking import Positions, ask_probabilities, checked_inputs, given_views
+from kyuuri_env.core.seats.asking import (
+    Positions,
+    ask_probabilities,
+    checked_inputs,
+    given_views,
+    with_probabilities,
+)
 from kyuuri_env.core.seats.random_policy import RandomPolicy
 from kyuuri_env.core.types import Bools, Doubles, Floats, Ints, Mask, View
-from kyuuri_env.match.coach import Analysis, MoveEstimate
-
-# Draws times moves times players, so that every position takes about as long.
-_USUAL_WORK = 6000
-_FEWEST_SAMPLES, _PLAYING_TO_THE_END = 32, 8
-
-
-def analysis_of(imagination: ByProbabilities, view: View, samples: object, seed: int) -> Analysis:
-    game, episode = imagination.game, Episode.from_view(imagination.game, view, 0)
-    seat = view["seat"]
-    if episode.to_act != seat:
-        fault = (
-            "the game is over" if view["to_act"] is None else f"player_{episode.to_act} is to act"
-        )
-        raise InputError(f"player_{seat} has no move to analyze, since {fault}")
-    legal = np.flatnonzero(episode.mask(seat))
-    if samples is None:
-        work = _USUAL_WORK // (1 if imagination.critic(episode.options) else _PLAYING_TO_THE_END)
-        samples = max(work // (max(len(legal), 3) * episode.options.num_players), _FEWEST_SAMPLES)
-    samples = checked_samples(samples)
-    [(_, values)] = move_values(imagination, [view], samples, np.random.default_rng(seed))
-    positions = Positions.plain(episode.observe(seat)[None], episode.mask(seat)[None])
-    [probabilities] = ask_probabilities(imagination.model, game, positions)
-
-    shares = values.win_shares
-    ranked = legal[np.lexsort((-probabilities[legal], -shares[legal]))].tolist()
-    best = ranked[0]
-    columns = (
-        *(probabilities, shares, values.errors()),
-        *(shares[best] - shares, values.errors(best) * (np.arange(len(shares)) != best)),
-        *(values.weights @ values.gains, values.weights @ values.losses),
-    )
-    moves = [
-        MoveEstimate(action, game.actions[action], *(float(each[action]) for each in columns))
-        for action in ranked
-    ]
-    return Analysis(moves, samples, mixed=not is_greedy(imagination.model))
-
+from kyuuri_env.match.coach import Opponents
 
 # A heuristic's draws are far cheaper than a network's.
 DEFAULT_SAMPLES, HEURISTIC_SAMPLES = 40, 64
@@ -64,6 +39,15 @@ _GREEDY_TEMPERATURE, _MIXED_TEMPERATURE = 0.002, 0.03
 _TEMPERATURE_PER_ERROR, _TIE_BREAK = 0.3, 1e-3
 # Nine tenths of the gain lie in the third of the positions in which a good network has doubts.
 _LEAST_DOUBT, _DOUBTING_SAMPLES = 0.05, 2
+
+
+def checked_model(policy: Policy) -> WithProbabilities:
+    if needs_more_than_observations(policy):
+        raise InputError(
+            f"search plays on in imagined games, where {name_of(policy)} cannot have its"
+            " memory, views or information states. A mixture has a memory of its member"
+        )
+    return with_probabilities(policy)
 
 
 class SearchingPolicy:
@@ -80,7 +64,9 @@ class SearchingPolicy:
     ) -> None:
         """With a `name` of its own it is `search`, for which any policy counts as a heuristic."""
         is_heuristic = bool(name) or any(each is policy for each in baselines_of(game).values())
-        self._imagination = (ByRollouts if is_heuristic else ByProbabilities)(policy, game)
+        if game.restore is None:
+            raise InputError(f"search cannot play {game.id}, which a view does not rebuild")
+        self._model = None if is_heuristic else checked_model(policy)
         usual = HEURISTIC_SAMPLES if is_heuristic else DEFAULT_SAMPLES
         self.samples = checked_samples(usual if samples is None else samples)
         self.name = (name or f"{name_of(policy)}+search") + (
@@ -122,16 +108,19 @@ class SearchingPolicy:
         """After one search with a fixed seed."""
         return self.improved(observation, action_mask, np.random.default_rng(0), views, summary)
 
-    def analyze(self, view: View, samples: object = None, seed: int = 0) -> Analysis:
-        """By default with many more samples than it plays with."""
-        return analysis_of(ByProbabilities(self.unaided, self.game), view, samples, seed)
-
-    def win_shares(
-        self, views: Sequence[View], samples: int, rng: np.random.Generator
-    ) -> list[Doubles]:
-        """Of each legal move, for each view."""
-        found = dict(move_values(self._imagination, views, samples, rng))
-        return [found[index].win_shares for index in range(len(views))]
+    def searched(
+        self,
+        views: Sequence[View],
+        opponents: Sequence[Opponents],
+        samples: int,
+        rng: np.random.Generator,
+    ) -> Iterator[tuple[int, MoveValues]]:
+        """For views of the seats to act, each with its index."""
+        kind: type[Imagination] = ByProbabilities if self._model else ByRollouts
+        for some in batches_of(views, samples):
+            own, others = [views[each] for each in some], [opponents[each] for each in some]
+            imagination = kind.of(self.unaided, self.game, own, others, rng)
+            yield from zip(some, move_values(imagination, samples, rng), strict=True)
 
     def improved(
         self,
@@ -140,23 +129,23 @@ class SearchingPolicy:
         rng: np.random.Generator,
         views: Sequence[View] | None,
         summary: Floats | None = None,
+        opponents: Sequence[Opponents] | None = None,
     ) -> Floats:
-        """The probabilities after a search with `rng`."""
+        """The probabilities after a search with `rng`. In play, it knows none of its opponents."""
         seen, masks = checked_inputs(self.game, observation, action_mask)
         views = given_views(views, masks)
         priors = self._priors(seen, masks, summary)
         scores = np.where(masks, np.log(priors + _LEAST_PROBABILITY), -np.inf)
         searched = np.flatnonzero((masks.sum(axis=1) > 1) & ~self._is_sure(priors)).tolist()
         asked = [views[row] for row in searched]
-        for index, values in move_values(self._imagination, asked, self.samples, rng):
+        known = [opponents[row] if opponents else None for row in searched]
+        for index, values in self.searched(asked, known, self.samples, rng):
             scores[searched[index]] += self._evidence(values, scores[searched[index]], rng)
         return np.asarray(softmax(scores, axis=1), np.float32)
 
     def _priors(self, seen: Floats, masks: Mask, summary: Floats | None) -> Floats:
-        if isinstance(self._imagination, ByProbabilities):
-            return ask_probabilities(
-                self._imagination.model, self.game, Positions.plain(seen, masks, summary)
-            )
+        if self._model:
+            return ask_probabilities(self._model, self.game, Positions.plain(seen, masks, summary))
         return np.asarray(masks / masks.sum(axis=1, keepdims=True), np.float32)
 
     def _is_sure(self, priors: Floats) -> Bools:
@@ -167,7 +156,7 @@ class SearchingPolicy:
 
     def _evidence(self, values: MoveValues, scores: Doubles, rng: np.random.Generator) -> Doubles:
         shares, favourite = values.win_shares, int(scores.argmax())
-        if isinstance(self._imagination, ByRollouts):
+        if self._model is None:
             # The noise lets ties fall at random, or lost games would go round in circles.
             return shares / _GREEDY_TEMPERATURE + _TIE_BREAK * rng.random(len(shares))
         least = _GREEDY_TEMPERATURE if self.greedy else _MIXED_TEMPERATURE

@@ -22,6 +22,8 @@ class Match(ABC):
     """The authority on one match. It tells each seat only its view."""
 
     MOVES: tuple[str, ...]
+    # Whether its format's `continued` can take it up again from its log.
+    CAN_BE_CONTINUED = False
 
     def __init__(self, game: Game, options: Options, log: list[LogLine]) -> None:
         self.game, self.options, self.log = game, options, log

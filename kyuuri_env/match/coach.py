@@ -1,20 +1,27 @@
 """What the coach says of a position: each move's chance to win, from that seat's view alone."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import CHAMPION, resolved
+from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.rows import Rows
 from kyuuri_env.core.types import View
 
-COACH = f"{CHAMPION}+search"
+# Called with a policy and a game, it gives a `Coach`.
+NEW_COACH = "kyuuri_agents.coach:analyst_of"
+
+_Player = TypeVar("_Player")
+# The other seats in the order of play, with None for an unknown player. Or None for them all.
+Opponents: TypeAlias = Sequence[Policy | None] | None
 
 
 @dataclass(frozen=True)
 class MoveEstimate:
-    """One legal move. Its figures assume that the policy then plays on in every seat.
+    """One legal move. Its figures assume that the policy then plays on in that seat.
 
     Attributes:
         action: Its number.
@@ -65,10 +72,45 @@ class Analysis(Rows):
         return next(each for each in self.moves if each.action == action)
 
 
-@runtime_checkable
+class TypicalLines(NamedTuple):
+    """How play may go on after each of two moves, with the same hidden cards and the same luck.
+
+    Attributes:
+        lines: For each move, its steps from the position to the search's horizon. A step holds
+            every seat's view.
+        ahead: The part of all draws in which the second move comes out better.
+        behind: The part in which it comes out worse.
+    """
+
+    lines: list[list[list[View]]]
+    ahead: float
+    behind: float
+
+
 class Coach(Protocol):
-    def analyze(self, view: View) -> Analysis:
-        """The same view always gets the same figures."""
+    """The same question always gets the same answer."""
+
+    def analyze(self, view: View, opponents: Opponents, played: int | None = None) -> Analysis:
+        """It draws more if the grade of the `played` move, or else of any, is unsure."""
+
+    def lines(self, view: View, opponents: Opponents, played: int, better: int) -> TypicalLines: ...
+
+
+def known_players(
+    players: Sequence[str], programs: Collection[int], known: Collection[str]
+) -> list[str | None]:
+    """By seat, with None for a name that is not `known`: it must not open a file or a module."""
+    # Search changes few moves, so the policy beneath it stands for it.
+    plain = [re.sub(r"\+search(:[0-9]+)?$", "", name) for name in players]
+    return [
+        name if seat in programs and (name in known or players[seat] in known) else None
+        for seat, name in enumerate(plain)
+    ]
+
+
+def others_of(seat: int, by_seat: Sequence[_Player]) -> list[_Player]:
+    """In the order of play after that seat."""
+    return [*by_seat[seat + 1 :], *by_seat[:seat]]
 
 
 def can_be_searched(game: Game) -> bool:

@@ -47,6 +47,16 @@ class MatchFormat:
         """
         return turns.TurnMatch(game, options, seed, fixed)
 
+    def continued(self, game: Game, options: Options, log: Sequence[Unchecked]) -> Match:
+        """Takes up a local match that was left, if its class sets `CAN_BE_CONTINUED`.
+
+        Args:
+            game: The game whose format this is.
+            options: Those of the match.
+            log: The match's log so far, as read from a file.
+        """
+        return turns.TurnMatch.resumed(game, options, log)
+
     def new_player(
         self, game: Game, policy: Policy, rng: np.random.Generator, body: Body | None = None
     ) -> Player:

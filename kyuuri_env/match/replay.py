@@ -21,6 +21,8 @@ from kyuuri_env.match.format import format_of
 from kyuuri_env.match.types import Unchecked
 
 FORMAT_VERSION = 1
+# An unfinished game is stored as a replay is, with a log that stops early.
+REPLAY, UNFINISHED = "replay", "unfinished game"
 MAX_BYTES, MAX_LINES, MAX_NAME = 16 * 2**20, 200_000, 4096
 MODES = ("local", "private", "ranked", "policies")
 
@@ -80,10 +82,10 @@ class Replay:
         return cls(uuid.uuid4().hex, now, mode, *about, match.log)
 
     @classmethod
-    def parse(cls, data: object) -> Self:
+    def parse(cls, data: object, kind: str = REPLAY) -> Self:
         """Checks all but the log, which `views` checks against the rules."""
-        if not isinstance(data, dict) or data.get("format") != "replay":
-            raise InputError("it is not a kyuuri replay")
+        if not isinstance(data, dict) or data.get("format") != kind:
+            raise InputError(f"it is not a kyuuri {kind}")
         version = whole("format_version", data.get("format_version"), 1, 2**31)
         if version > FORMAT_VERSION:
             raise _Newer(f"it has format version {version}; upgrade kyuuri to open it")
@@ -142,7 +144,7 @@ class Replay:
         return f"{self.time:%Y%m%d-%H%M%S}-{self.game_id}-{self.id[:8]}.json"
 
     def as_dict(self) -> ReplayData:
-        heading = {"format": "replay", "format_version": FORMAT_VERSION}
+        heading = {"format": REPLAY, "format_version": FORMAT_VERSION}
         return cast(ReplayData, heading | vars(self))
 
     def views(self, seat: int) -> list[tuple[View, int | None]]:
@@ -168,29 +170,30 @@ def checking_the_log() -> Iterator[None]:
         raise InputError(f"the replay's log is damaged: {cause}") from error
 
 
-def write_replay(path: Path, replay: Replay) -> None:
+def write_replay(path: Path, replay: Replay, kind: str = REPLAY) -> None:
     """Refuses one that could not be opened again."""
-    content = json.dumps(replay.as_dict(), separators=(",", ":")).encode() + b"\n"
+    data = {**replay.as_dict(), "format": kind}
+    content = json.dumps(data, separators=(",", ":")).encode() + b"\n"
     try:
-        _parsed(content)
+        _parsed(content, kind)
     except InputError as error:
         raise InputError(f"this match cannot be kept as {path}: {error}") from error
     write_atomically(path, content)
 
 
-def _parsed(content: bytes) -> Replay:
+def _parsed(content: bytes, kind: str) -> Replay:
     if len(content) > MAX_BYTES:
         raise InputError(f"it is over {MAX_BYTES >> 20} MiB")
-    return Replay.parse(json.loads(content))
+    return Replay.parse(json.loads(content), kind)
 
 
-def read_replay(path: Path) -> Replay:
+def read_replay(path: Path, kind: str = REPLAY) -> Replay:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     try:
-        return _parsed(content)
+        return _parsed(content, kind)
     except (ValueError, RecursionError) as error:
-        cause = error if isinstance(error, InputError) else f"it is not a kyuuri replay ({error})"
+        cause = error if isinstance(error, InputError) else f"it is not a kyuuri {kind} ({error})"
         faults: dict[type, FileFault] = {_Newer: "newer", _UnknownGame: "unknown_game"}
         fault = faults.get(type(error), "damaged")
         raise BadFile(f"cannot open {path}: {cause}", path, fault) from error

@@ -30,7 +30,7 @@ from kyuuri_env.match.types import (
 
 
 class TurnMatch(Match):
-    MOVES = ("action",)
+    MOVES, CAN_BE_CONTINUED = ("action",), True
 
     def __init__(
         self,
@@ -50,11 +50,15 @@ class TurnMatch(Match):
         self._log_deal()
 
     @classmethod
-    def resumed(cls, game: Game, options: Options, log: Sequence[Unchecked], step: int) -> Self:
-        """An earlier match as it stood after `step` moves. Later deals are new ones."""
+    def resumed(
+        cls, game: Game, options: Options, log: Sequence[Unchecked], step: int | None = None
+    ) -> Self:
+        """An earlier match as it stood after `step` moves, or all. Later deals are new ones."""
         match = cls(game, options)
         earlier = positions(game, options, log, as_seed(None))
-        match._episode, lines, _ = next(itertools.islice(earlier, step, None))
+        *_, (match._episode, lines, _) = itertools.islice(
+            earlier, step if step is None else step + 1
+        )
         match.log = cast(list[LogLine], list(log[:lines]))
         return match
 
@@ -114,14 +118,14 @@ def perceived(game: Game, view: View) -> tuple[Floats, Mask]:
 class TurnPlayer:
     def __init__(self, game: Game, policy: Policy, rng: np.random.Generator) -> None:
         self._game, self._policy = game, SeatedPolicy(policy, game, rng)
-        self._asked: TurnView | None = None
-        self._previous: TurnView | None = None  # of the episode that is going on
+        self._asked: View | None = None
+        self._previous: View | None = None  # of the episode that is going on
 
     @property
     def wake_at(self) -> float:
         return -NEVER if self._asked else NEVER
 
-    def see(self, view: TurnView, now: float) -> None:
+    def see(self, view: View, now: float) -> None:
         self._policy.see(view)
         previous, tallies = self._previous, self._policy.tallies
         if tallies and previous and (events := new_events(previous["events"], view["events"])):
@@ -137,6 +141,10 @@ class TurnPlayer:
     def notice(self, seat: int) -> Notice | None:
         """The habit that its policy has found in that seat's play, if it adapts."""
         return self._policy.tallies.notice(seat) if self._policy.tallies else None
+
+    def chances(self, view: View) -> list[float]:
+        """Of each action, in place of a move. It must have seen that view."""
+        return list(self._policy.probabilities(*perceived(self._game, view), view).tolist())
 
     def moves(self, now: float) -> list[ActionMove]:
         view, self._asked = self._asked, None

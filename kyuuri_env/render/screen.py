@@ -4,7 +4,7 @@ import contextlib
 import functools
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pygame
@@ -50,32 +50,61 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def open_window(size: tuple[int, int] = (WIDTH, HEIGHT), *, seen: bool = True) -> pygame.Surface:
-    """No larger than the desktop. With `seen`, a lack of any display is an error, not a warning."""
+@contextlib.contextmanager
+def _display(*, seen: bool) -> Iterator[None]:
+    """With `seen`, a lack of any display is an error, not a warning."""
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     # On Windows, SDL otherwise hides an input method's candidates, for the program to draw.
     os.environ.setdefault("SDL_IME_SHOW_UI", "1")
+    # And Windows would blow a small picture up, where other systems ask the window.
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
     try:
         with quietly():
             pygame.display.init()
-        unseen = pygame.display.get_driver() in _UNSEEN_DRIVERS
-        if unseen and not os.environ.get("SDL_VIDEODRIVER"):
+        if _is_unseen() and not os.environ.get("SDL_VIDEODRIVER"):
             if seen:
                 raise pygame.error
             warnings.warn(f"{_NO_DISPLAY}, so nothing is shown", stacklevel=2)
         if pygame.display.get_driver() == "x11":
             # Through OpenGL, a flip takes 9 ms where that has no GPU. Without, it takes 0.4.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-        width, height = pygame.display.get_desktop_sizes()[0]
-        part = 1.0 if unseen else min(1, 0.95 * width / size[0], 0.9 * height / size[1])
-        icon = Pen(decor.CUCUMBER.units, (64, 64))
-        decor.CUCUMBER.paint(icon)
-        pygame.display.set_icon(icon.finished())
-        pygame.display.set_caption("kyuuri")
-        return pygame.display.set_mode([round(each * part) for each in size], pygame.RESIZABLE)
+        yield
     except pygame.error as error:
         pygame.display.quit()
         raise InputError(f"{_NO_DISPLAY}; `kyuuri play GAME --terminal` needs none") from error
+
+
+def _is_unseen() -> bool:
+    return pygame.display.get_driver() in _UNSEEN_DRIVERS
+
+
+def on_the_desktop(size: Sequence[int]) -> tuple[int, int]:
+    """That size, or as much of it as fits."""
+    width, height = pygame.display.get_desktop_sizes()[0]
+    part = 1.0 if _is_unseen() else min(1, 0.95 * width / size[0], 0.9 * height / size[1])
+    return round(size[0] * part), round(size[1] * part)
+
+
+def _icon() -> pygame.Surface:
+    icon = Pen(decor.CUCUMBER.units, (64, 64))
+    decor.CUCUMBER.paint(icon)
+    return icon.finished()
+
+
+def open_window(size: Sequence[int] = (WIDTH, HEIGHT)) -> pygame.Window:
+    """Its surface has the display's true resolution, and so may have more pixels than `size`."""
+    with _display(seen=True):
+        window = pygame.Window("kyuuri", on_the_desktop(size), resizable=True, allow_high_dpi=True)
+        window.set_icon(_icon())
+        return window
+
+
+def _open_display() -> pygame.Surface:
+    """For `render_mode`, whose users may draw on pygame's own display."""
+    with _display(seen=False):
+        pygame.display.set_icon(_icon())
+        pygame.display.set_caption("kyuuri")
+        return pygame.display.set_mode(on_the_desktop(FRAME_SIZE), pygame.RESIZABLE)
 
 
 @functools.cache
@@ -105,11 +134,11 @@ _PACE = pygame.time.Clock()
 
 
 def show(game: Game, view: View, frames_per_second: int) -> None:
-    window = pygame.display.get_surface() or open_window(FRAME_SIZE, seen=False)
+    window = pygame.display.get_surface() or _open_display()
     pygame.event.pump()
     _draw(_canvas("window"), window, game, view)
     pygame.display.flip()
-    if pygame.display.get_driver() not in _UNSEEN_DRIVERS:
+    if not _is_unseen():
         _PACE.tick(frames_per_second)
 
 

@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.parts import Principle
 from kyuuri_env.core.contract.registry import get_game, known_games
-from kyuuri_env.core.contract.versions import short_id, split_id, stored_id
+from kyuuri_env.core.contract.versions import asked_id, split_id, stored_id
 from kyuuri_env.match.types import Remark
 
 LANGUAGES = ("en", "ja")
@@ -54,11 +55,11 @@ def title_of(game: Game, say: Words) -> str:
 
 
 def versioned_title(game_id: str, say: Words) -> str:
-    """Tells a game's versions apart. The game need not be registered."""
+    """Tells earlier versions from the one that is played. The game need not be registered."""
     name, version = split_id(game_id)
     full_id = stored_id(game_id)
     title = title_of(get_game(full_id), say) if full_id in known_games() else _spelled_out(name)
-    return title if short_id(full_id) == name else f"{title} v{version}"
+    return title if asked_id(name) == full_id else f"{title} v{version}"
 
 
 def rules_of(game: Game, say: Words) -> str:
@@ -69,6 +70,10 @@ def remark_line(game_id: str, remark: Remark, say: Words) -> str:
     """A game without words of its own gets the habit's name."""
     own = f"{split_id(game_id)[0]}_noticed.{remark['habit']}"
     return say(own if own in catalogue() else "plain.noticed", **remark)
+
+
+def principle_line(game: Game, principle: Principle, say: Words) -> str:
+    return say.get(f"{game.name}_principle.{principle.name}") or principle.meaning
 
 
 def blurb_of(game: Game, say: Words) -> str:

@@ -9,10 +9,9 @@ from support import positions, started
 
 import kyuuri_agents
 from kyuuri_agents.search import move_values
-from kyuuri_agents.search.imagining import ByProbabilities, draw_hidden
+from kyuuri_agents.search.imagining import ByProbabilities
 from kyuuri_env.core.contract.parts import SearchPlan
 from kyuuri_env.core.contract.registry import get_game
-from kyuuri_env.core.engine.worlds import Worlds
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.games.kyuuri import typed_view
 from kyuuri_env.games.kyuuri.rules import TWO
@@ -43,11 +42,11 @@ class Highest:
 def test_hidden_cards_are_weighted_by_the_moves_that_were_made():
     """A leader who likes its highest card, and led a 9, is unlikely to hold a higher one."""
     game, view = get_game("kyuuri"), typed_view("2 3 4 5 6 7", played="9")
-    guesses = Worlds.of(game, game.guesses([view], game.options()))
+    rng, own = np.random.default_rng(0), kyuuri_agents.load("random", game)
 
     def chance_of_a_higher_card(policy):
-        draws = draw_hidden(guesses, policy, 2000, np.random.default_rng(0))
-        return draws.weights @ draws.worlds.states["hands"][:, 3, 10 - TWO :].any(axis=1)
+        draws = ByProbabilities.of(own, game, [view], [[own, own, policy]], rng).draw(2000, rng)
+        return draws.weights @ draws.lines.worlds.states["hands"][:, 3, 10 - TWO :].any(axis=1)
 
     assert chance_of_a_higher_card(kyuuri_agents.load("random", game)) > 0.9
     assert chance_of_a_higher_card(Highest()) < 0.7
@@ -93,7 +92,7 @@ def test_many_samples_are_searched_a_few_at_a_time(monkeypatch):
     monkeypatch.setattr(move_values, "_DRAWS_AT_ONCE", 64)
     draw = ByProbabilities.draw
     monkeypatch.setattr(
-        ByProbabilities, "draw", lambda *given: sizes.append(given[2]) or draw(*given)
+        ByProbabilities, "draw", lambda *given: sizes.append(given[1]) or draw(*given)
     )
     in_parts = kyuuri_agents.analyze(view, "owl", samples=1000)
     assert (max(sizes), sum(sizes)) == (64, 1000)

@@ -6,7 +6,7 @@ import pytest
 from match_support import forget_other_games
 from window_support import Window
 
-from kyuuri_agents.search import policy
+from kyuuri_agents.search import analyst
 from kyuuri_env.core.contract import chance
 
 
@@ -17,7 +17,7 @@ def only_our_games(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def hasty_coach(monkeypatch):
-    monkeypatch.setattr(policy, "_USUAL_WORK", 0)
+    monkeypatch.setattr(analyst, "_USUAL_WORK", 0)
 
 
 @pytest.fixture(autouse=True)

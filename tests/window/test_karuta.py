@@ -2,14 +2,16 @@
 
 import pygame
 import pytest
-from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE
+from match_support import AKIKAZE, AKINO, FUKU, MEGURI, MURASAME, SUMINOE, replay_of
 
 from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.karuta.arranging import holds_cards
-from kyuuri_env.app.window.scenes import match_scene_for
+from kyuuri_env.app.window.karuta.tutorial import LESSONS
+from kyuuri_env.app.window.scenes import match_scene_for, review_of
 from kyuuri_env.games.karuta import POEMS
+from kyuuri_env.games.karuta.poems import kimariji
 from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.match.karuta.player import Bystander
 from kyuuri_env.match.karuta.reading import SyntheticReading
@@ -299,3 +301,33 @@ def test_branching_cards(window):
         assert (f"{delay} ms from the kimariji" if right else "Missed") in window.text
         window.press("next")
     assert analyse(Profile())["drills"][1]["correct_rate"] == 0.5
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_the_tutorial_leads_into_a_small_match(window, language):
+    window.app.settings["language"] = language
+    window.press("karuta-v1", "tutorial")
+    window.scene._go_to(len(LESSONS) - 1)
+    window.stage("memorize")
+    window.press("listen")
+    window.until(lambda: window.scene.verdict, 500)
+    window.scene.passed = True
+    window.until(lambda: "first match" in window.spots, 200)
+    assert not window.layout_faults()
+    window.press("first match")
+    window.stage("layout")
+    cards = [each["poem"] for side in window.scene.latest["territories"] for each in side]
+    assert len(cards) == 6 and all(len(kimariji(each)) == 1 for each in cards)
+    assert window.scene.setup.policies == ["champion@5000ms"] and window.scene.beginner
+    assert window.app.settings["romaji"] == (language == "en")
+
+
+@pytest.mark.parametrize("romaji", [False, True])
+def test_the_review_follows_the_romaji_setting(window, romaji):
+    window.app.settings["romaji"] = romaji
+    path, _ = Profile().record(replay_of("karuta", ["normal", "easy"], cards_per_side=2))
+    window.app.push(review_of(window.app, path))
+    window.press("next")
+    window.wait(6000, 200)
+    poem = POEMS[window.scene.playback.steps[1][0]["read"][0]]
+    assert (poem.lower.split()[0] in window.text) != romaji

@@ -11,8 +11,8 @@ from match_support import forget_other_games, register_kuhn, replay_of
 from support import KUHN_FILE, TINY, flags
 from window_support import Window
 
-import kyuuri_agents
 import kyuuri_env
+from kyuuri_agents.coach import analyst_of
 from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.presentation import Presentation
@@ -120,7 +120,10 @@ def test_an_opponent_can_be_watched_at_a_game_for_two(window):
     register_kuhn()
     window.app.replace(Home(window.app))
     window.press("kuhn", "random", "watch")
-    assert not window.next_turn() and "Random 2" in window.text
+    window.until(lambda: "A: Random" in window.text)
+    assert "50%" in window.text and not window.layout_faults()
+    window.until(lambda: "review.another" in window.spots, 400)
+    assert "Random 2" in window.text
 
 
 def test_each_move_of_the_others_is_shown_for_a_while_but_not_named(window):
@@ -182,14 +185,17 @@ def is_in_text(rect):
 def test_the_coach_advises_where_there_is_a_champion(window):
     ours = get_game("kyuuri")
     register(dataclasses.replace(ours, name="bare", drawing=None, window=None))
-    coach = kyuuri_agents.load("champion+search", ours)
-    window.app.local_process.service._coach._coaches["bare-v0"] = coach
+    coach = analyst_of(None, ours)
+
+    def analyze(view, known):
+        return coach.analyze(view | {"game": "kyuuri"}, None)
+
+    window.app.local_process.service._coach.analyze = analyze
     scene = sit(window, "bare", ["random"] * 2)
     window.next_turn()
-    coach.analyze = lambda view, analyze=coach.analyze: analyze(view | {"game": "kyuuri"})
     window.key(pygame.K_c)
     window.wait(50)
-    best = coach.analyze(scene.latest).moves[0]
+    best = analyze(scene.latest, None).moves[0]
     assert f"★ {best.win_share:.1%}  {best.name}" in window.text
     assert "1. deal: deal 0" in window.text and not window.layout_faults()
 

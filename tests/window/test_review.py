@@ -10,13 +10,17 @@ from match_support import replay_of
 from support import FIXTURES
 from window_support import Window
 
+from kyuuri_agents.search import analyst
 from kyuuri_env.app.local.messages import Setup
+from kyuuri_env.app.profile import puzzles
 from kyuuri_env.app.profile.puzzles import unsolved
 from kyuuri_env.app.profile.store import FILE, Profile
-from kyuuri_env.app.window.review import scene
+from kyuuri_env.app.window.review import graph
 from kyuuri_env.app.window.scenes import match_scene_for, review_of
 from kyuuri_env.core.contract.registry import get_game, register
+from kyuuri_env.match.grading import grade_of
 
+STARTER_COUNT = len(list(puzzles.STARTERS.iterdir()))
 # Whoever always plays the lowest card of the first hand keeps an ace to the end.
 DEAL = {"hands": [[2, 3, 9, 10, 11, 14], [4, 5, 6, 7, 8, 12], [4, 5, 6, 7, 8, 13]], "leader": 0}
 
@@ -46,7 +50,21 @@ def test_from_a_lost_game_to_a_solved_puzzle(window):
     review = graded(window)
     worst = review.grading.review.costliest[0]
     assert review.playback.step == worst.step and worst.grade == "blunder"
-    assert f"penalty is {worst.played.loss_chance:.0%} after" in window.text.replace("\n", " ")
+    assert "Keep your lowest card for the last trick." in window.text.replace("\n", " ")
+    assert "to win" in window.text and "pts" not in window.text and not window.layout_faults()
+
+    window.key(pygame.K_l)
+    window.until(lambda: window.scene.found)
+    scores = []
+    for key in (pygame.K_1, pygame.K_2):
+        window.key(key)
+        while "next" in window.spots:
+            window.click("next")
+        scores.append(
+            window.scene.found.lines[window.scene.line][window.scene.step][0]["scores"][0]
+        )
+    assert scores[0] > scores[1] and not window.layout_faults()
+    window.key(pygame.K_ESCAPE)
 
     window.key(pygame.K_t)
     assert "%" not in window.text
@@ -55,7 +73,9 @@ def test_from_a_lost_game_to_a_solved_puzzle(window):
     window.press("done", "common.back", "leave")
 
     waiting = unsolved(Profile())
-    assert f"Puzzles: {len(waiting)}" in window.text and waiting[0].step == worst.step
+    assert (
+        f"Puzzles: {len(waiting) + STARTER_COUNT}" in window.text and waiting[0].step == worst.step
+    )
     window.press("puzzle.title")
     window.until(window.actions)
     choose(window, worst.action)
@@ -66,14 +86,29 @@ def test_from_a_lost_game_to_a_solved_puzzle(window):
         window.until(window.actions)
         choose(window, review.grading.decisions[puzzle.step].best.action)
         window.press("next")
-    assert "You solved them all" in window.text and not unsolved(Profile())
+    assert not unsolved(Profile())
+
+
+def test_a_new_profile_has_puzzles_with_one_clear_move_for_each_game(window, monkeypatch):
+    monkeypatch.setattr(analyst, "_USUAL_WORK", 1500)
+    starters, games = puzzles.waiting(Profile()), set()
+    window.press("puzzle.title")
+    for number in range(len(starters)):
+        window.until(window.actions)
+        best, *others = (analysis := window.scene._consultation.analysis).moves
+        assert all(grade_of(analysis, each.action) not in ("best", "good") for each in others)
+        games.add(window.scene.playback.game.name)
+        choose(window, best.action if number else others[-1].action)
+        assert not window.layout_faults()
+        window.press("next")
+    assert games == {"kyuuri", "black_janken"} and puzzles.waiting(Profile()) == starters[:1]
 
 
 def test_the_graph_leads_to_a_move_and_all_hands_can_be_shown(window):
     lose(window)
     window.click("review")
     review = graded(window)
-    window.click(scene.PANEL.inflate(-20, 0).midleft)
+    window.click(graph.PANEL.inflate(-20, 0).midleft)
     assert review.playback.step == 0 and not review.playback.frame().revealed
     window.press("review.hands")
     window.wait(100)
@@ -98,7 +133,7 @@ def test_accuracy_is_in_the_statistics(window, kyuuri):
     lose(window)
     accuracy = window.scene._grading.review.accuracy
     window.press("leave", "analysis.title")
-    assert f"Accuracy {accuracy:.0%}, luck" in window.text
+    assert f"Accuracy {accuracy:.0%}" in window.text
     assert json.loads(kyuuri("stats", "--json").stdout)["matches"][0]["accuracy"] == pytest.approx(
         accuracy, abs=1e-3
     )

@@ -5,6 +5,7 @@ import os
 import string
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pygame
@@ -65,6 +66,7 @@ def tour(window):
         window.key(pygame.K_HOME)
         for _ in range(8):
             yield from visit("later")
+        yield from visit("thoughts", "compare", "cancel", "later", "earlier", "grades")
         yield from visit("earlier", "review.retry")
         yield from visit(window.actions()[0], "done", "common.back", "leave")
     yield from visit("puzzle.title")
@@ -114,9 +116,18 @@ def test_no_text_overlaps_or_is_cut_off(language, size):
 
 
 def test_the_window_is_drawn_at_its_own_resolution(window):
-    pygame.display.set_mode((2560, 1400))
+    window.app.window.size = (2560, 1400)
     window.click("black_janken")
     assert window.app.canvas.scale == 1.75 and "Choose your opponents" in window.text
+
+
+def test_on_a_dense_display_the_mouse_is_told_in_points(window):
+    real = window.app.window
+    window.app.window = SimpleNamespace(get_surface=real.get_surface, size=(640, 400))
+    x, y = window.spots["black_janken"].rect.center
+    window.click((x / 2, y / 2))
+    window.app.window = real
+    assert window.scene.game.name == "black_janken"
 
 
 def test_every_text_that_is_named_is_there_in_both_languages():

@@ -14,6 +14,7 @@ from kyuuri_agents.networks.models import factory_of
 from kyuuri_env.app.local import precompiling
 from kyuuri_env.app.local.coach import LocalCoach
 from kyuuri_env.app.local.messages import Setup
+from kyuuri_env.app.local.policies import Policies
 from kyuuri_env.app.profile.analysis import analyse
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.scenes import match_scene_for
@@ -194,9 +195,45 @@ def test_the_coach_shows_the_figures_of_analyze(window, game):
         window.click(window.actions()[0])
     window.key(pygame.K_c)
     window.wait(50)
-    moves = kyuuri_agents.analyze(scene.latest).moves
+    moves = kyuuri_agents.analyze(scene.latest, opponents=["random"] * 3).moves
     assert f"★ {moves[0].win_share:.1%}" in window.text
     assert all(f"{each.win_share:.1%}" in window.text for each in moves)
+    assert "with the champion's play in this seat" in window.text.replace("\n", " ")
+
+
+@pytest.mark.parametrize("game", ["kyuuri", "black_janken"])
+def test_a_card_is_played_by_dragging_it_to_the_table(window, game):
+    scene = sit(window, game, ["random"] * 3, seed=1)
+    while window.next_turn() and "card" not in window.actions()[0]:
+        window.click(window.actions()[0])
+    card, before = window.actions()[0], scene.latest
+    window.drag(card, window.spots[card].rect.move(200, 0).center)
+    window.wait(50)
+    assert scene.latest is before
+    window.drag(card, (640, 450))
+    window.wait(50)
+    assert scene.latest is not before
+
+
+def test_a_newcomer_is_told_the_aim_before_the_first_duel(window):
+    scene = sit(window, "black_janken", ["frog"] * 3, fixed={"turn": 1})
+    window.wait(5000, 100)
+    assert "Be the first with no cards" in window.text.replace("\n", " ")
+    assert scene._animator.view["events"][-1]["number"] == 0
+    window.key(pygame.K_g)
+    window.wait(1000, 100)
+    assert scene._animator.view["events"][-1]["number"] > 0
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_an_animal_that_is_unlocked_is_offered_at_once(window, language):
+    window.app.settings["language"] = language
+    hands = [[2] * 4 + [3] * 2, [14] * 4 + [12] * 2, [13] * 4 + [12] * 2]
+    sit(window, "kyuuri", ["frog", "catfish"], fixed={"hands": hands, "scores": [0, 29, 29]})
+    window.play_out()
+    assert not window.layout_faults()
+    window.press("meet")
+    assert window.scene.setup.policies == ["frog", "dog"]
 
 
 def test_whoever_is_out_may_skip_to_the_result(window):
@@ -243,11 +280,10 @@ def test_resigning_asks_first_and_counts_as_a_loss(window):
 
 
 def test_watched_policies_are_saved_but_are_no_part_of_the_history(window):
-    sit(window, policies=["owl", "dog", "frog"], watching=True)
-    window.wait(3000, 100)
+    setup = Setup("kyuuri", ["owl", "dog", "frog"], watching=True)
+    window.app.push(match_scene_for(window.app, "kyuuri", setup))
+    window.until(lambda: "Watching" in window.text)
     assert not window.actions()
-    window.click("skip")
-    assert not window.next_turn()
     assert only_replay().players == ["owl", "dog", "frog"] and not analyse(Profile())["matches"]
 
 
@@ -290,7 +326,9 @@ class Faulty:
 
 
 def test_a_policy_that_fails_ends_the_match_with_a_message(window, monkeypatch):
-    monkeypatch.setattr(window.app.local_process.service, "_load", lambda name, game: Faulty())
+    monkeypatch.setattr(
+        window.app.local_process.service._policies, "_load", lambda name, game: Faulty()
+    )
     sit(window, fixed={"leader": 1})
     window.wait(100)
     assert "RuntimeError: out of cheese" in window.text
@@ -327,7 +365,7 @@ def test_precompiling_leaves_the_coach_nothing_to_compile():
     view = started("black_janken", num_players=5).view("player_0")
     view = started("black_janken", num_players=5).view(f"player_{view['to_act']}")
     with numba.core.event.install_recorder("numba:compile") as compiled:
-        LocalCoach(load_policy).analyze(view)
+        LocalCoach(Policies(load_policy)).analyze(view, [None, "frog", "owl", "dog", "champion"])
     assert not compiled.buffer
 
 

@@ -2,18 +2,19 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias, TypedDict
+from typing import Literal, NamedTuple, Self, TypeAlias, TypedDict
 
 from kyuuri_env.app.online.messages import ClientMessage, Reconnecting, ServerMessage
 from kyuuri_env.app.problems import Problem
 from kyuuri_env.core.seats.familiarity import Unfamiliar
 from kyuuri_env.core.types import OptionValues, ResetOptions, View
 from kyuuri_env.match.base import Player
-from kyuuri_env.match.coach import Analysis
+from kyuuri_env.match.coach import Analysis, TypicalLines
 from kyuuri_env.match.format import MatchFormat
 from kyuuri_env.match.grading import Decision, Review
+from kyuuri_env.match.replay import Replay
 from kyuuri_env.match.types import Changes, Unchecked
 
 
@@ -41,8 +42,19 @@ class Setup:
     other_players: Mapping[str, Player] = field(default_factory=dict)
     # Such a match is practice, and is not kept.
     resumed: Resumed | None = None
+    # A match that the person left, and goes on with.
+    continued: Replay | None = None
     # A copy keeps it, and so meets the same players, who remember the games before.
     table: uuid.UUID = field(default_factory=uuid.uuid4, compare=False, repr=False)
+
+    @classmethod
+    def continuing(cls, so_far: Replay) -> Self:
+        others = [so_far.players[seat] for seat in so_far.programs]
+        return cls(so_far.game_id, others, so_far.options, continued=so_far)
+
+    def again(self) -> Self:
+        """With the same players and new cards."""
+        return replace(self, seed=None, continued=None)
 
     @property
     def seat(self) -> int:
@@ -54,6 +66,8 @@ class Setup:
         return (not self.watching) + len(self.policies) + len(self.other_players)
 
 
+# By seat: the name of its policy, or None for a person or one that cannot be had.
+Known: TypeAlias = Sequence[str | None]
 # One step of a replay: its view, and the action that the seat chose there.
 ReplayStep: TypeAlias = tuple[Changes, int | None]
 
@@ -74,12 +88,32 @@ class Check(TypedDict):
 class Analyze(TypedDict):
     type: Literal["analyze"]
     view: View
+    known: Known
+
+
+class Imagine(TypedDict):
+    """Asks for a typical line after each of two moves."""
+
+    type: Literal["imagine"]
+    view: View
+    known: Known
+    played: int
+    better: int
+
+
+class Think(TypedDict):
+    """Asks what these policies make of their seats' moves in a replay."""
+
+    type: Literal["think"]
+    path: Path
+    policies: Known
 
 
 class PlayBack(TypedDict):
     type: Literal["play_back"]
     path: Path
     seat: int
+    seated: Sequence[str]  # the policies that the person has ever chosen
 
 
 class Grade(TypedDict):
@@ -88,6 +122,7 @@ class Grade(TypedDict):
     type: Literal["grade"]
     path: Path
     seat: int
+    seated: Sequence[str]
 
 
 class Hurry(TypedDict):
@@ -125,10 +160,27 @@ class Analyzed(TypedDict):
     analysis: Analysis
 
 
+class Imagined(TypedDict):
+    type: Literal["imagined"]
+    lines: TypicalLines
+
+
+class Thoughts(TypedDict):
+    type: Literal["thoughts"]
+    chances: dict[int, list[float]]  # of each action, by step
+
+
+class SoFar(TypedDict):
+    """The match as it stands, to be kept in case it is left."""
+
+    type: Literal["so_far"]
+    replay: Replay
+
+
 class Graded(TypedDict):
     type: Literal["decision"]
     decision: Decision
-    count: int  # of all the decisions
+    progress: float
 
 
 class Reviewed(TypedDict):
@@ -139,8 +191,8 @@ class Reviewed(TypedDict):
 class Steps(TypedDict):
     type: Literal["steps"]
     steps: list[ReplayStep]
-    # Who would play on in each seat. Empty in a game without a coach.
-    stand_ins: list[str]
+    known: Known
+    has_coach: bool
 
 
 class Offline(TypedDict):
@@ -158,7 +210,18 @@ class Failure(TypedDict):
 
 
 Request: TypeAlias = (
-    ClientMessage | Start | Check | Analyze | PlayBack | Grade | Hurry | Pause | Lag | Close
+    ClientMessage
+    | Start
+    | Check
+    | Analyze
+    | Imagine
+    | Think
+    | PlayBack
+    | Grade
+    | Hurry
+    | Pause
+    | Lag
+    | Close
 )
 Answer: TypeAlias = (
     ServerMessage
@@ -168,6 +231,9 @@ Answer: TypeAlias = (
     | Checked
     | Unfamiliarity
     | Analyzed
+    | Imagined
+    | Thoughts
+    | SoFar
     | Steps
     | Graded
     | Reviewed

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import psutil
 
 from kyuuri_env.app.local.coach import LocalCoach
-from kyuuri_env.app.local.service import Loader
+from kyuuri_env.app.local.policies import Loader, Policies
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.match import factory
 from kyuuri_env.match.coach import has_coach
@@ -29,4 +29,5 @@ def compile_game(load: Loader, name: str) -> None:
     if has_coach(game):
         episode = Episode(game, game.options.parse({}))
         episode.reset(0)
-        LocalCoach(load).analyze(episode.view(episode.to_act))
+        unknown = [None] * episode.options.num_players
+        LocalCoach(Policies(load)).analyze(episode.view(episode.to_act), unknown)

@@ -6,30 +6,32 @@ It runs in a process of its own, so that no frame waits while a policy loads or 
 import ctypes
 import signal
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from multiprocessing.connection import Connection
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import numpy as np
 
-from kyuuri_env.app.local.coach import LocalCoach, own_policies, play_back
-from kyuuri_env.app.local.messages import Answer, Failure, Graded, Request, Reviewed, Setup
+from kyuuri_env.app.local.coach import LocalCoach
+from kyuuri_env.app.local.messages import Answer, Failure, Graded, Request, Reviewed, Setup, SoFar
+from kyuuri_env.app.local.policies import Loader, Policies, PolicyFailed, lasting_name, own_policies
 from kyuuri_env.app.online.messages import End, MatchMessage
 from kyuuri_env.app.online.protocol import error_message, now_ms
 from kyuuri_env.app.problems import Problem, problem_of
-from kyuuri_env.core.contract.policy import Policy, name_of
+from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.policy import name_of
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.errors import IllegalAction, InputError
 from kyuuri_env.core.seats.familiarity import Unfamiliar, unfamiliar
 from kyuuri_env.core.seats.lineup import Lineup
 from kyuuri_env.match import coach, factory
 from kyuuri_env.match.base import NEVER, Match, Player
-from kyuuri_env.match.format import format_of
-from kyuuri_env.match.replay import Replay
+from kyuuri_env.match.format import MatchFormat, format_of
+from kyuuri_env.match.replay import Replay, checking_the_log
 from kyuuri_env.match.runner import MatchRunner
 from kyuuri_env.match.turns import TurnMatch, remark_on
-
-# (name, game id). It must be importable by its name, since another process calls it.
-Loader = Callable[[str, str], Policy]
 
 
 class Stopwatch:
@@ -47,17 +49,29 @@ class Stopwatch:
         self.paused_at = now if paused else None
 
 
-class _PolicyFailed(Exception):
-    """Loading the policy that it names raised its `__cause__`."""
-
-
 def _problem_of(error: Exception, otherwise: str) -> Problem:
     cause, name = error, ""
-    if isinstance(error, _PolicyFailed) and isinstance(error.__cause__, Exception):
+    if isinstance(error, PolicyFailed) and isinstance(error.__cause__, Exception):
         cause, otherwise, name = error.__cause__, "problem.policy", str(error)
     if not isinstance(cause, InputError | OSError):
         traceback.print_exception(cause)
     return problem_of(cause, otherwise, name)
+
+
+def _match_of(
+    setup: Setup, game: Game, options: Options, form: MatchFormat, players: Mapping[int, Player]
+) -> Match:
+    if setup.resumed:
+        return TurnMatch.resumed(game, options, setup.resumed.log, setup.resumed.step)
+    if not setup.continued:
+        return form.new_match(game, options, setup.seed, setup.fixed, trusting=True)
+    with checking_the_log():
+        match = form.continued(game, options, setup.continued.log)
+    # Policies that learn from the game are shown all that has happened in it.
+    for seat, player in players.items() if isinstance(match, TurnMatch) else ():
+        for view, _ in form.play_back(game, options, setup.continued.log, seat):
+            player.see(view, 0)
+    return match
 
 
 class LocalService:
@@ -67,14 +81,15 @@ class LocalService:
     """
 
     def __init__(self, load: Loader, answer: Callable[[int, Answer], None]) -> None:
-        self._load, self._answer = load, answer
+        self._policies, self._answer = Policies(load), answer
         self._warm: set[str] = set()
         self._noted: set[Unfamiliar] = set()
-        self._coach = LocalCoach(load)
+        self._coach = LocalCoach(self._policies)
         self._gradings: dict[int, Iterator[Graded | Reviewed]] = {}
         self._runner: MatchRunner | None = None
         self._ticket, self._seat, self._watch = 0, 0, Stopwatch()
         self._replay: Callable[[], Replay]
+        self._has_moved, self._lines_kept = False, 0
         # Of the last match that was no practice.
         self._table: tuple[UUID, list[Player]] | None = None
 
@@ -117,15 +132,24 @@ class LocalService:
         if request["type"] == "start":
             self._start(ticket, request["setup"])
         elif request["type"] == "check":
-            self._policy(request["policy"], request["game"])
+            self._policies.fresh(request["policy"], get_game(request["game"]))
             self._answer(ticket, {"type": "checked"})
         elif request["type"] == "analyze":
-            analysis = self._coach.analyze(request["view"])
+            analysis = self._coach.analyze(request["view"], request["known"])
             self._answer(ticket, {"type": "analysis", "analysis": analysis})
+        elif request["type"] == "imagine":
+            moves = request["played"], request["better"]
+            lines = self._coach.imagine(request["view"], request["known"], *moves)
+            self._answer(ticket, {"type": "imagined", "lines": lines})
+        elif request["type"] == "think":
+            self._answer(ticket, self._coach.think(request["path"], request["policies"]))
         elif request["type"] == "play_back":
-            self._answer(ticket, play_back(request["path"], request["seat"]))
+            steps = self._coach.play_back(request["path"], request["seat"], request["seated"])
+            self._answer(ticket, steps)
         elif request["type"] == "grade":
-            self._gradings[ticket] = self._coach.grade(request["path"], request["seat"])
+            self._gradings[ticket] = self._coach.grade(
+                request["path"], request["seat"], request["seated"]
+            )
         elif request["type"] == "hurry" and ticket in self._gradings:
             self._gradings[ticket] = self._gradings.pop(ticket)
         elif ticket != self._ticket or self._runner is None:
@@ -141,17 +165,12 @@ class LocalService:
                 self._runner.play(self._seat, request["move"], self._watch.read(now))
             except IllegalAction as error:
                 self._answer(ticket, error_message("illegal", str(error)))
-            self._end_if_over()
-
-    def _policy(self, name: str, game_id: str) -> Policy:
-        try:
-            return self._load(name, game_id)
-        except Exception as error:
-            raise _PolicyFailed(name) from error
+            self._has_moved = True
+            self._report()
 
     def _start(self, ticket: int, setup: Setup) -> None:
         game, first = factory.offered_game(setup.game_id), int(not setup.watching)
-        policies = [self._policy(name, game.full_id) for name in setup.policies]
+        policies = [self._policies.fresh(name, game) for name in setup.policies]
         given = {"num_players": setup.seats, **setup.options}
         options = Lineup.of(game, given, policies, people=first).options
         if game.full_id not in self._warm:
@@ -169,12 +188,10 @@ class LocalService:
         players = dict(zip(others, [*programs, *setup.other_players.values()], strict=True))
         named = dict(zip(others, [*setup.policies, *setup.other_players], strict=True))
         names = [named.get(each, "") for each in range(setup.seats)]
-        match: Match = (
-            TurnMatch.resumed(game, options, setup.resumed.log, setup.resumed.step)
-            if setup.resumed
-            else match_format.new_match(game, options, setup.seed, setup.fixed, trusting=True)
-        )
-        self._replay = lambda: Replay.of(match, names, players, mode, seat)
+        match = _match_of(setup, game, options, match_format, players)
+        match_id = setup.continued.id if setup.continued else uuid4().hex
+        self._replay = lambda: replace(Replay.of(match, names, players, mode, seat), id=match_id)
+        self._has_moved, self._lines_kept = False, len(match.log)
         self._ticket, self._seat, self._watch = ticket, setup.seat, Stopwatch()
         about: MatchMessage = {
             "type": "match",
@@ -206,10 +223,22 @@ class LocalService:
     def _advance(self, now: float) -> None:
         if self._runner:
             self._runner.advance(self._watch.read(now) + 1e-6)
-        self._end_if_over()
+        self._report()
 
-    def _end_if_over(self) -> None:
-        if self._runner and self._runner.match.over:
+    def _report(self) -> None:
+        """The end of the match, or else all that is needed to go on with it."""
+        if self._runner is None:
+            return
+        match = self._runner.match
+        if not match.over:
+            if match.CAN_BE_CONTINUED and self._has_moved and len(match.log) > self._lines_kept:
+                so_far, self._lines_kept = self._replay(), len(match.log)
+                own = own_policies(match.game)
+                lasting = [each if each in own else lasting_name(each) for each in so_far.players]
+                self._answer(
+                    self._ticket, SoFar(type="so_far", replay=replace(so_far, players=lasting))
+                )
+        else:
             remark, self._runner = remark_on(self._seat, self._runner.players), None
             replay = self._replay().as_dict()
             ending = End(type="end", replay=replay, paid=0, earned=0, rating_change=0)

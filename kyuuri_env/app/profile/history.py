@@ -7,6 +7,7 @@ from typing import cast
 
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.core.contract.versions import split_id
 from kyuuri_env.core.errors import InputError, whole
 from kyuuri_env.games.karuta.geometry import PLACES, turned
 from kyuuri_env.games.karuta.poems import LONGEST_KIMARIJI, POEM_COUNT
@@ -27,6 +28,17 @@ def open_opponents(database: sqlite3.Connection, game: Game) -> list[str]:
         for index, name in enumerate(game.ladder)
         if index < _OPEN_AT_FIRST or f"{game.name}/{name}" in unlocked
     ]
+
+
+def records_against(database: sqlite3.Connection, game: Game) -> dict[str, tuple[int, int]]:
+    """For each opponent: the local matches that were won at its table, and that were played."""
+    query = "SELECT game, opponents, share FROM matches WHERE mode = 'local' AND share IS NOT NULL"
+    records: dict[str, tuple[int, int]] = {}
+    for game_id, opponents, share in database.execute(query).fetchall():
+        for name in set(json.loads(opponents)) if split_id(game_id)[0] == game.name else ():
+            won, played = records.get(name, (0, 0))
+            records[name] = won + (share > 0), played + 1
+    return records
 
 
 def add(database: sqlite3.Connection, replay: Replay, file: str) -> str | None:

@@ -1,4 +1,7 @@
-"""What a review leaves in the profile: its figures, and its mistakes as puzzles."""
+"""What a review leaves in the profile: its figures, and its mistakes as puzzles.
+
+Every profile also has the starter puzzles, which tools/build_puzzles.py chose.
+"""
 
 import sqlite3
 from pathlib import Path
@@ -11,6 +14,10 @@ from kyuuri_env.match.coach import can_be_searched
 from kyuuri_env.match.grading import Review
 from kyuuri_env.match.replay import read_replay
 
+# Replays in which the person resigns at the puzzle's move, named NUMBER-GAME-STEP.json.
+STARTERS = Path(__file__).with_name("starters")
+# The setting that holds the tries of each starter, or this once it is solved.
+_STARTERS_TRIED, _SOLVED = "starters_tried", -1
 _UNSOLVED = """SELECT match, step, file, game FROM puzzles JOIN matches ON match = id
     WHERE NOT solved ORDER BY tries, cost DESC"""
 _NEWEST = """SELECT file, game, match IS NULL AS is_unreviewed FROM matches
@@ -21,6 +28,10 @@ class Puzzle(NamedTuple):
     match: str
     step: int
     path: Path
+
+    @property
+    def is_starter(self) -> bool:
+        return self.path.parent == STARTERS
 
 
 def keep_review(profile: Profile, path: Path, seat: int, review: Review) -> None:
@@ -61,6 +72,25 @@ def unsolved(profile: Profile) -> list[Puzzle]:
     ]
 
 
+def waiting(profile: Profile) -> list[Puzzle]:
+    """The person's own mistakes come before the starters."""
+    tries = _starters_tried(profile)
+    paths = sorted(STARTERS.glob("*.json"), key=lambda path: (tries.get(path.stem, 0), path))
+    starters = (Puzzle(each.stem, int(each.stem.split("-")[-1]), each) for each in paths)
+    return [*unsolved(profile), *(each for each in starters if tries.get(each.match) != _SOLVED)]
+
+
+def _starters_tried(profile: Profile) -> dict[str, int]:
+    stored = profile.settings().get(_STARTERS_TRIED)
+    pairs = stored.items() if isinstance(stored, dict) else ()
+    return {name: tries for name, tries in pairs if type(tries) is int}
+
+
 def record_try(profile: Profile, puzzle: Puzzle, solved: bool) -> None:
+    if puzzle.is_starter:
+        tries = _starters_tried(profile)
+        tries[puzzle.match] = _SOLVED if solved else tries.get(puzzle.match, 0) + 1
+        profile.set(_STARTERS_TRIED, tries)
+        return
     query = "UPDATE puzzles SET tries = tries + 1, solved = ? WHERE match = ? AND step = ?"
     profile.use(lambda database: database.execute(query, (solved, puzzle.match, puzzle.step)))

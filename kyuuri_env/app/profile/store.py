@@ -167,6 +167,9 @@ class Profile:
     def open_opponents(self, game: Game) -> list[str]:
         return self.use(lambda db: history.open_opponents(db, game), writing=False)
 
+    def records_against(self, game: Game) -> dict[str, tuple[int, int]]:
+        return self.use(lambda db: history.records_against(db, game), writing=False)
+
     def record(self, replay: Replay) -> tuple[Path, str | None]:
         """Keeps a finished match, once. Returns its file, and the opponent that it unlocked."""
         path = self.replays / replay.file_name

@@ -24,6 +24,7 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.match.grading import Review
 from kyuuri_env.render.kit.canvas import Canvas
 from kyuuri_env.render.kit.theme import GOLD, INK, Point
+from kyuuri_env.render.screen import on_the_desktop
 from kyuuri_env.render.words import Words, locale_language
 
 Result = TypeVar("Result")
@@ -71,7 +72,7 @@ class App:
 
     def __init__(
         self,
-        window: pygame.Surface,
+        window: pygame.Window,
         profile: Profile,
         local_process: LocalProcess,
         clock: Callable[[], float] = now_ms,
@@ -85,8 +86,12 @@ class App:
         self._disk = ThreadPoolExecutor(1)
         self._pending: list[tuple[Future[Any], Callable[[Any], object], Action]] = []
         self.settings = Settings(profile.settings(), self._save_setting)
-        self.gradings = Gradings(local_process, self._keep_review)
-        self.canvas, self.controls = Canvas(window, Words()), Controls()
+        self.gradings = Gradings(local_process, self.settings, self._keep_review)
+        self.window = window
+        if size := self.settings["window_size"]:
+            window.size = on_the_desktop(size)
+        self._first_size = window.size
+        self.canvas, self.controls = Canvas(window.get_surface(), Words()), Controls()
         self.widgets, self.speaker = Widgets(self.canvas, self.controls), Speaker()
         self.painting_seconds = 0.004  # of each frame, for pictures that are new
         self._typing: bool | None = None
@@ -141,7 +146,7 @@ class App:
                 if self.scenes and self.now >= frame_at:
                     frame_at = max(frame_at + FRAME_MS, self.now)
                     self.draw()
-                    pygame.display.flip()
+                    self.window.flip()
                 else:
                     time.sleep(0.001)
         finally:
@@ -151,6 +156,8 @@ class App:
 
     def close(self) -> None:
         self.quit()
+        if self.window.size != self._first_size:
+            self.settings["window_size"], self._first_size = [*self.window.size], self.window.size
         self.local_process.close()
         self._disk.shutdown()
         self.speaker.close()
@@ -159,7 +166,7 @@ class App:
         """Input is timed here, between frames and a thousand times a second, not frame by frame."""
         events, self.now = pygame.event.get(), self._clock()
         for event in events:
-            if event.type == pygame.QUIT:
+            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 self.quit()
             elif self.scenes:
                 self._handle(event)
@@ -184,8 +191,14 @@ class App:
         if self.scenes:
             self.scene.update(self.now)
 
+    @property
+    def _pixel_density(self) -> float:
+        """The mouse is told in the window's units, of which each may be several pixels."""
+        return self.window.get_surface().width / self.window.size[0]
+
     def _handle(self, event: pygame.Event) -> None:
-        point = self.canvas.to_page(event.pos) if event.type in _MOUSE else None
+        is_mouse, density = event.type in _MOUSE, self._pixel_density
+        point = self.canvas.to_page([each * density for each in event.pos]) if is_mouse else None
         if event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN):
             self.last_input = self.now
         if event.type == pygame.KEYDOWN and event.key == pygame.K_F2:
@@ -197,9 +210,7 @@ class App:
             self.scene.handle(event, point, self.now)
 
     def draw(self) -> None:
-        self.canvas.begin(
-            pygame.display.get_surface() or self.canvas.surface, self.painting_seconds
-        )
+        self.canvas.begin(self.window.get_surface(), self.painting_seconds)
         self.controls.begin_layer()
         self.scene.draw()
         if self.scene.dialog:
@@ -225,9 +236,10 @@ class App:
         (left, top), (right, bottom) = map(
             self.canvas.to_pixels, (field.topleft, field.bottomright)
         )
-        if (pixels := pygame.Rect(left, top, right - left, bottom - top)) != self._field:
-            self._field = pixels
-            pygame.key.set_text_input_rect(pixels)
+        sides = (each / self._pixel_density for each in (left, top, right - left, bottom - top))
+        if (place := pygame.Rect(*sides)) != self._field:
+            self._field = place
+            pygame.key.set_text_input_rect(place)
 
     def _draw_notice(self) -> None:
         say = self.canvas.say

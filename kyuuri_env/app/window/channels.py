@@ -15,6 +15,7 @@ from typing import cast
 
 from kyuuri_env.app.local import precompiling, service
 from kyuuri_env.app.local.messages import Answer, Failure, Offline, Request
+from kyuuri_env.app.local.policies import Loader
 from kyuuri_env.app.online.client import Client, Login
 from kyuuri_env.app.online.messages import ClientMessage
 from kyuuri_env.app.online.protocol import now_ms
@@ -46,7 +47,7 @@ class Channel:
 class LocalProcess:
     """Starts the local service, and sorts its answers by ticket."""
 
-    def __init__(self, load: service.Loader) -> None:
+    def __init__(self, load: Loader) -> None:
         self._load, self._tickets = load, itertools.count(1)
         self._channels = weakref.WeakValueDictionary[int, Channel]()
         self._context = multiprocessing.get_context("spawn")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kyuuri_env.app.local.messages import Setup
-from kyuuri_env.app.local.service import Loader
+from kyuuri_env.app.local.policies import Loader
 from kyuuri_env.app.online.messages import SeatRequest
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.app import App
@@ -36,7 +36,7 @@ def _window(load: Loader, game: Game | None = None) -> Iterator[App]:
 def play(load: Loader, game: Game | None, options: OptionValues, setup: Setup | None) -> None:
     """The home screen, a game's menu, or with a `setup` its table."""
     with _window(load, game) as app:
-        app.push(Home(app))
+        app.push(Home(app, offers=game is None))
         if game:
             app.push(menu := menu_of(app, game, options))
             if setup:
@@ -52,5 +52,5 @@ def join(
     load: Loader, url: str, name: str, request: SeatRequest | None, game: Game, players: int | None
 ) -> None:
     with _window(load, game) as app:
-        app.push(Home(app))
+        app.push(Home(app, offers=False))
         app.push(Online(app, url, name, request, game.name, players))

@@ -16,6 +16,7 @@ from kyuuri_env.render.words import LANGUAGES
 
 # How long animations take.
 SPEEDS = {"slow": 1.3, "mid": 1.0, "fast": 0.5}
+_MOST_SEATED = 200
 
 
 class Setting(NamedTuple):
@@ -34,6 +35,11 @@ def _are_texts(value: object) -> TypeGuard[list[str]]:
 
 def _are_leads(value: object) -> bool:
     return isinstance(value, list) and all(type(each) is float and abs(each) <= 1 for each in value)
+
+
+def _is_size(value: object) -> bool:
+    sides = value if isinstance(value, list) else ()
+    return len(sides) == 2 and all(as_whole(each) in range(200, 20_000) for each in sides)
 
 
 def _is_layout(value: object) -> bool:
@@ -68,6 +74,9 @@ SETTINGS = {
     "layout": Setting({}, _is_layout),
     # Lessons as GAME/NAME, and the games whose lessons were skipped.
     "learned": Setting([], _are_texts),
+    "window_size": Setting([], _is_size),
+    # The latest policies that the person has chosen. Only these names in a replay open a file.
+    "seated": Setting([], _are_texts),
     "server": Setting(f"ws://127.0.0.1:{PORT}", _is_text),
     "name": Setting("", _is_text),
 }
@@ -95,6 +104,18 @@ class Settings:
 
     def set_checkpoints(self, game: Game, names: list[str]) -> None:
         self[f"{game.name}_checkpoints"] = names
+
+    def note_seated(self, names: Sequence[str]) -> None:
+        if not set(names) <= set(self["seated"]):
+            self["seated"] = list(dict.fromkeys([*names, *self["seated"]]))[:_MOST_SEATED]
+
+    def places(self, game: Game) -> list[str | None]:
+        """Who sat in each of that game's places when a match was last started."""
+        names = self._values.get(f"{game.name}_places")
+        return [each or None for each in names] if _are_texts(names) else []
+
+    def set_places(self, game: Game, names: Sequence[str | None]) -> None:
+        self[f"{game.name}_places"] = [each or "" for each in names]
 
     def choices(self, name: str) -> Sequence[object]:
         allowed = SETTINGS[name].allowed

@@ -165,6 +165,12 @@ class EventKinds:
             ring[event["number"] % len(ring), : len(row)] = row
         state.event_count = events[-1]["number"] + 1 if events else 0
 
+    def rows_of(self, events: Sequence[Mapping[str, Any]], width: int) -> Ints:
+        rows = np.zeros((len(events), width), np.int64)
+        for row, values in zip(rows, map(self.row_of, events), strict=True):
+            row[: len(values)] = values
+        return rows
+
     def row_of(self, event: Mapping[str, Any]) -> list[int]:
         """The numbers that it was logged with."""
         row = [list(self.kinds).index(event["type"])]
@@ -175,6 +181,13 @@ class EventKinds:
                 is_nobody = event[key] is None and names[-1] is None
                 row.append(NOBODY if is_nobody else names.index(event[key]))
         return row
+
+
+def write_rows(states: States, rows: Ints) -> None:
+    """Makes them all that these records have logged."""
+    kept = states.dtype["events"].shape[0]
+    numbers = np.arange(len(rows))[-kept:]
+    states["events"][:, numbers % kept], states["event_count"] = rows[numbers], len(rows)
 
 
 class LatestEvents(NamedTuple):

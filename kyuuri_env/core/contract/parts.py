@@ -1,7 +1,7 @@
 """The optional parts of a game. Each may be given itself, or named so that it loads when needed."""
 
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kyuuri_env.core.contract.layout import Layout
 from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.types import Bools, Floats, Ints, Mask, OptionValues, State, States
 
@@ -65,6 +66,34 @@ class Figure(NamedTuple):
 Rewind: TypeAlias = Callable[[State, Ints], None]
 
 
+class Stretch(NamedTuple):
+    """Some moves that were made earlier in an episode, with no chance between them.
+
+    Attributes:
+        states: The record as it stood before them: one, or one for each guess of the hidden cards.
+        events: How many of the given events had been logged by then.
+        moves: The actions, in the order of play.
+    """
+
+    states: States
+    events: int
+    moves: Sequence[int]
+
+
+class Principle(NamedTuple):
+    """A rule of good play, which the coach names when a mistake breaks it.
+
+    Attributes:
+        name: Its key in the window's words.
+        meaning: One sentence that states it.
+        kept_by: `(view)` gives the legal actions that keep it, or none if it does not apply.
+    """
+
+    name: str
+    meaning: str
+    kept_by: Callable[[Any], Collection[int]]
+
+
 class SearchPlan(NamedTuple):
     """How to search the game.
 
@@ -81,6 +110,14 @@ class SearchPlan(NamedTuple):
         estimate: `(states)` gives a rough chance to win for each seat, as `[N, seats]`. It takes
             the critic's place when search plays on with a heuristic. Without it, the heuristic
             plays to the end.
+        anybody: A mixture of the players whom one may meet, which stands for an unknown one.
+            Without it, the searching policy does.
+        earlier: `(states, events)` gives the stretches of play that came before those which
+            `rewind` takes back. `states` are guesses of one position, and `events` its latest
+            events as rows of numbers. They show which member of a mixture each seat is.
+        progress: `(states)` says how near each seat is to the end, as `[N, seats]` from 0 to 1.
+            The nearer they are, the less it matters how well they play.
+        principles: The rules of good play, with the most particular first.
     """
 
     rollout_policy: str = "random"
@@ -88,6 +125,10 @@ class SearchPlan(NamedTuple):
     horizon: Callable[[States], Bools] | None = None
     branches: bool = False
     estimate: Callable[[States], Floats] | None = None
+    anybody: Lazy[Policy] | None = None
+    earlier: Callable[[States, Ints], Iterable[Stretch]] | None = None
+    progress: Callable[[States], Floats] | None = None
+    principles: Sequence[Principle] = ()
 
 
 class Bodies(NamedTuple):

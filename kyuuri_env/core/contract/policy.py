@@ -147,6 +147,11 @@ def needs_latest_events(policy: Policy) -> bool:
     return bool(getattr(policy, "_needs_latest_events", False))
 
 
+def has_traits(policy: Policy) -> bool:
+    """For casual players: the series only picks their traits, and they remember nothing."""
+    return bool(getattr(policy, "_has_traits", False))
+
+
 def needs_views(policy: Policy) -> TypeGuard[WithViews]:
     return bool(getattr(policy, "needs_views", False))
 

@@ -41,6 +41,11 @@ class Worlds:
         return worlds
 
     @classmethod
+    def of_parts(cls, game: Game, parts: Sequence[States]) -> Self:
+        joined = np.concatenate([each.view(np.int8) for each in parts])
+        return cls.of(game, joined.view(game.record))
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         game, joined = parts[0].game, np.concatenate([each._bytes() for each in parts])
         return cls(

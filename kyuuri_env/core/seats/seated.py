@@ -23,7 +23,14 @@ from kyuuri_env.core.engine.recall import continued
 from kyuuri_env.core.engine.step import Step
 from kyuuri_env.core.engine.tallies import SeatTallies
 from kyuuri_env.core.errors import InputError
-from kyuuri_env.core.seats.asking import Positions, ask, forget, new_episodes
+from kyuuri_env.core.seats.asking import (
+    Positions,
+    ask,
+    ask_probabilities,
+    forget,
+    new_episodes,
+    with_probabilities,
+)
 from kyuuri_env.core.seats.series import (
     Audience,
     check_may_see_views,
@@ -59,12 +66,21 @@ class SeatedPolicy:
 
     def action(self, observation: Floats, mask: Mask, view: View | None = None) -> int:
         """The first two arguments are batches of one."""
+        return int(
+            ask(self._policy, self._game, self._position(observation, mask, view), self._rng)[0]
+        )
+
+    def probabilities(self, observation: Floats, mask: Mask, view: View) -> Floats:
+        policy, position = with_probabilities(self._policy), self._position(observation, mask, view)
+        return np.asarray(ask_probabilities(policy, self._game, position)[0])
+
+    def _position(self, observation: Floats, mask: Mask, view: View | None) -> Positions:
         if self._episode is None:
             self._episode = new_episodes(1)
         if watches(self._policy):
             check_may_see_views(self._policy, self._game)
         views, game = [view] if view else [], self._game
-        positions = Positions(
+        return Positions(
             observation,
             mask,
             views.copy,
@@ -74,7 +90,6 @@ class SeatedPolicy:
             lambda: np.array([Episode.from_view(game, each, 0).record for each in views]),
             functools.partial(self.tallies.summary, observation) if self.tallies else None,
         )
-        return int(ask(self._policy, game, positions, self._rng)[0])
 
     def _recalled(self, view: View) -> View:
         view = continued(self._events, view)

@@ -83,5 +83,16 @@ def laid_at_home(
     return laid
 
 
+def bunched(poems: Sequence[int], homes: HomePlaces, taken: Collection[int] = ()) -> dict[int, int]:
+    """Each in its home's row and half, and pushed up to the edge, where a sweep takes it off."""
+    free, laid = set(range(SIDE)).difference(taken), {}
+    for poem in sorted(poems, key=lambda poem: from_edge(homes[poem])):
+        row, column = divmod(homes[poem], COLUMNS)
+        edge = row * COLUMNS + (0 if column < COLUMNS // 2 else COLUMNS - 1)
+        laid[poem] = min(sorted(free), key=functools.partial(_steps_between, edge))
+        free.remove(laid[poem])
+    return laid
+
+
 def _steps_between(one: int, other: int) -> tuple[int, int]:
     return abs(one // COLUMNS - other // COLUMNS), abs(one % COLUMNS - other % COLUMNS)

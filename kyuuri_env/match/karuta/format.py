@@ -17,6 +17,7 @@ from kyuuri_env.games.karuta.layout import home_places_of
 from kyuuri_env.games.karuta.options import QUICK_GAME, KarutaOptions
 from kyuuri_env.match.format import MatchFormat
 from kyuuri_env.match.karuta import playback
+from kyuuri_env.match.karuta.board import KarutaBoard
 from kyuuri_env.match.karuta.player import BodyPlayer
 from kyuuri_env.match.karuta.reading import CADENCES, VOICES, Reading, SyntheticReading
 from kyuuri_env.match.karuta.timeline import KarutaMatch
@@ -41,7 +42,15 @@ class KarutaFormat(MatchFormat):
         trusting: bool = False,
     ) -> KarutaMatch:
         own = cast(KarutaOptions, options)
-        return KarutaMatch(game, own, self.reading, seed, fixed, trusting=trusting)
+        return KarutaMatch(
+            KarutaBoard(game, own, seed, fixed), game, own, self.reading, trusting=trusting
+        )
+
+    def continued(self, game: Game, options: Options, log: Sequence[Unchecked]) -> KarutaMatch:
+        """Between two poems. The field is memorized again first."""
+        own = cast(KarutaOptions, options)
+        board = playback.board_after(game, own, log)
+        return KarutaMatch(board, game, own, self.reading, trusting=True)
 
     def new_player(
         self, game: Game, policy: Policy, rng: np.random.Generator, body: Body | None = None

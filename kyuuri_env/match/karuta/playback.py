@@ -1,5 +1,6 @@
 """Goes through the log of a Karuta match again, and has the referee confirm each result."""
 
+import collections
 from collections.abc import Iterator, Sequence
 
 from kyuuri_env.core.contract.game import Game
@@ -18,10 +19,30 @@ def play_back(
     game: Game, options: KarutaOptions, log: Sequence[Unchecked], seat: int
 ) -> Iterator[LiveView]:
     """The field before each poem and after it, and at the end."""
+    board = _dealt_again(game, options, log, 0)
+    yield from _replayed(board, log, seat)
+    if log[-1]["type"] != "poem":
+        yield board.view(seat) | {"verdict": None}
+
+
+def board_after(game: Game, options: KarutaOptions, log: Sequence[Unchecked]) -> KarutaBoard:
+    """The poems that are still to come are drawn afresh."""
+    board = _dealt_again(game, options, log, None)
+    collections.deque(_replayed(board, log, 0), maxlen=0)
+    board.verdict = None
+    return board
+
+
+def _dealt_again(
+    game: Game, options: KarutaOptions, log: Sequence[Unchecked], seed: int | None
+) -> KarutaBoard:
     reading = [line["poem"] for line in log if line["type"] == "poem"]
-    board = KarutaBoard(
-        game, options, 0, {"territories": log[0]["territories"], "reading": reading}
+    return KarutaBoard(
+        game, options, seed, {"territories": log[0]["territories"], "reading": reading}
     )
+
+
+def _replayed(board: KarutaBoard, log: Sequence[Unchecked], seat: int) -> Iterator[LiveView]:
     for line in log[1:]:
         if board.over:
             raise InputError("a move comes after the end")
@@ -36,8 +57,6 @@ def play_back(
             board.send(mover, line["poem"])
         else:
             board.resign(mover)
-    if log[-1]["type"] != "poem":
-        yield board.view(seat) | {"verdict": None}
 
 
 def _poem(board: KarutaBoard, line: Unchecked, seat: int) -> Iterator[LiveView]:

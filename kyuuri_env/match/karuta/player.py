@@ -8,7 +8,7 @@ from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.seats.seated import SeatedPolicy
 from kyuuri_env.games.karuta.embodiment import Embodiment
 from kyuuri_env.games.karuta.geometry import SIDE
-from kyuuri_env.games.karuta.layout import HomePlaces, laid_at_home
+from kyuuri_env.games.karuta.layout import HomePlaces, bunched
 from kyuuri_env.games.karuta.view import Card
 from kyuuri_env.match.base import NEVER
 from kyuuri_env.match.karuta.types import HandMove, HandMoveType, LiveView, Place, Send, Signal
@@ -94,7 +94,7 @@ class BodyPlayer(Bystander):
         body: Body | None = None,
         homes: HomePlaces | None = None,
     ) -> None:
-        """With `homes`, cards go there, and the policy is not asked where to put them."""
+        """With `homes`, cards go by those, and the policy is not asked where to put them."""
         super().__init__()
         self._game, self._rng, self._own_body, self._homes = game, rng, body, homes
         self._policy = SeatedPolicy(policy, game, rng)
@@ -163,7 +163,7 @@ class BodyPlayer(Bystander):
     def _at_home(self, homes: HomePlaces) -> list[list[int]]:
         places = {card["poem"]: card["place"] for card in self._own_cards()}
         held = [poem for poem in homes if poem in places and places[poem] is None]
-        laid = laid_at_home(held, homes, [at % SIDE for at in places.values() if at is not None])
+        laid = bunched(held, homes, [at % SIDE for at in places.values() if at is not None])
         return [[poem, self._view["seat"] * SIDE + place] for poem, place in laid.items()]
 
     def _as_the_policy_chooses(self) -> list[list[int]]:

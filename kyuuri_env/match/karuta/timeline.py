@@ -2,7 +2,6 @@
 
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import IllegalAction, whole
-from kyuuri_env.core.types import ResetOptions
 from kyuuri_env.games.karuta.options import KarutaOptions
 from kyuuri_env.games.karuta.poems import POEM_COUNT
 from kyuuri_env.match.base import NEVER, Match
@@ -23,18 +22,18 @@ _HAND_MOVES = {"hand": Verse.move_hand, "touch": Verse.touch, "sweep": Verse.swe
 
 class KarutaMatch(Match):
     MOVES = ("place", "lay_out", "send", "ready", "wait", *_HAND_MOVES)
+    CAN_BE_CONTINUED = True
 
     def __init__(
         self,
+        board: KarutaBoard,
         game: Game,
         options: KarutaOptions,
         reading: Reading,
-        seed: int | None = None,
-        fixed: ResetOptions | None = None,
         *,
         trusting: bool = False,
     ) -> None:
-        self._board = KarutaBoard(game, options, seed, fixed)
+        self._board = board
         super().__init__(game, options, self._board.log)
         self._reading, self._trusting = reading.paced(options.as_dict()), trusting
         self._auto_layout, self._memorize_ms = options.auto_layout, 1000 * options.memorize_seconds

@@ -46,7 +46,7 @@ def reason(frame: JankenFrame, played: MoveEstimate, better: MoveEstimate, say: 
         return say("janken.likelier", played=played.gain_chance, better=better.gain_chance)
     if losses > _PLAIN_DIFFERENCE:
         return say("janken.safer", played=played.loss_chance, better=better.loss_chance)
-    return say("janken.better_later", played=played.win_share, better=better.win_share)
+    return say("janken.better_later")
 
 
 def caption(frame: JankenFrame, say: Words) -> str:

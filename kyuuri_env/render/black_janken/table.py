@@ -119,8 +119,8 @@ def choices(frame: JankenFrame, say: Words) -> list[Choice]:
             Choice(CARDS.index(name), rect_at(centre, (_HAND_CARD, _HAND_CARD * 1.4)), card)
             for card, (name, centre) in enumerate(cards)
         ),
-        Choice(PUSH, rect_at((MIDDLE - 250, _DUEL_Y), (300, 60)), label=say("janken.push")),
-        Choice(LAY, rect_at((MIDDLE + 250, _DUEL_Y), (300, 60)), label=say("janken.lay")),
+        Choice(PUSH, rect_at((MIDDLE - 236, _DUEL_Y), (336, 54)), label=say("janken.push")),
+        Choice(LAY, rect_at((MIDDLE + 236, _DUEL_Y), (336, 54)), label=say("janken.lay")),
     ]
     return [each for each in found if each.action in view["legal_actions"]]
 
@@ -145,7 +145,6 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
         for name, x in zip(laid, spread(len(laid), piles[seat][0], 39, 256), strict=True):
             picture = janken_cards.card(name, say, labelled=False)
             canvas.picture(picture, (x, piles[seat][1]), _LAID_CARD)
-    _own_hand(canvas, frame)
     draw_last_duel(canvas, frame)
     draw_unseen(canvas, frame)
     if view["tie_wins"] and not view["winners"]:
@@ -170,6 +169,7 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
     if frame.asks:
         y = _DUEL_Y if view["phase"] == "name" else 350
         canvas.text(say(f"janken.ask_{view['phase']}"), (MIDDLE, y), 25, PAPER, width=640)
+    _own_hand(canvas, frame)
 
 
 def _plaque(canvas: Canvas, frame: JankenFrame, seat: int, rect: FRect) -> None:
@@ -219,9 +219,7 @@ def _own_hand(canvas: Canvas, frame: JankenFrame) -> None:
         is_first = hand.index(name) == card
         picture = janken_cards.card(name, canvas.say, known=is_first and name in known)
         chosen = is_first and name == view["sealed"]
-        canvas.picture(
-            picture, (x, y - 14 * (card == frame.raised)), _HAND_CARD, opacity=1 - 0.6 * chosen
-        )
+        canvas.picture(picture, frame.place_of(card, (x, y)), _HAND_CARD, opacity=1 - 0.6 * chosen)
 
 
 def _duel_spot(view: JankenView, seat: int) -> Point:

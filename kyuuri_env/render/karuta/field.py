@@ -140,7 +140,7 @@ def draw(canvas: Canvas, frame: KarutaFrame, overlay: Overlay = _NO_OVERLAY) -> 
         _bars(canvas, frame, [""], overlay.room)
         return
     moved = _moved_cards(touches, ms, seat)
-    style = overlay.style or CardStyle(frame.beginner)
+    style = overlay.style or CardStyle(frame.beginner, frame.romaji)
     picture_of = functools.partial(card_picture, canvas, view, style)
     for card in view["territories"][1 - seat]:
         if card["place"] is not None:

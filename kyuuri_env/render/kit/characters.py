@@ -27,6 +27,28 @@ def _our_policies() -> list[str]:
     return [key.removeprefix("policy.") for key in catalogue() if key.startswith("policy.")]
 
 
+def checkpoint_label(name: str, folders: int = 0) -> str:
+    """Its run, and which of the run's checkpoints it is. `folders` more come before it."""
+    *parts, last = PurePath(name).parts or [name]
+    last, note = last.replace(".safetensors", ""), ""
+    if (
+        parts[-1:] == ["earlier"]
+        and parts[1:]
+        and (steps := re.fullmatch(r"([0-9]{1,15})(.*)", last))
+    ):
+        last, note, parts = parts[-2], f" {in_short(int(steps[1]))}{steps[2]}", parts[:-2]
+    elif parts and re.fullmatch(r"(best|latest)\b.*", last):
+        last, note, parts = parts[-1], f" {last}", parts[:-1]
+    return "/".join([*parts[max(len(parts) - folders, 0) :], last]) + note
+
+
+def in_short(steps: int) -> str:
+    unit, letter = next(
+        each for each in ((10**6, "M"), (1000, "k"), (1, "")) if max(steps, 1) >= each[0]
+    )
+    return f"{float(f'{steps / unit:.3g}'):g}{letter}"
+
+
 def avatar_of(name: str, say: Words) -> Avatar:
     """How a policy appears."""
     if timed := re.fullmatch(r"champion@([0-9]{3,4})ms", name):
@@ -38,20 +60,23 @@ def avatar_of(name: str, say: Words) -> Avatar:
     if name in _our_policies():
         number, shown = _our_policies().index(name), say(f"policy.{name}")
     else:
-        number, shown = zlib.crc32(name.encode(errors="replace")), PurePath(name).name
+        number, shown = zlib.crc32(name.encode(errors="replace")), checkpoint_label(name)
     face = faces.ANIMAL_FACES.get(name) or faces.program(number)
     return Avatar(shown or name, face, character)
 
 
 def name_with_kind(name: str, say: Words) -> str:
-    """For lists, and wherever else an animal's network could be taken for its heuristic."""
+    """For a table at which an animal's network could be taken for its heuristic."""
     if kind := kind_of(name):
         return say(f"kind.{kind}", name=say(f"policy.{name.removeprefix(SCRIPTED)}"))
     return avatar_of(name, say).name
 
 
 def avatars_of(names: Sequence[str], programs: Collection[int], say: Words) -> list[Avatar]:
-    """The person at this window has no name. Those who share one are numbered."""
+    """The person at this window has no name. Those who share one are numbered.
+
+    Checkpoints that differ get names and faces that differ.
+    """
     avatars = [
         avatar_of(name, say)
         if seat in programs
@@ -61,6 +86,14 @@ def avatars_of(names: Sequence[str], programs: Collection[int], say: Words) -> l
     if any(kind_of(names[seat]) == "heuristic" for seat in programs):
         for seat in programs:
             avatars[seat] = avatars[seat]._replace(name=name_with_kind(names[seat], say))
+    own = list(dict.fromkeys(names[seat] for seat in programs if _is_brought(names[seat])))
+    robots = [*dict.fromkeys(names[seat] for seat in programs if _is_robot(names[seat]))]
+    labels = _told_apart(own)
+    for seat in (seat for seat in programs if own and names[seat] in robots):
+        face = faces.program(robots.index(names[seat]))
+        avatars[seat] = avatars[seat]._replace(
+            name=labels.get(names[seat], avatars[seat].name), face=face
+        )
     shown = [each.name for each in avatars]
     return [
         each._replace(name=f"{each.name} {shown[: seat + 1].count(each.name)}")
@@ -68,6 +101,23 @@ def avatars_of(names: Sequence[str], programs: Collection[int], say: Words) -> l
         else each
         for seat, each in enumerate(avatars)
     ]
+
+
+def _is_robot(name: str) -> bool:
+    return name.removeprefix(SCRIPTED) not in faces.ANIMAL_FACES
+
+
+def _is_brought(name: str) -> bool:
+    return _is_robot(name) and name.partition("@")[0] not in _our_policies()
+
+
+def _told_apart(names: Sequence[str]) -> dict[str, str]:
+    """Labels with as few of their folders as make them all differ."""
+    for folders in range(4):
+        labels = {name: checkpoint_label(name, folders) for name in names}
+        if len(set(labels.values())) == len(names):
+            return labels
+    return dict(zip(names, names, strict=True))
 
 
 Mood: TypeAlias = Literal["pleased", "hurt", "scared", "out", "won"]

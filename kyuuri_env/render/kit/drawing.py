@@ -11,6 +11,7 @@ from kyuuri_env.core.types import Event, View
 from kyuuri_env.match.coach import MoveEstimate
 from kyuuri_env.render.kit.canvas import Canvas
 from kyuuri_env.render.kit.characters import Avatar
+from kyuuri_env.render.kit.theme import Point
 from kyuuri_env.render.words import Words
 
 GameView = TypeVar("GameView", bound=View, default=View)
@@ -45,8 +46,10 @@ class Frame(Generic[GameView, GameEvent]):
         progress: Of that animation, from 0 to 1.
         ms: A clock, for what never stops moving.
         raised: The index of the card in the hand that the person points at.
+        carried: How far the person has dragged that card.
         past: It is a step of a replay, so nobody is being asked.
         beginner: The person has asked for the help that a beginner needs.
+        romaji: The person has asked for Japanese in Latin letters.
         notable: An action that should be in sight, if not all can be.
         revealed: The other seats' views, by seat, when a review is to show all hands.
         pages: The page that the person has turned to, by the name of a `Pager`.
@@ -65,6 +68,13 @@ class Frame(Generic[GameView, GameEvent]):
     revealed: Mapping[int, GameView] = field(default_factory=dict)
     pages: dict[str, int] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
+    carried: Point = (0, 0)
+    romaji: bool = False
+
+    def place_of(self, card: int, centre: Point) -> Point:
+        """Where to draw a card of the hand that belongs at `centre`."""
+        (x, y), (right, down) = centre, self.carried
+        return (x + right, y + down - 14) if card == self.raised else centre
 
     def during(self, kind: str, seat: int | None = None) -> GameEvent | None:
         """The event being animated, if it is of that kind and, where one is given, that seat's."""

@@ -148,12 +148,13 @@ def draw(canvas: Canvas, frame: KyuuriFrame) -> None:
     plaques[view["seat"]] = (134, _HAND_Y)
     spots = {seat: (x, 286.0) for seat, (x, _) in plaques.items()} | {view["seat"]: (MIDDLE, 504)}
     hands, played = cards_in(frame)
-    _hand(canvas, frame, hands.pop(view["seat"]))
+    own_hand = hands.pop(view["seat"])
     for seat, centre in plaques.items():
         _plaque(canvas, frame, seat, centre, hands.get(seat))
     for seat, spot in spots.items():
         _played(canvas, frame, seat, played[seat], spot, plaques[seat])
     _guide(canvas, frame)
+    _hand(canvas, frame, own_hand)
     if penalty := frame.during("penalty"):
         seat = penalty["seat"]
         _cucumber(canvas, frame, penalty["points"], spots[seat], plaques[seat])
@@ -228,8 +229,7 @@ def _hand(canvas: Canvas, frame: KyuuriFrame, hand: list[SuitedCard]) -> None:
     for index, (card, (x, y)) in enumerate(zip(hand, _hand_centres(view), strict=True)):
         greyed = bool(view["legal_actions"]) and card.rank - TWO not in view["legal_actions"]
         dealt = eased(frame.progress, index / 12, index / 12 + 0.5) if frame.during("deal") else 1
-        y += 12 * greyed - 14 * (index == frame.raised)
-        at = between((MIDDLE, 400), (x, y), dealt)
+        at = between((MIDDLE, 400), frame.place_of(index, (x, y + 12 * greyed)), dealt)
         canvas.picture(playing_cards.face(*card, greyed), at, _HAND_CARD, opacity=2 * dealt)
         if greyed:
             why = canvas.say("kyuuri.below", rank=RANK_NAMES[view["to_match"] or TWO])

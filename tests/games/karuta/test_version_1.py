@@ -80,13 +80,16 @@ def test_a_time_out_of_range_is_refused(body, message):
         kyuuri_agents.load(f"champion@{body}", "karuta-v1")
 
 
-def test_opponents_lay_out_by_habit():
+def test_opponents_lay_out_by_habit_and_bunch_their_cards_at_the_edges():
     homes, at_home, laid = home_places_of("champion"), 0, 0
     for seed, name in enumerate(["champion@700ms", "champion"] * 2):
         runner = runner_of("karuta-v1", ["easy", name], seed)
         runner.advance(0)
         for card in runner.match.view(1)["territories"][1]:
-            at_home, laid = at_home + (card["place"] - 48 == homes[card["poem"]]), laid + 1
+            place, laid = card["place"] - 48, laid + 1
+            at_home += place // 8 == homes[card["poem"]] // 8  # in the same half of the same row
+            taken = [each["place"] - 48 for each in runner.match.view(1)["territories"][1]]
+            assert place % 16 in (0, 15) or place + (1 if place % 16 >= 8 else -1) in taken
     assert at_home > 0.7 * laid and homes != home_places_of("easy")
 
     def from_hand(length):

@@ -28,6 +28,8 @@ from kyuuri_env.app.window.ui import page
 from kyuuri_env.app.window.ui.widgets import row_of
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.types import OptionValues
+from kyuuri_env.games.karuta.poems import DECKS
+from kyuuri_env.games.karuta.timed_bodies import SLOWEST_MS
 from kyuuri_env.match.karuta.format import KarutaFormat
 from kyuuri_env.render.kit.theme import INDIGO, SOFT_INK, Point
 from kyuuri_env.render.words import title_of
@@ -38,6 +40,17 @@ _OPTIONS = (
     *("deck", "cards_per_side", "dead_cards", "memorize_seconds"),
     *("romaji", "beginner", "faces", "reader", "mora_ms", "cadence"),
 )
+_FIRST_MATCH = {
+    "deck": next(iter(DECKS)),  # The seven cards that their first sound decides.
+    "cards_per_side": 3,
+    "dead_cards": "none",
+    "memorize_seconds": 60,
+    "beginner": True,
+    "cadence": "short",
+    "opponent_ms": SLOWEST_MS,
+    "adaptive": True,
+    "leads": [],
+}
 
 
 class KarutaMenu(GameMenu):
@@ -50,7 +63,20 @@ class KarutaMenu(GameMenu):
 
     def start(self, setup: Setup, *, essential: bool = False) -> None:
         is_single = {**self.given, **setup.options}.get("solo") and not setup.watching
-        self._play(Single if is_single else KarutaScene, setup, essential)
+        kind: type[KarutaScene] = Single if is_single else KarutaScene
+        if setup.continued and setup.policies == [own_level.opponent_of(self.settings)]:
+            kind = own_level.MatchAtOwnLevel
+        self._play(kind, setup, essential)
+
+    def _play_at_own_level(self) -> None:
+        self._play(own_level.MatchAtOwnLevel, Setup(self.game.id, []))
+
+    def _play_first_match(self) -> None:
+        """With settings that a newcomer can manage, which stay for the matches after it."""
+        cannot_read_kana = self.say.language != "ja"
+        for name, value in {**_FIRST_MATCH, "romaji": cannot_read_kana}.items():
+            self.settings[name] = value
+        self._play_at_own_level()
 
     def _play(self, kind: type[KarutaScene], setup: Setup, essential: bool = False) -> None:
         """With the options, the deck and the reader of this menu."""
@@ -60,7 +86,7 @@ class KarutaMenu(GameMenu):
             scene = kind(self.app, self.game, whole, essential=essential).use(recordings)
             if isinstance(scene, Single) and whole.fixed and not setup.fixed:
                 scene.deck_key = choices.deck_key(self.settings["deck"], deck)
-            scene.restart = functools.partial(self._play, kind, replace(setup, seed=None))
+            scene.restart = functools.partial(self._play, kind, setup.again())
             self._open(scene)
 
         if kind is own_level.MatchAtOwnLevel:
@@ -98,7 +124,7 @@ class KarutaMenu(GameMenu):
 
     def _enter(self, level: str) -> None:
         if level == "tutorial":
-            self.app.push(Tutorial(self.app, self.game))
+            self.app.push(Tutorial(self.app, self.game, then=self._play_first_match))
         elif level == "single":
             self.start(Setup(self.game.id, [], {"solo": True}))
         elif level == "checkpoint":
@@ -145,8 +171,7 @@ class KarutaMenu(GameMenu):
             canvas.text(name, (rect.centerx, rect.top + 36), 27, INDIGO, serif=True, width=186)
             about = FRect(rect.left + 10, rect.top + 66, 182, 88)
             canvas.paragraph(say(f"level.{level}_note"), about, 18, SOFT_INK, align="center")
-        play = functools.partial(self._play, own_level.MatchAtOwnLevel, Setup(self.game.id, []))
-        own_level.draw_dial(self, FRect(24, 416, 626, 282), play)
+        own_level.draw_dial(self, FRect(24, 416, 626, 282), self._play_at_own_level)
         self._draw_options(FRect(664, 72, 592, 626))
         *places, last = row_of(len(DRILLS) + 1, FRect(24, 712, 1232, 72), 10)
         for drill, rect in zip(DRILLS, places, strict=True):

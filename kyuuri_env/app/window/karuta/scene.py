@@ -147,6 +147,11 @@ class KarutaScene(MatchScene[LiveView]):
             self.restart()
 
     @property
+    def may_be_continued(self) -> bool:
+        """Not against the clock."""
+        return super().may_be_continued and bool(self.setup and self.setup.policies)
+
+    @property
     def style(self) -> field.CardStyle:
         large = _LARGE_FACES[self.settings["faces"]]
         return field.CardStyle(self.beginner, self.settings["romaji"], large)

@@ -8,6 +8,7 @@ from pygame import FRect
 
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.karuta.exercise import PANEL, Exercise
+from kyuuri_env.app.window.ui.controls import Action
 from kyuuri_env.app.window.ui.widgets import foot_of
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.match.karuta.scoring import clean_ms
@@ -49,8 +50,9 @@ LESSONS = [
 
 
 class Tutorial(Exercise):
-    def __init__(self, app: App, game: Game, number: int = 0) -> None:
-        self.number, self._lesson = number, LESSONS[number]
+    def __init__(self, app: App, game: Game, number: int = 0, then: Action | None = None) -> None:
+        """`then` starts the match that the last lesson leads to."""
+        self.number, self._lesson, self._then = number, LESSONS[number], then
         lesson = self._lesson
         super().__init__(app, game, [list(lesson.own), lesson.far], lesson.poem, places=lesson.own)
         self.beginner, self.passed = True, False
@@ -78,16 +80,25 @@ class Tutorial(Exercise):
         self.panel(say("tutorial.passed" if self.passed else "tutorial.not_yet"), panel)
         text = say(f"tutorial.{name}_{'done' if self.passed else 'task'}")
         self.canvas.paragraph(text, FRect(panel.left + 34, panel.top + 82, 632, 130), 21)
-        again, onward = foot_of(panel, 2)
+        is_last = self.number + 1 == len(LESSONS)
+        again, onward, *more = foot_of(panel, 2 + is_last)
         style = "plain" if self.passed else "primary"
         self.ui.button(
             "again", again, say("tutorial.again"), lambda: self._go_to(self.number), style=style
         )
-        label = say("tutorial.next" if self.number + 1 < len(LESSONS) else "tutorial.finish")
+        label = say("tutorial.finish" if is_last else "tutorial.next")
         action = functools.partial(self._go_to, self.number + 1) if self.passed else None
-        self.ui.button("next", onward, label, action, style="primary")
+        self.ui.button("next", onward, label, action, style="plain" if is_last else "primary")
+        for rect in more:
+            play = self._play if self.passed and self._then else None
+            self.ui.button("first match", rect, say("tutorial.first_match"), play, style="primary")
+
+    def _play(self) -> None:
+        self.app.pop()
+        if self._then:
+            self._then()
 
     def _go_to(self, number: int) -> None:
         self.app.pop()
         if number < len(LESSONS):
-            self.app.push(Tutorial(self.app, self.game, number))
+            self.app.push(Tutorial(self.app, self.game, number, self._then))

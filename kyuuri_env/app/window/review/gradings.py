@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from kyuuri_env.app.local.messages import Grade
 from kyuuri_env.app.problems import Problem
 from kyuuri_env.app.window.channels import Channel, LocalProcess
+from kyuuri_env.app.window.settings import Settings
 from kyuuri_env.match.grading import Decision, Review
 
 _FINISHED_KEPT = 20
@@ -24,7 +26,7 @@ class Grading:
             answer = self.channel.inbox.popleft()[0]
             if answer["type"] == "decision":
                 self.decisions[answer["decision"].step] = answer["decision"]
-                self.progress = len(self.decisions) / answer["count"]
+                self.progress = answer["progress"]
             elif answer["type"] == "review":
                 self.review = answer["review"]
             elif answer["type"] == "failure" and self.review is None:
@@ -32,8 +34,10 @@ class Grading:
 
 
 class Gradings:
-    def __init__(self, process: LocalProcess, keep: Callable[[Path, int, Review], object]) -> None:
-        self._process, self._keep = process, keep
+    def __init__(
+        self, process: LocalProcess, settings: Settings, keep: Callable[[Path, int, Review], object]
+    ) -> None:
+        self._process, self._settings, self._keep = process, settings, keep
         self._running: dict[tuple[Path, int], Grading] = {}
         self._finished: dict[tuple[Path, int], Grading] = {}
 
@@ -45,8 +49,8 @@ class Gradings:
         if key in self._running:
             self._running[key].channel.send({"type": "hurry"})
         else:
-            channel = self._process.ask({"type": "grade", "path": path, "seat": seat})
-            self._running[key] = Grading(channel)
+            request = Grade(type="grade", path=path, seat=seat, seated=self._settings["seated"])
+            self._running[key] = Grading(self._process.ask(request))
         return self._running[key]
 
     def update(self) -> None:

@@ -1,13 +1,14 @@
-"""The person's own mistakes, one after another. One that is missed comes back the next time."""
+"""The person's own mistakes, and the starters. One that is missed comes back the next time."""
 
 from kyuuri_env.app.problems import Problem
-from kyuuri_env.app.profile.puzzles import Puzzle, record_try, unsolved
+from kyuuri_env.app.profile.puzzles import Puzzle, record_try, waiting
 from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.asking import Consultation
 from kyuuri_env.app.window.review.playback import Playback
 from kyuuri_env.app.window.review.retry import FOOT, RetriedMove
-from kyuuri_env.app.window.table.board import Consultation
 from kyuuri_env.app.window.ui import page
 from kyuuri_env.app.window.ui.widgets import foot_of
+from kyuuri_env.match.grading import with_all_events
 from kyuuri_env.match.replay import Replay, read_replay
 from kyuuri_env.render.kit.canvas import rect_at
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE
@@ -21,7 +22,7 @@ class Puzzles(Scene):
         self.playback: Playback | None = None
         self._consultation: Consultation | None = None
         self._attempt: RetriedMove | None = None
-        app.later(lambda: unsolved(app.profile), self._begin, lambda: self._begin([]))
+        app.later(lambda: waiting(app.profile), self._begin, lambda: self._begin([]))
 
     def _begin(self, puzzles: list[Puzzle]) -> None:
         self._puzzles = puzzles
@@ -60,8 +61,8 @@ class Puzzles(Scene):
     def _prepare(self, playback: Playback, puzzle: Puzzle) -> None:
         if self._consultation is None:
             playback.go_to(puzzle.step)
-            self._consultation = Consultation(self.app, playback.steps[playback.step][0])
-        self._consultation.update()
+            view = with_all_events(playback.steps, playback.step)
+            self._consultation = Consultation(self.app, view, playback.known)
         if self._consultation.analysis is not None:
             self._attempt = RetriedMove(self, playback, self._consultation.analysis)
         elif self._consultation.has_failed:
@@ -71,8 +72,9 @@ class Puzzles(Scene):
         say, count = self.say, len(self._puzzles or ())
         note = say("puzzle.number", number=self._number + 1, count=count) if self._puzzle else ""
         page.page(self, say("puzzle.title"), note=note)
-        if self._attempt:
-            self._attempt.draw(say("puzzle.task"), say("puzzle.solved"), say("puzzle.missed"))
+        if self._attempt and self._puzzle:
+            task = "puzzle.starter_task" if self._puzzle.is_starter else "puzzle.task"
+            self._attempt.draw(say(task), say("puzzle.solved"), say("puzzle.missed"))
             if self._attempt.decision:
                 self.ui.button("next", FOOT, say("puzzle.next"), self._next, style="primary")
         elif self._puzzle or self._puzzles is None:

@@ -1,9 +1,12 @@
 """A position from a replay, in which the person chooses again before the coach speaks."""
 
+import functools
+
 import pygame
 from pygame import FRect
 
 from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.review.lines import LinesScene
 from kyuuri_env.app.window.review.playback import Playback
 from kyuuri_env.app.window.review.verdict import COLUMN, TABLE, draw_note, draw_verdict, verdict_on
 from kyuuri_env.app.window.table.board import TableView
@@ -13,9 +16,10 @@ from kyuuri_env.match.grading import Decision
 from kyuuri_env.render.kit.theme import GREEN, PAPER, RED, SOFT_INK
 
 _TABLE = TABLE.move(0, 70)
-_TASK = FRect(COLUMN.left, _TABLE.top, COLUMN.width, 130)
-_VERDICT = FRect(COLUMN.left, _TASK.bottom + 10, COLUMN.width, 200)
-FOOT = FRect(COLUMN.left, _VERDICT.bottom + 10, COLUMN.width, 56)
+_TASK = FRect(COLUMN.left, _TABLE.top, COLUMN.width, 120)
+_VERDICT = FRect(COLUMN.left, _TASK.bottom + 10, COLUMN.width, 240)
+_LINE = FRect(COLUMN.left, _VERDICT.bottom + 10, COLUMN.width, 56)
+FOOT = _LINE.move(0, 66)
 
 
 class RetriedMove:
@@ -45,6 +49,10 @@ class RetriedMove:
         scene.canvas.paragraph(text, _TASK.inflate(-24, -20), 22, colour)
         verdict = verdict_on(decision, drawing, frame, scene.say)
         draw_verdict(scene.canvas, _VERDICT, decision, verdict)
+        if decision.grade != "best":
+            show = functools.partial(LinesScene, scene.app, self._playback, decision)
+            label, keys = scene.say("review.line"), [pygame.K_l]
+            scene.ui.button("review.line", _LINE, label, lambda: scene.app.push(show()), keys=keys)
 
 
 class Retry(Scene):

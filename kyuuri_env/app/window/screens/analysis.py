@@ -22,7 +22,7 @@ from kyuuri_env.core.contract.versions import split_id, stored_id
 from kyuuri_env.match.factory import offered_games
 from kyuuri_env.render.kit import charts
 from kyuuri_env.render.kit.canvas import rect_at
-from kyuuri_env.render.kit.characters import name_with_kind
+from kyuuri_env.render.kit.characters import avatar_of
 from kyuuri_env.render.kit.theme import (
     GOLD,
     INDIGO,
@@ -145,7 +145,7 @@ class AnalysisScreen(Scene):
         yield say(f"analysis.{outcome}"), 250, 84, RED if share else INK
         yield say(f"analysis.{match['mode']}"), 344, 110, SOFT_INK
         if match["mode"] == "local":
-            names = [name_with_kind(name, say) for name in names]
+            names = [avatar_of(name, say).name for name in names]
         counts: Counter[str] = Counter(names)
         counted = (f"{name} ×{count}" if count > 1 else name for name, count in counts.items())
         yield say("common.comma").join(counted), 466, 400 if has_figures else 640, INK

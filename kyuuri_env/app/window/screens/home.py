@@ -1,12 +1,15 @@
 """The first screen: the games, online play, the puzzles and the analysis."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.profile.puzzles import Puzzle, unreviewed, unsolved
+from kyuuri_env.app.local.messages import Setup
+from kyuuri_env.app.profile.puzzles import Puzzle, unreviewed, waiting
+from kyuuri_env.app.profile.unfinished import drop_unfinished, unfinished
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.presentation import presentation_of
 from kyuuri_env.app.window.review.puzzles import Puzzles
@@ -15,13 +18,15 @@ from kyuuri_env.app.window.screens.game_menu import GameMenu
 from kyuuri_env.app.window.screens.online import Online
 from kyuuri_env.app.window.screens.seating import SeatingScreen
 from kyuuri_env.app.window.ui import page
-from kyuuri_env.app.window.ui.widgets import Paging, row_of
+from kyuuri_env.app.window.ui.widgets import Paging, foot_of, row_of
 from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.match.factory import offered_games
+from kyuuri_env.match.replay import Replay
 from kyuuri_env.render.kit import decor, faces
 from kyuuri_env.render.kit.canvas import rect_at
-from kyuuri_env.render.kit.characters import avatar_of
+from kyuuri_env.render.kit.characters import avatar_of, avatars_of
 from kyuuri_env.render.kit.labels import top_bar
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, SOFT_INK, WOOD, Point, spread
 from kyuuri_env.render.words import blurb_of, title_of
@@ -35,8 +40,11 @@ def menu_of(app: App, game: Game, options: OptionValues | None = None) -> GameMe
 
 
 class Home(Scene):
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, *, offers: bool = True) -> None:
+        """With `offers`, it begins by offering to go on with a game that was left."""
         super().__init__(app)
+        self._offers = offers
+        self._unfinished: list[Replay] = []
         self._games, self._paging = offered_games(), Paging(self.ui)
         # The first ladder's opponents stand beside the title, as shadows until they are met.
         self._with_ladder = next((game for game in self._games if game.ladder), None)
@@ -49,12 +57,47 @@ class Home(Scene):
             self.app.gradings.of(path, seat)
 
     def read_reviews(self) -> None:
-        self.app.later(lambda: unsolved(self.app.profile), self.setter("_puzzles"))
+        self.app.later(lambda: waiting(self.app.profile), self.setter("_puzzles"))
 
     def enter(self) -> None:
         self.read_reviews()
+        self.app.later(lambda: unfinished(self.app.profile), self._take_unfinished)
         if game := self._with_ladder:
             self.app.later(lambda: self.app.profile.open_opponents(game), self.setter("_met"))
+
+    def _take_unfinished(self, games: list[Replay]) -> None:
+        self._unfinished, offers, self._offers = games, self._offers, False
+        if games and offers:
+            self._offer_unfinished()
+
+    def _offer_unfinished(self) -> None:
+        self.show(functools.partial(self._draw_unfinished, self._unfinished[0]))
+
+    def _draw_unfinished(self, so_far: Replay) -> None:
+        say, ui, game = self.say, self.ui, get_game(so_far.game_id)
+        panel = ui.dialog((820, 300), say("home.unfinished"))
+        avatars = avatars_of(so_far.players, so_far.programs, say)
+        names = say("common.comma").join(avatars[each].name for each in so_far.programs)
+        about = {"game": title_of(game, say), "names": names, "time": so_far.time.astimezone()}
+        place = FRect(panel.left + 40, panel.top + 90, 740, 110)
+        self.canvas.paragraph(say("home.unfinished_note", **about), place, 22, align="center")
+
+        def go_on() -> None:
+            self.show(None)
+            self.app.push(menu := menu_of(self.app, game))
+            menu.start(Setup.continuing(so_far))
+
+        def discard() -> None:
+            self.show(None)
+            self.app.later(lambda: drop_unfinished(self.app.profile, so_far.id))
+            self.enter()
+
+        first, second, third = foot_of(panel, 3)
+        ui.button("go on", first, say("home.go_on"), go_on, style="primary")
+        ui.button(
+            "later", second, say("home.later"), lambda: self.show(None), keys=[pygame.K_ESCAPE]
+        )
+        ui.button("discard", third, say("home.discard"), discard)
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
         self._paging.handle(event)
@@ -83,6 +126,7 @@ class Home(Scene):
             self.ui.button(text, rect, label, buttons[text])
         page.bar_buttons(
             self,
+            ("home.go_on_key", self._offer_unfinished if self._unfinished else None, pygame.K_c),
             ("home.language", app.switch_language, pygame.K_l),
             ("home.quit", app.quit, pygame.K_q),
         )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.local.coach import own_policies
 from kyuuri_env.app.local.messages import Setup
+from kyuuri_env.app.local.policies import own_policies
 from kyuuri_env.app.profile.store import Profile
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.presentation import presentation_of
@@ -21,9 +21,18 @@ from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.types import OptionValues
 from kyuuri_env.render.kit import decor, faces
 from kyuuri_env.render.kit.canvas import Canvas, rect_at
-from kyuuri_env.render.kit.characters import Avatar, avatar_of, name_with_kind
+from kyuuri_env.render.kit.characters import Avatar, avatar_of, avatars_of
 from kyuuri_env.render.kit.labels import tag, top_bar
-from kyuuri_env.render.kit.theme import GOLD, INDIGO, PAPER, SHADED_PAPER, SOFT_INK, WHITE, Point
+from kyuuri_env.render.kit.theme import (
+    GOLD,
+    INDIGO,
+    INK,
+    PAPER,
+    SHADED_PAPER,
+    SOFT_INK,
+    WHITE,
+    Point,
+)
 from kyuuri_env.render.words import title_of
 
 
@@ -31,7 +40,9 @@ class Opponent(NamedTuple):
     name: str
     is_open: bool
     # Of a locked one that is next on the ladder: who must be beaten.
-    unlocked_by: str | None = None
+    unlocked_by: str | None
+    # The matches that the person has won at its table, and played there.
+    record: tuple[int, int] | None
 
 
 def roster_of(game: Game, profile: Profile) -> list[Opponent]:
@@ -40,9 +51,12 @@ def roster_of(game: Game, profile: Profile) -> list[Opponent]:
         presentation_of(game).roster or own_policies(game),
         profile.open_opponents(game),
     )
+    records = profile.records_against(game)
     locked = [name for name in game.ladder if name not in opened]
     return [
-        Opponent(name, name not in locked, opened[-1] if name in locked[:1] else None)
+        Opponent(
+            name, name not in locked, opened[-1] if name in locked[:1] else None, records.get(name)
+        )
         for name in names
     ]
 
@@ -67,6 +81,8 @@ class SeatingScreen(GameMenu):
 
     def enter(self) -> None:
         self.app.later(lambda: roster_of(self.game, self.app.profile), self.setter("_roster"))
+        if places := self.settings.places(self.game):
+            self.seated = [*places, *[None] * len(self.seated)][: len(self.seated)]
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
         super().handle(event, point, now)
@@ -112,6 +128,7 @@ class SeatingScreen(GameMenu):
 
     def _start(self, watching: bool) -> None:
         names = self._lineup(watching)
+        self.settings.set_places(self.game, self.seated)
         options = {key: value for key, value in self.given.items() if key != "num_players"}
         self.start(Setup(self.game.full_id, names, options, watching))
 
@@ -146,9 +163,9 @@ class SeatingScreen(GameMenu):
         # The last row makes way for the buttons that turn the page.
         rows = _ROSTER_ROWS - (len(self._roster) > _ROSTER_ROWS)
         opponents = self._paging.shown(self._roster, rows, _ROSTER_PAGER)
-        for index, (name, is_open, unlocked_by) in enumerate(opponents):
+        for index, (name, is_open, unlocked_by, record) in enumerate(opponents):
             rect = FRect(24, 76 + 107 * index, 420, 99)
-            shown, face = name_with_kind(name, say), self._avatar(name).face
+            shown, face = self._avatar(name).name, self._avatar(name).face
             if is_open:
                 seat = functools.partial(self._seat, name)
                 drop = functools.partial(self._drop, name, None)
@@ -164,7 +181,12 @@ class SeatingScreen(GameMenu):
             canvas.box(rect, fill, 14, SOFT_INK, 1.5)
             canvas.picture(face, (rect.left + 54, rect.centery), 86)
             at = (left, rect.top + 25 if note else rect.centery)
-            canvas.text(shown, at, 23, INDIGO, align="left", serif=True, width=300)
+            canvas.text(
+                shown, at, 23, INDIGO, align="left", serif=True, width=160 if record else 300
+            )
+            if record and is_open:
+                won = say("seats.record", won=record[0], played=record[1])
+                canvas.text(won, (rect.right - 12, at[1]), 17, INK, align="right", width=130)
             canvas.paragraph(note, FRect(left, rect.top + 42, 300, 52), 17, SOFT_INK)
 
     def _draw_places(self) -> None:
@@ -173,6 +195,8 @@ class SeatingScreen(GameMenu):
         canvas.picture(faces.PERSON, own.center, self._size * 0.8)
         tag(canvas, self.say("common.you"), own.midbottom, self._size + 16, WHITE)
         target = self._place_at(controls.pointer) if controls.dragged else None
+        names = list(dict.fromkeys(filter(None, self.seated)))
+        avatars = dict(zip(names, avatars_of(names, range(len(names)), self.say), strict=True))
         for place, name in enumerate(self.seated):
             rect = self._place_rect(place)
             fill = GOLD if place == target else PAPER if name else (255, 255, 255, 70)
@@ -183,8 +207,8 @@ class SeatingScreen(GameMenu):
             remove = functools.partial(self._put, place, None)
             drop = functools.partial(self._drop, name, place)
             self.ui.spot(f"place {place}", rect, remove, drop=drop)
-            canvas.picture(self._avatar(name).face, rect.center, self._size * 0.8)
-            tag(canvas, self._avatar(name).name, rect.midbottom, self._size + 16, WHITE)
+            canvas.picture(avatars[name].face, rect.center, self._size * 0.8)
+            tag(canvas, avatars[name].name, rect.midbottom, self._size + 16, WHITE)
 
     def _draw_dragged(self) -> None:
         controls = self.app.controls

@@ -34,7 +34,8 @@ class Animator:
         self._animations.clear()
         self._progress = -1e-9
 
-    def advance(self, now: float) -> None:
+    def advance(self, now: float, *, held: bool = False) -> None:
+        """While it is `held`, it takes up no further view."""
         passed, self._now = now - self._now, now
         if self._animations:
             animation, was = self._animations[0], self._progress
@@ -45,9 +46,10 @@ class Animator:
             if self._progress >= 1:
                 self._animations.popleft()
                 self._progress = -1e-9
-        while self._queue and not self._animations:
+        while self._queue and not self._animations and not held:
             before, self.view = self.view, self._queue.popleft()
             self._animations.extend(self._drawing.animations(before, self.view))
+            held = before is None  # So that the caller can hold the first.
 
     def frame(self, avatars: Sequence[Avatar]) -> Frame:
         assert self.view, "there is nothing to draw before the first view"

@@ -2,37 +2,76 @@
 
 import contextlib
 import functools
+import math
 from collections.abc import Callable, Sequence
 
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.window.app import App, Scene
-from kyuuri_env.core.types import View
+from kyuuri_env.app.window.app import Scene
 from kyuuri_env.match.coach import Analysis
-from kyuuri_env.match.grading import Grade, grade_of
+from kyuuri_env.match.grading import Grade, grade_of, is_excused
 from kyuuri_env.render.kit.canvas import shrunk
 from kyuuri_env.render.kit.drawing import Choice, Drawing, Frame
 from kyuuri_env.render.kit.labels import tag
-from kyuuri_env.render.kit.theme import GOLD, INDIGO, INK, PAPER, RED, WHITE, WIDTH, Colour, mix
+from kyuuri_env.render.kit.theme import (
+    GOLD,
+    INDIGO,
+    INK,
+    PAPER,
+    RED,
+    SHADED_PAPER,
+    SOFT_INK,
+    WHITE,
+    WIDTH,
+    Colour,
+    Point,
+    mix,
+)
+from kyuuri_env.render.words import Words
 
 # As in chess, with the fill and the ink of each.
 MARKS: dict[Grade, tuple[str, Colour, Colour]] = {
     "best": ("★ ", GOLD, INK),
     "good": ("", WHITE, INK),
+    "unclear": ("~ ", SHADED_PAPER, INK),
     "inaccuracy": ("?! ", mix(WHITE, RED, 0.2), INK),
     "mistake": ("? ", mix(WHITE, RED, 0.42), INK),
     "blunder": ("?? ", RED, WHITE),
 }
 _HEAD_ROOM = FRect(0, 0, WIDTH, 150)  # Above a choice up here, a label would hide the bar.
+_LEGEND = FRect(1046, 612, 228, 182)
+_SLIM_CHANCE = 0.04
+_SLIP = 30  # A card that is let go this near to where it was taken has been clicked.
+
+
+def _name_of(choice: Choice) -> str:
+    return f"action {choice.action}" + ("" if choice.card is None else f" card {choice.card}")
 
 
 def _number_key(index: int) -> tuple[int, ...]:
     return (pygame.K_1 + index,) if index < 9 else ()
 
 
-def _figure(analysis: Analysis, action: int) -> str:
-    return f"{MARKS[grade_of(analysis, action)][0]}{analysis.of(action).win_share:.1%}"
+def percent(share: float, analysis: Analysis) -> str:
+    """Where little chance is left, a grade turns on the second decimal."""
+    return f"{share:.2%}" if analysis.moves[0].win_share < _SLIM_CHANCE else f"{share:.1%}"
+
+
+def figure_of(analysis: Analysis, action: int, say: Words) -> str:
+    is_mixed = is_excused(analysis, action)
+    mark = say("grade.mixed_mark") if is_mixed else MARKS[grade_of(analysis, action)][0]
+    return mark + percent(analysis.of(action).win_share, analysis)
+
+
+def _legend(analysis: Analysis, say: Words) -> str:
+    actions = [each.action for each in analysis.moves]
+    is_due = {
+        "assumption": True,
+        "mixed_legend": any(is_excused(analysis, each) for each in actions),
+        "unclear_legend": any(grade_of(analysis, each) == "unclear" for each in actions),
+    }
+    return "\n".join(say(f"grade.{key}") for key, due in is_due.items() if due)
 
 
 class TableView:
@@ -62,7 +101,13 @@ class TableView:
             for index, (each, act) in enumerate(zip(choices, acts, strict=True))
             if act and not each.label and self._is_pointed_at(each, index, act)
         ]
-        frame.raised = hot[0].card if hot else None
+        controls = scene.app.controls
+        carried = [each for each in choices if _name_of(each) == controls.dragged]
+        frame.raised = next((each.card for each in (*carried, *hot)), None)
+        if carried:
+            (x, y), (left, top) = controls.pointer, controls.pressed_at
+            zoom = WIDTH / self._inset.width if self._inset else 1
+            frame.carried = (x - left) * zoom, (y - top) * zoom
         whole = contextlib.nullcontext(scene.canvas)
         with scene.canvas.inset(self._inset) if self._inset else whole as canvas:
             drawing.draw(canvas, frame)
@@ -72,6 +117,10 @@ class TableView:
             elif act and choice.card is None:
                 scene.canvas.box(choice.rect, None, 14, INDIGO if choice in hot else GOLD, 5)
         self._draw_figures(choices, analysis, played)
+        if analysis is not None:
+            place = self._on_page(_LEGEND)
+            scene.canvas.box(place, PAPER, 10, SOFT_INK, 1.5)
+            scene.canvas.paragraph(_legend(analysis, scene.say), place.inflate(-14, -10), 17)
         for pager in drawing.pagers(frame):
             turn = functools.partial(frame.pages.__setitem__, pager.name)
             scene.ui.pager(pager._replace(rect=self._on_page(pager.rect)), turn)
@@ -85,10 +134,17 @@ class TableView:
         choose(choice.action)
 
     def _is_pointed_at(self, choice: Choice, index: int, act: Callable[[], None]) -> bool:
-        name = f"action {choice.action}" + ("" if choice.card is None else f" card {choice.card}")
+        def drop(point: Point) -> None:
+            is_click = math.dist(point, self._scene.app.controls.pressed_at) < _SLIP
+            if is_click or point[1] < choice.rect.top:
+                act()
+
         keys = _number_key(index if choice.card is None else choice.card)
-        is_hot = self._scene.ui.spot(name, choice.rect, act, keys=keys, default=not index)
-        return is_hot and not self._scene.dialog
+        more = {"keys": keys, "default": not index, "drop": None if choice.card is None else drop}
+        return (
+            self._scene.ui.spot(_name_of(choice), choice.rect, act, **more)
+            and not self._scene.dialog
+        )
 
     def _draw_button(
         self,
@@ -99,7 +155,9 @@ class TableView:
         played: int | None,
     ) -> None:
         ui, is_played = self._scene.ui, choice.action == played
-        figure = "" if analysis is None else f"{_figure(analysis, choice.action)}  "
+        figure = (
+            "" if analysis is None else f"{figure_of(analysis, choice.action, self._scene.say)}  "
+        )
         label = f"{'✓ ' if is_played else ''}{figure}{choice.label}"
         if act:
             name, keys = f"action {choice.action}", _number_key(index)
@@ -123,21 +181,10 @@ class TableView:
                 tag(canvas, canvas.say("review.played"), played_at, width, INDIGO, PAPER)
             if analysis is not None:
                 colours = MARKS[grade_of(analysis, choice.action)][1:]
-                tag(canvas, _figure(analysis, choice.action), figure_at, width, *colours)
-
-
-class Consultation:
-    def __init__(self, app: App, view: View) -> None:
-        self._app, self.view = app, view
-        self._channel = app.local_process.ask({"type": "analyze", "view": view})
-        self.analysis: Analysis | None = None
-        self.has_failed = False
-
-    def update(self) -> None:
-        if self._channel.inbox and self.analysis is None:
-            answer = self._channel.inbox.popleft()[0]
-            if answer["type"] == "analysis":
-                self.analysis = answer["analysis"]
-            elif answer["type"] == "failure":
-                self.has_failed = True
-                self._app.report(answer["problem"])
+                tag(
+                    canvas,
+                    figure_of(analysis, choice.action, canvas.say),
+                    figure_at,
+                    width,
+                    *colours,
+                )

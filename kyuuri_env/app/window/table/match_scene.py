@@ -1,9 +1,13 @@
 """What every match in the window has: its channel, its clock, its menu and its replay."""
 
+import contextlib
 import functools
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Generic
+from uuid import uuid4
 
 import pygame
 from pygame import FRect
@@ -12,6 +16,7 @@ from kyuuri_env.app.local.messages import Answer, Setup
 from kyuuri_env.app.local.service import Stopwatch
 from kyuuri_env.app.online.messages import Account, End, MatchMessage
 from kyuuri_env.app.problems import Problem, refusal
+from kyuuri_env.app.profile.unfinished import keep_unfinished
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.review.gradings import Grading
@@ -29,7 +34,7 @@ from kyuuri_env.app.window.ui.widgets import foot_of
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.match import stream
-from kyuuri_env.match.replay import ReplayData
+from kyuuri_env.match.replay import Replay, ReplayData
 from kyuuri_env.match.types import Move, Resign
 from kyuuri_env.render.kit import decor
 from kyuuri_env.render.kit.characters import Avatar, avatars_of
@@ -40,13 +45,13 @@ from kyuuri_env.render.screen import drawing_of
 from kyuuri_env.render.words import title_of
 
 
-def draw_menu(scene: Scene, game: Game, title: str, way_out: str, leave: Action | None) -> None:
-    panel = scene.ui.dialog((420, 410), scene.say(title))
+def draw_menu(scene: Scene, game: Game, title: str, *ways_out: tuple[str, Action | None]) -> None:
+    panel = scene.ui.dialog((420, 336 + 74 * len(ways_out)), scene.say(title))
     entries = [
         ("common.resume", lambda: scene.show(None)),
         ("common.how", lambda: page.show_rules(scene, game)),
         ("common.settings", lambda: page.show_settings(scene)),
-        (way_out, leave),
+        *ways_out,
     ]
     for row, (text, action) in enumerate(entries):
         rect = FRect(panel.left + 50, panel.top + 92 + 74 * row, 320, 56)
@@ -83,6 +88,7 @@ class MatchScene(Scene, Generic[GameView]):
         self.game, self._essential, self._opened = game, essential, app.now
         self.setup = source if isinstance(source, Setup) else None
         if isinstance(source, Setup):
+            self.settings.note_seated(source.policies)
             source = app.local_process.ask({"type": "start", "setup": source})
         self.channel = source
         self.watching = bool(self.setup and self.setup.watching)
@@ -97,6 +103,9 @@ class MatchScene(Scene, Generic[GameView]):
         self._saver: ReplaySaver | None = None
         self._absent: list[int] = []
         self._reconnecting = self._resigned = False
+        self._is_saved, self._cannot_save = bool(self.setup and self.setup.continued), False
+        # The match as it stands, until the disk has taken it.
+        self._unsaved: deque[Replay] = deque(maxlen=1)
 
     def see(self, view: GameView, arrived: float, after_gap: bool) -> None:
         """With `after_gap`, views were missed while the connection was down."""
@@ -148,6 +157,29 @@ class MatchScene(Scene, Generic[GameView]):
         """Whether the coach goes through the person's moves when the match is over."""
         return False
 
+    @property
+    def may_be_continued(self) -> bool:
+        """Whether it is saved as it goes."""
+        return bool(self.setup and not self.setup.resumed and not self.setup.other_players)
+
+    @property
+    def replay_path(self) -> Path | None:
+        return self._saver.path if self._saver else None
+
+    def _keep(self, so_far: Replay) -> None:
+        def write() -> None:
+            with contextlib.suppress(IndexError):  # An earlier call has written the latest.
+                keep_unfinished(self.app.profile, self._unsaved.pop())
+
+        def give_up() -> None:
+            """One notice is enough."""
+            self._is_saved, self._cannot_save = False, True
+
+        if self.may_be_continued and not self._cannot_save:
+            self._is_saved = True
+            self._unsaved.append(so_far)
+            self.app.later(write, otherwise=give_up)
+
     def move(self, move: Move) -> None:
         self.channel.send({"type": "move", "move": move})
 
@@ -172,6 +204,8 @@ class MatchScene(Scene, Generic[GameView]):
             for message, _ in self.channel.inbox:
                 if message["type"] == "end":
                     self.finish(message)
+                elif message["type"] == "so_far":
+                    self._keep(message["replay"])
 
     def update(self, now: float) -> None:
         self._pause_if_covered()
@@ -198,6 +232,8 @@ class MatchScene(Scene, Generic[GameView]):
             self.see(self.latest, arrived, after_gap)
         elif message["type"] == "end":
             self.finish(message)
+        elif message["type"] == "so_far":
+            self._keep(message["replay"])
         elif message["type"] == "unfamiliar":
             notes = (self.say("common.unfamiliar", **each._asdict()) for each in message["notes"])
             self.app.notices.append("\n".join(notes))
@@ -225,7 +261,7 @@ class MatchScene(Scene, Generic[GameView]):
             self.app.pop()
 
     def finish(self, ending: End) -> None:
-        is_practice = self.setup and self.setup.resumed
+        is_practice, self._is_saved = self.setup and self.setup.resumed, False
         saver = ReplaySaver(self.app, self.channel, ending, wanted=not is_practice)
         # A server may also owe an earlier one.
         if self.channel.is_local or ending["replay"]["id"] == self.about["id"]:
@@ -235,7 +271,7 @@ class MatchScene(Scene, Generic[GameView]):
 
     def draw(self) -> None:
         if not self.has_begun:
-            self._draw_waiting()
+            self.draw_waiting()
             return
         self.draw_table()
         if self._reconnecting:
@@ -246,7 +282,7 @@ class MatchScene(Scene, Generic[GameView]):
         elif self.channel.is_local and self.app.local_process.is_stalled(self.app.now):
             tag(self.canvas, self.say("common.busy"), _BANNER, 560)
 
-    def _draw_waiting(self) -> None:
+    def draw_waiting(self) -> None:
         self.canvas.background(decor.tatami)
         top_bar(self.canvas, title_of(self.game, self.say))
         self.canvas.picture(decor.CUCUMBER, (MIDDLE, 340), 170, angle=-self.app.now / 5 % 360)
@@ -259,7 +295,8 @@ class MatchScene(Scene, Generic[GameView]):
     def menu_button(self, text: str = "common.menu") -> page.BarButton:
         def menu() -> None:
             title = "common.paused" if self.channel.is_local else "common.running"
-            draw_menu(self, self.game, title, *self.way_out())
+            later = [("common.save_and_leave", self.app.pop)] if self._is_saved else []
+            draw_menu(self, self.game, title, *later, self.way_out())
 
         return text, lambda: self.show(menu), pygame.K_ESCAPE
 
@@ -297,7 +334,19 @@ class MatchScene(Scene, Generic[GameView]):
         is_glad = self.watching or self.about["seat"] in replay["winners"]
         self.app.speaker.effect("win" if is_glad else "lose")
         again = functools.partial(self.play_again, replay)
-        self.show(lambda: draw_result(self, self.outcome(replay), saver, again, self._review))
+        actions = again, self._review, self._meet
+        self.show(lambda: draw_result(self, self.outcome(replay), saver, *actions))
+
+    def _meet(self, unlocked: str) -> None:
+        """At a new table, in the place of the one who has just been beaten."""
+        assert self.setup
+        names, beaten = (
+            list(self.setup.policies),
+            self.game.ladder[self.game.ladder.index(unlocked) - 1],
+        )
+        names[names.index(beaten)] = unlocked
+        self.settings.set_places(self.game, names)
+        self.app.replace(self.rematch(replace(self.setup.again(), policies=names, table=uuid4())))
 
     def _review(self) -> None:
         if self._saver and self._saver.path:
@@ -305,7 +354,7 @@ class MatchScene(Scene, Generic[GameView]):
 
     def play_again(self, replay: ReplayData) -> None:
         if self.setup:
-            self.app.replace(self.rematch(replace(self.setup, seed=None)))
+            self.app.replace(self.rematch(self.setup.again()))
         else:
             self.on_rematch()
             self.app.pop()

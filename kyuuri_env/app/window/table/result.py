@@ -1,6 +1,6 @@
 """The end of a match: its replay is kept, and only then is its result shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import pygame
 from pygame import FRect
 
 from kyuuri_env.app.online.messages import End
+from kyuuri_env.app.profile.unfinished import drop_unfinished
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.review.gradings import Grading
@@ -34,7 +35,13 @@ class ReplaySaver:
 
     def save(self) -> None:
         profile, replay = self._app.profile, self.ending["replay"]
-        self._app.later(lambda: profile.record(Replay.parse(replay)), self._saved, self._failed)
+
+        def keep() -> tuple[Path, str | None]:
+            kept = profile.record(finished := Replay.parse(replay))
+            drop_unfinished(profile, finished.id)
+            return kept
+
+        self._app.later(keep, self._saved, self._failed)
 
     def _saved(self, result: tuple[Path, str | None]) -> None:
         self.was_tried, (self.path, self.unlocked) = True, result
@@ -72,25 +79,32 @@ def grading_line(say: Words, grading: Grading | None) -> str:
         return say("review.grading", progress=grading.progress)
     if review.accuracy is None:
         return ""
-    return say(
-        "review.summary", accuracy=review.accuracy, luck=review.luck, count=len(review.faults)
-    )
+    return say("review.summary", accuracy=review.accuracy, count=len(review.faults))
 
 
 def draw_result(
-    scene: Scene, outcome: MatchResult, saver: ReplaySaver, again: Action, review: Action
+    scene: Scene,
+    outcome: MatchResult,
+    saver: ReplaySaver,
+    again: Action,
+    review: Action,
+    meet: Callable[[str], object],
 ) -> None:
     say, ui = scene.say, scene.ui
-    panel = ui.dialog((1000, 480), outcome.headline)
+    panel = ui.dialog((1000, 520), outcome.headline)
     _draw_players(scene, outcome, panel)
     scene.canvas.text(outcome.line, (MIDDLE, panel.top + 312), 21, INDIGO, width=900)
-    _draw_gains(scene, outcome, saver, panel.top + 352)
-    first, *middle, last = foot_of(panel, 2 + saver.is_wanted)
+    _draw_gains(scene, outcome, saver, panel.top + 378)
+    first, *middle, last = foot_of(panel, 2 + saver.is_wanted + bool(saver.unlocked))
+    if unlocked := saver.unlocked:
+        label = say("seats.meet", name=avatar_of(unlocked, say).name)
+        ui.button("meet", first, label, lambda: meet(unlocked), style="primary")
+        first, *middle = middle
     is_online = saver.ending["replay"]["mode"] in ("private", "ranked")
     labels = ("online.rematch" if is_online else "common.again", "common.leave")
     if not saver.is_wanted:
         labels = ("review.same_again", "puzzle.to_review")
-    ui.button("again", first, say(labels[0]), again, style="primary")
+    ui.button("again", first, say(labels[0]), again, style="plain" if unlocked else "primary")
     if saver.path:
         ui.button("review", middle[0], say("review.open"), review, keys=[pygame.K_r])
     elif saver.is_wanted:

@@ -1,5 +1,6 @@
 """A seat at a game that is played in turns, with the lessons that teach each rule once."""
 
+import math
 from collections.abc import Mapping
 
 import pygame
@@ -7,9 +8,10 @@ from pygame import FRect
 
 from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.window.app import App, Scene
+from kyuuri_env.app.window.asking import Consultation
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.table.animator import Animator
-from kyuuri_env.app.window.table.board import Consultation, TableView
+from kyuuri_env.app.window.table.board import TableView
 from kyuuri_env.app.window.table.match_scene import MatchScene
 from kyuuri_env.app.window.ui import page
 from kyuuri_env.app.window.ui.controls import Action
@@ -32,6 +34,11 @@ class Lessons:
 
     def __init__(self, scene: Scene, game: Game) -> None:
         self._scene, self._game, self._shown = scene, game, ""
+
+    @property
+    def are_all_new(self) -> bool:
+        learned = self._scene.settings["learned"]
+        return not any(each.partition("/")[0] == self._game.name for each in learned)
 
     def draw(self, lessons: Mapping[str, str]) -> bool:
         """The first of them that is new. False if there is none."""
@@ -62,7 +69,7 @@ class Lessons:
         settings["learned"] = [*settings["learned"], name]
 
 
-HINT_AFTER_MS = 12_000
+HINT_AFTER_MS, _INTRODUCTION_MS = 12_000, 10_000
 _CORNER = FRect(1056, 640, 208, 144)
 
 
@@ -75,7 +82,7 @@ class TurnScene(MatchScene[View]):
         self._animator = Animator(self._drawing, self.settings, app.speaker)
         self._board, self._lessons = TableView(self, self._drawing), Lessons(self, game)
         self._answered: View | None = None
-        self._asked_at = 0.0
+        self._asked_at, self._begun_at = 0.0, math.inf
         self._skipping = self._coaching = self._hinting = False
         self._consultation: Consultation | None = None
 
@@ -85,10 +92,10 @@ class TurnScene(MatchScene[View]):
 
     @property
     def is_graded(self) -> bool:
-        return not self.watching
+        return True
 
     def way_out(self) -> tuple[str, Action | None]:
-        if self.watching or not self._drawing.out_notice(self.latest, self.say):
+        if not self._drawing.out_notice(self.latest, self.say):
             return super().way_out()
         # The others play on, and the match is kept only once they have finished.
         return "common.skip", self._skip if self.channel.is_local else None
@@ -97,7 +104,16 @@ class TurnScene(MatchScene[View]):
     def on_turn(self) -> bool:
         view = self._animator.view
         asked = self.has_caught_up and view and view["legal_actions"] and view is not self._answered
-        return bool(asked) and not self.watching
+        return bool(asked)
+
+    @property
+    def _is_introducing(self) -> bool:
+        """A newcomer is told the aim of the game before the others begin."""
+        self._begun_at = min(self._begun_at, self.now)
+        is_early = self.channel.is_local and self.now < self._begun_at + _INTRODUCTION_MS
+        if not is_early or not self._lessons.are_all_new or not self._animator.view:
+            return False
+        return bool(self._drawing.lessons(self._animator.frame(self.avatars), self.say))
 
     def see(self, view: View, arrived: float, after_gap: bool) -> None:
         (self._animator.jump if after_gap else self._animator.add)(view)
@@ -108,15 +124,15 @@ class TurnScene(MatchScene[View]):
     def advance(self, now: float) -> None:
         if self._skipping:
             self._animator.jump()
-        self._animator.advance(now)
+        self._animator.advance(now, held=self._is_introducing)
         if not self.on_turn:
             self._asked_at, self._consultation, self._hinting = self.app.now, None, False
             return
         self._hinting |= self.app.now - max(self._asked_at, self.app.last_input) > HINT_AFTER_MS
         if self._coaching and (view := self._animator.view):
             if self._consultation is None or self._consultation.view is not view:
-                self._consultation = Consultation(self.app, view)
-            self._consultation.update()
+                known = [each or None for each in self.about["players"]]
+                self._consultation = Consultation(self.app, view, known)
             self._coaching = not self._consultation.has_failed
 
     @property
@@ -128,7 +144,7 @@ class TurnScene(MatchScene[View]):
     @property
     def _offers_coach(self) -> bool:
         """Whatever a server says, there are no hints online."""
-        return self.channel.is_local and bool(self.about.get("coach")) and not self.watching
+        return self.channel.is_local and bool(self.about.get("coach"))
 
     def _toggle_coach(self) -> None:
         self._coaching = not self._coaching
@@ -146,13 +162,14 @@ class TurnScene(MatchScene[View]):
         self._board.draw(frame, self._choose, self._analysis)
         if self._coaching and self._consultation and self._analysis is None:
             tag(self.canvas, self.say("review.thinking"), (MIDDLE, 606), 280, WHITE)
-        notice = "" if self.watching else self._drawing.out_notice(frame.view, self.say)
-        lessons = dict(self._drawing.lessons(frame, self.say)) if self.on_turn else {}
+        notice = self._drawing.out_notice(frame.view, self.say)
+        is_teaching = (self.on_turn and self._analysis is None) or self._is_introducing
+        lessons = dict(self._drawing.lessons(frame, self.say)) if is_teaching else {}
         if lessons and self._offers_coach:
             lessons["coach"] = self.say("lesson.coach")
-        if (self.watching or notice) and not self.is_over:
+        if notice and not self.is_over:
             self._offer_skip(notice)
-        elif not self._lessons.draw(lessons) and self._hinting:
+        elif not self._lessons.draw(lessons) and self._hinting and self._analysis is None:
             self._hint()
         coach = self._toggle_coach if self._offers_coach else None
         text = "common.coach_on" if self._coaching else "common.coach"
@@ -166,8 +183,7 @@ class TurnScene(MatchScene[View]):
         self.move(ActionMove(type="action", action=action))
 
     def _offer_skip(self, notice: str) -> None:
-        if notice:
-            self.canvas.text(notice, (MIDDLE, 706), 26, INK, width=740)
+        self.canvas.text(notice, (MIDDLE, 706), 26, INK, width=740)
         if self.channel.is_local:
             rect, label = rect_at(_CORNER.center, (208, 56)), self.say("common.skip")
             self.ui.button("skip", rect, label, self._skip, style="primary", keys=[pygame.K_s])
