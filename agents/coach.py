@@ -2,17 +2,20 @@
 
 import functools
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 from kyuuri_agents.loading import PolicyOrName, load, names
 from kyuuri_agents.search.analyst import Analyst
+from kyuuri_agents.search.cast import can_be_imagined
 from kyuuri_agents.search.policy import checked_model
 from kyuuri_env.core.contract.chance import as_seed
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import CHAMPION
-from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.policy import Policy, name_of
 from kyuuri_env.core.contract.registry import game_of, get_game
-from kyuuri_env.core.errors import InputError, listed, short_repr, whole
+from kyuuri_env.core.errors import InputError, short_repr, whole
 from kyuuri_env.core.files import input_path
 from kyuuri_env.core.seats.familiarity import warn_of_unfamiliar
 from kyuuri_env.core.types import View
@@ -20,12 +23,12 @@ from kyuuri_env.match.coach import Analysis, Opponents, known_players, others_of
 from kyuuri_env.match.grading import Review, decisions_in
 from kyuuri_env.match.replay import read_replay
 
-NamedOpponents = Sequence[PolicyOrName | None] | None
+NamedOpponents = PolicyOrName | Sequence[PolicyOrName | None] | None
 
 
 def analyze(
     view: View,
-    policy: PolicyOrName | None = None,
+    policy: PolicyOrName = CHAMPION,
     samples: int | None = None,
     seed: int | None = 0,
     *,
@@ -35,13 +38,13 @@ def analyze(
 
     Args:
         view: That seat's, as `env.view(agent)` gives it.
-        policy: It plays on in that seat. By default the champion does.
+        policy: It plays on in that seat.
         samples: How often the hidden cards are drawn. By default a few hundred times, and more
             often where a move's grade is unsure.
         seed: Seeds those draws. None draws a fresh one.
         opponents: The other seats' policies, in the order of play after the seat. None in the list
-            stands for a person or an unknown player, who is judged by the moves in the view. By
-            default all are unknown, or all are `policy` if you name one.
+            stands for a person or an unknown player, who is judged by the moves in the view. A
+            single policy fills all the seats. By default all are unknown.
     """
     if not isinstance(view, Mapping) or not isinstance(view.get("game"), str):
         raise InputError(
@@ -49,8 +52,6 @@ def analyze(
         )
     analyst = analyst_of(policy, game_of(view), samples, seed)
     options = analyst.checked(view).options
-    if opponents is None and policy is not None:
-        opponents = [analyst.policy] * (options.num_players - 1)
     others = _loaded(opponents, analyst.game, options.num_players)
     warn_of_unfamiliar(analyst.game, options, [analyst.policy])
     return analyst.analyze(view, others)
@@ -59,7 +60,7 @@ def analyze(
 def review(
     replay: str | os.PathLike[str],
     seat: int | None = None,
-    policy: PolicyOrName | None = None,
+    policy: PolicyOrName = CHAMPION,
     samples: int | None = None,
     seed: int | None = 0,
     on_progress: Callable[[float], object] | None = None,
@@ -95,22 +96,33 @@ def review(
 
 
 def analyst_of(
-    policy: PolicyOrName | None, game: Game, samples: int | None = None, seed: int | None = 0
+    policy: PolicyOrName, game: Game, samples: int | None = None, seed: int | None = 0
 ) -> Analyst:
     if game.restore is None:
         raise InputError(
             f"{game.id} cannot be analyzed: the coach needs a game that is played in turns, and"
             " that can be set up from what one seat sees"
         )
-    loaded = _load(CHAMPION if policy is None else policy, game)
+    loaded = _load(policy, game)
     return Analyst(checked_model(getattr(loaded, "unaided", loaded)), game, samples, as_seed(seed))
 
 
 def _loaded(opponents: NamedOpponents, game: Game, players: int) -> Opponents:
     if opponents is None:
         return None
-    given = listed("opponents", opponents, players - 1, players - 1)
-    return [None if each is None else _load(each, game) for each in given]
+    given = (
+        opponents
+        if isinstance(opponents, list | tuple)
+        else [cast(PolicyOrName, opponents)] * (players - 1)
+    )
+    if len(given) != players - 1:
+        raise InputError(f"a table of {players} has {players - 1} opponents, not {len(given)}")
+    loaded = [None if each is None else _load(each, game) for each in given]
+    for each in filter(None, loaded):
+        if not can_be_imagined(getattr(each, "unaided", each)):
+            cause = "has memory, needs views or gives no probabilities"
+            warnings.warn(f"{name_of(each)} {cause}, so it counts as unknown", stacklevel=3)
+    return loaded
 
 
 def _load(policy: PolicyOrName, game: Game) -> Policy:

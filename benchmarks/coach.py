@@ -27,7 +27,7 @@ TABLES = {
     "champions": ["champion"] * 3,
 }
 # Few positions come from any one game, so that their results are nearly independent.
-POSITIONS, CALIBRATION_GAMES, FEW_SAMPLES, FULL_BIN = 14_000, 8000, 20, 2000
+POSITIONS, CALIBRATION_GAMES, FEW_SAMPLES, FULL_BIN = 14_000, 8000, 50, 2000
 RANKING_GAMES, RANKING_SAMPLES = 60, 60
 PRINCIPLE_POSITIONS, PRINCIPLE_SAMPLES = 300, 100
 

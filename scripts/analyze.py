@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from kyuuri_env.match.grading import Review
 
 _LISTS = ("--hand", "--scores", "--played")
-_USUAL_POLICY, _UNKNOWN = "champion", ("?", "？")
+_UNKNOWN = "?", "？"
 
 
 class _TakingLists(click.Command):
@@ -45,7 +45,7 @@ class _TakingLists(click.Command):
 @table_size
 @game_options
 @click.option("--seat", type=WHOLE, help="Of a replay, the seat to review. [yours, or else 0]")
-@click.option("--policy", help="It plays on in your seat. [champion]")
+@click.option("--policy", default="champion", show_default=True, help="It plays on in your seat.")
 @click.option(
     "--opponents",
     metavar="P,P...",
@@ -59,7 +59,7 @@ def analyze(
     players: int | None,
     pairs: tuple[str, ...],
     seat: int | None,
-    policy: str | None,
+    policy: str,
     opponents: str | None,
     samples: int | None,
     seed: int,
@@ -89,15 +89,15 @@ def analyze(
         _review(subject, seat, search, as_json)
 
 
-def _loaded(search: dict[str, Any], game: str, others: int) -> dict[str, Any]:
+def _loaded(search: dict[str, Any], game: str, players: int) -> dict[str, Any]:
     """With policies for their names. One opponent fills all the other seats."""
     from kyuuri_agents.loading import split_names
 
-    loaded = {**search, "policy": search["policy"] and load_policy(search["policy"], game)}
+    loaded = {**search, "policy": load_policy(search["policy"], game)}
     if search["opponents"] is not None:
         names = split_names(search["opponents"])
         policies = [None if each in _UNKNOWN else load_policy(each, game) for each in names]
-        loaded["opponents"] = policies if policies[1:] else policies * others
+        loaded["opponents"] = policies if policies[1:] else policies * (players - 1)
     return loaded
 
 
@@ -105,18 +105,18 @@ def _analyze_hand(typed: dict[str, Any], search: dict[str, Any], as_json: bool) 
     import kyuuri_agents
     from kyuuri_env.games.kyuuri import GAME, typed_view
 
-    view, policy = typed_view(**typed), search["policy"] or _USUAL_POLICY
-    analysis = kyuuri_agents.analyze(view, **_loaded(search, GAME.id, len(view["scores"]) - 1))
+    view, policy = typed_view(**typed), search["policy"]
+    analysis = kyuuri_agents.analyze(view, **_loaded(search, GAME.id, len(view["scores"])))
     if as_json:
         click.echo(json.dumps({"game": GAME.id, "policy": policy, **asdict(analysis)}, indent=2))
     else:
         click.echo(f"{GAME.text_of(view)}\n")
-        _print_moves(analysis, policy)
+        _print_moves(analysis, policy, search["opponents"] or "unknown players")
 
 
-def _print_moves(analysis: "Analysis", policy: str) -> None:
+def _print_moves(analysis: "Analysis", policy: str, opponents: str) -> None:
     print_table(
-        f"Your moves, if {policy} then plays your seat (± one standard error)",
+        f"Your moves against {opponents}, if {policy} then plays your seat (± one standard error)",
         ["move", "win chance", "cost", "takes the penalty", f"{policy} plays it"],
         [
             [
@@ -140,8 +140,8 @@ def _review(path: str, seat: int | None, search: dict[str, Any], as_json: bool) 
     replay = read_replay(input_path(path))
     game, seat = short_id(replay.game_id), (replay.seat or 0) if seat is None else seat
     policy, loaded = (
-        search["policy"] or _USUAL_POLICY,
-        _loaded(search, game, len(replay.players) - 1),
+        search["policy"],
+        _loaded(search, game, len(replay.players)),
     )
     with progress_bar("Analyzing") as show:
         review = kyuuri_agents.review(path, seat, on_progress=lambda done: show(done, ""), **loaded)

@@ -16,6 +16,7 @@ from kyuuri_agents.search.table_critic import TableCritic, table_critic_of
 from kyuuri_env.core.contract.events import write_rows
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
+from kyuuri_env.core.contract.parts import resolved
 from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.cpu.compiled_policies import CALLER, script_of
@@ -108,8 +109,12 @@ class ByProbabilities(Imagination):
         rng: np.random.Generator,
     ) -> Self:
         guesses, options = _guessed(game, views)
+        shipped = table_critic_of(game)
+        fitting = shipped if shipped and shipped.among_champions.fits(game, options) else None
+        # Under other rules, nothing says how people play.
+        unknown = (resolved(game.search.anybody) if fitting or not shipped else None) or policy
         tables = [
-            seated(game, options, policy, view["seat"], others)
+            seated(policy, unknown, view["seat"], others or [None] * (options.num_players - 1))
             for view, others in zip(views, opponents, strict=True)
         ]
         width = game.record["events"].shape[1]
@@ -118,8 +123,6 @@ class ByProbabilities(Imagination):
             write_rows(state, rows)
         is_self_play = all(each is policy for table in tables for each in table)
         own = first_fitting(game, options, [policy, shipped_champion(game)])
-        shipped = None if is_self_play else table_critic_of(game)
-        fitting = shipped if shipped and shipped.among_champions.fits(game, options) else None
         models = SeatModels.of(guesses, events, tables, fitting, rng)
         return cls(guesses, options, models, own if is_self_play else fitting)
 

@@ -1,6 +1,5 @@
 """What a search takes each seat to be: its policy where that is known, and otherwise a mixture."""
 
-import functools
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,34 +10,21 @@ import numpy as np
 from kyuuri_agents.search.beliefs import beliefs, seen_moves
 from kyuuri_agents.search.cast import Cast, can_be_imagined
 from kyuuri_agents.search.table_critic import TableCritic
-from kyuuri_env.core.contract.game import Game
-from kyuuri_env.core.contract.options import Options
-from kyuuri_env.core.contract.parts import resolved
 from kyuuri_env.core.contract.policy import Policy
 from kyuuri_env.core.engine.worlds import Worlds
-from kyuuri_env.core.seats.familiarity import unfamiliar
 from kyuuri_env.core.types import Doubles, Floats, Ints
-from kyuuri_env.match.coach import Opponents
 
 _MOST_REMEMBERED = 64
 
 
-def seated(game: Game, options: Options, own: Policy, seat: int, others: Opponents) -> list[Policy]:
+def seated(
+    own: Policy, unknown: Policy, seat: int, others: Sequence[Policy | None]
+) -> list[Policy]:
     """By seat. A policy that cannot be imagined counts as unknown."""
-    anybody = _anybody(game, options) or own
     # A searching policy mostly plays as it would without search.
-    plain = (
-        getattr(each, "unaided", each) for each in others or [None] * (options.num_players - 1)
-    )
-    in_order = [own, *(each if each and can_be_imagined(each) else anybody for each in plain)]
+    plain = (getattr(each, "unaided", each) for each in others)
+    in_order = [own, *(each if each and can_be_imagined(each) else unknown for each in plain)]
     return in_order[-seat:] + in_order[:-seat]
-
-
-@functools.lru_cache(_MOST_REMEMBERED)
-def _anybody(game: Game, options: Options) -> Policy | None:
-    """Only under rules that its networks know."""
-    anybody = resolved(game.search.anybody)
-    return None if anybody is None or unfamiliar(game, options, [anybody]) else anybody
 
 
 class _Model(NamedTuple):

@@ -99,9 +99,13 @@ def inputs_of(worlds: Worlds, chances: Floats, styles: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class TableCritic:
+    champion: NetworkPolicy
     among_champions: WinCritic
-    probes: Probes
     weights: Mapping[str, Floats]
+
+    @functools.cached_property
+    def probes(self) -> Probes:
+        return Probes.of(self.champion, self.among_champions)
 
     def values(self, worlds: Worlds, styles: Floats, who: Ints) -> Floats:
         """`[N, players]`. `who[row, seat]` is an index into the styles."""
@@ -122,4 +126,4 @@ def table_critic_of(game: Game) -> TableCritic | None:
     if not isinstance(champion, NetworkPolicy) or champion.critic is None:
         return None
     _, weights = read_tensors(path_of(game), KIND, FORMAT_VERSION)
-    return TableCritic(champion.critic, Probes.of(champion, champion.critic), weights)
+    return TableCritic(champion, champion.critic, weights)

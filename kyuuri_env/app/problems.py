@@ -43,7 +43,7 @@ def problem_of(error: Exception, otherwise: str = "problem.other", subject: str 
         fault, path = _FAULTS.get(error.errno, "inaccessible"), str(error.filename)
         return Problem(f"file.{fault}", f"{path}: {error.strerror}", path)
     if isinstance(error, UnknownPolicy):  # Its message would list the locked opponents.
-        return Problem("seats.not_found", str(error))
+        return Problem("seats.not_found", str(error), subject)
     is_expected = isinstance(error, InputError | OSError)
     detail = str(error) if is_expected else f"{type(error).__name__}: {error}"
     return Problem(otherwise, detail, subject)

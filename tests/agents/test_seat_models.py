@@ -66,7 +66,7 @@ def test_weaker_opponents_raise_the_chance_and_unknown_ones_lie_between(game):
             {"opponents": [None] * 3},
             {},
             {"opponents": ["champion"] * 3},
-            {"policy": "champion"},
+            {"opponents": "champion"},
         )
     )
     assert weak > unknown == unsaid > strong + 0.1 and strong == named
@@ -133,9 +133,10 @@ def test_a_policy_that_cannot_be_imagined_counts_as_unknown():
 
     view = typed_view("2 5 9 Q K A", played="J")
     given = ([OnlyActs(), "owl+search", "crowd"], [None, "owl", "crowd"])
-    one, other = (kyuuri_agents.analyze(view, samples=8, opponents=each) for each in given)
+    with pytest.warns(UserWarning, match=r"OnlyActs .* counts as unknown"):
+        one, other = (kyuuri_agents.analyze(view, samples=8, opponents=each) for each in given)
     assert one == other
-    with pytest.raises(InputError, match="opponents"):
+    with pytest.raises(InputError, match="has 3 opponents, not 1"):
         kyuuri_agents.analyze(view, opponents=["owl"])
 
 
@@ -159,7 +160,7 @@ def test_an_ace_kept_at_26_points_is_a_blunder_that_breaks_a_principle():
 
 
 def test_it_draws_more_only_where_the_grade_is_unsure():
-    analyst = analyst_of(None, get_game("kyuuri"))
+    analyst = analyst_of("champion", get_game("kyuuri"))
     plain = typed_view("2 A", "20 20 20 20", "5 6 7 8  9 9 10 J  3 4 4 5  6 6 7 8 Q")
     drawn = {
         analyst.analyze(view, None, action).samples
@@ -170,7 +171,7 @@ def test_it_draws_more_only_where_the_grade_is_unsure():
 
 @pytest.mark.parametrize("game", GAMES)
 def test_both_lines_begin_with_the_same_cards_and_end_at_the_horizon(game):
-    analyst = analyst_of(None, get_game(game))
+    analyst = analyst_of("champion", get_game(game))
     for view, *_ in choices(game, ["owl"] * 3, 1, 0.3):
         moves = analyst.analyze(view, None, view["legal_actions"][0]).moves
         found = analyst.lines(view, None, moves[-1].action, moves[0].action)

@@ -306,6 +306,7 @@ def test_branching_cards(window):
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_the_tutorial_leads_into_a_small_match(window, language):
     window.app.settings["language"] = language
+    window.app.settings["memorize_seconds"] = 120
     window.press("karuta-v1", "tutorial")
     window.scene._go_to(len(LESSONS) - 1)
     window.stage("memorize")
@@ -320,6 +321,7 @@ def test_the_tutorial_leads_into_a_small_match(window, language):
     assert len(cards) == 6 and all(len(kimariji(each)) == 1 for each in cards)
     assert window.scene.setup.policies == ["champion@5000ms"] and window.scene.beginner
     assert window.app.settings["romaji"] == (language == "en")
+    assert window.app.settings["memorize_seconds"] == 120
 
 
 @pytest.mark.parametrize("romaji", [False, True])

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pygame
 import pytest
@@ -15,6 +16,7 @@ from kyuuri_env.app.profile.unfinished import keep_unfinished, unfinished
 from kyuuri_env.app.window.scenes import match_scene_for
 from kyuuri_env.app.window.screens.home import menu_of
 from kyuuri_env.core.contract.registry import get_game
+from kyuuri_env.match.replay import read_replay
 
 
 def begin(window, game, moves=3):
@@ -37,7 +39,8 @@ def test_a_game_goes_on_after_a_kill_and_is_counted_once(window, game):
     assert again.scene.latest == before
     again.play_out()
     assert not unfinished(Profile()) and len(list(Profile().replays.iterdir())) == 1
-    keep_unfinished(Profile(), kept)
+    [replay] = map(read_replay, Profile().replays.iterdir())
+    keep_unfinished(Profile(), replace(kept, id=replay.id))  # as if a kill had left it
     assert not unfinished(Profile())
     again.close()
 
@@ -50,8 +53,25 @@ def test_it_can_be_left_from_the_menu_put_off_and_discarded(window):
     window.key(pygame.K_ESCAPE)
     window.press("common.save_and_leave", "home.go_on_key")
     assert "Frog, Elephant" in window.text and not window.layout_faults()
-    window.press("later", "home.go_on_key", "discard")
+    window.press("later", "home.go_on_key", "home.discard")
+    assert unfinished(Profile())
+    window.press("home.really_discard")
     assert not unfinished(Profile()) and "home.go_on_key" not in window.spots
+
+
+def test_each_of_several_can_be_reached_and_two_windows_lose_no_result(window):
+    before = begin(window, "kyuuri")
+    other = Window()
+    other.press("later")
+    begin(other, "black_janken")
+    other.key(pygame.K_ESCAPE)
+    other.press("common.save_and_leave", "home.go_on_key", "page +1", "go on")
+    other.next_turn()
+    assert other.scene.latest == before
+    for each in (window, other):
+        each.play_out()
+    assert len(Profile().rows("SELECT id FROM matches")) == 2
+    assert [each.game for each in unfinished(Profile())] == ["black_janken"]
 
 
 def test_karuta_goes_on_between_poems(window):

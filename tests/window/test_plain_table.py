@@ -185,7 +185,7 @@ def is_in_text(rect):
 def test_the_coach_advises_where_there_is_a_champion(window):
     ours = get_game("kyuuri")
     register(dataclasses.replace(ours, name="bare", drawing=None, window=None))
-    coach = analyst_of(None, ours)
+    coach = analyst_of("champion", ours)
 
     def analyze(view, known):
         return coach.analyze(view | {"game": "kyuuri"}, None)

@@ -94,11 +94,14 @@ def test_a_replay_opens_only_a_checkpoint_that_was_seated_and_is_unchanged(
     run, is_seated, has_changed
 ):
     replay = replay_of("kyuuri", ["frog", "owl", "dog"])
-    write_replay(path := run / "replay.json", replace(replay, players=["", str(run), "dog"]))
+    write_replay(
+        path := run / "replay.json", replace(replay, players=["", f"{run}+search:4", "dog"])
+    )
     os.utime(run, (0, 0))
     os.utime(run / "latest.safetensors", (0, 2**32 if has_changed else 0))
     window = Window()
-    window.app.settings.note_seated([str(run)] if is_seated else [])
+    window.app.settings.note_seated([f"{run}+search:4"] if is_seated else [])
+    window.app.local_process.service._policies.fresh(f"{run}+search:4", get_game("kyuuri"))
     window.app.push(review_of(window.app, path))
     window.until(lambda: window.scene.grading)
     assert window.scene.playback.known[1:] == [

@@ -1,14 +1,15 @@
 """The policies that the local service has loaded, and which names in a replay it may load."""
 
 import contextlib
+import math
 import os
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from kyuuri_env.core.contract.game import Game, populations_of
 from kyuuri_env.core.contract.parts import resolved
 from kyuuri_env.core.contract.policy import Policy, name_of
-from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.seats.random_policy import RandomPolicy
 from kyuuri_env.match.coach import known_players
 from kyuuri_env.match.replay import Replay
@@ -24,8 +25,13 @@ def own_policies(game: Game) -> list[str]:
 
 def lasting_name(name: str) -> str:
     """One that is found again from another working folder."""
-    is_path = any(map(os.path.exists, (name, name.rpartition("@")[0], name.partition("+")[0])))
-    return str(Path(name).absolute()) if is_path else name
+    return str(Path(name).absolute()) if _path_in(name) else name
+
+
+def _path_in(name: str) -> Path | None:
+    """Before any suffix."""
+    candidates = name, name.rpartition("@")[0], name.rpartition("+")[0], name.partition("+")[0]
+    return next((Path(each) for each in candidates if os.path.lexists(each)), None)
 
 
 class PolicyFailed(Exception):
@@ -36,6 +42,7 @@ class Policies:
     def __init__(self, load: Loader) -> None:
         self._load = load
         self._loaded: dict[tuple[str, str], Policy] = {}
+        self._loaded_at: dict[tuple[str, str], float] = {}
 
     def fresh(self, name: str, game: Game) -> Policy:
         """For a name that the person has just given. A run may have gone on since the last time."""
@@ -43,20 +50,27 @@ class Policies:
             self._loaded[name, game.full_id] = policy = self._load(name, game.full_id)
         except Exception as error:
             raise PolicyFailed(name) from error
+        self._loaded_at[name, game.full_id] = time.time()
         return policy
 
     def get(self, name: str, game: Game) -> Policy:
         return self._loaded.get((name, game.full_id)) or self.fresh(name, game)
 
     def known_in(self, replay: Replay, game: Game, seated: Sequence[str]) -> list[str | None]:
-        """A name opens a file only if the person has seated it, and it is still as it was."""
+        names = {replay.players[seat] for seat in replay.programs}
+        brought = [each for each in names if self._is_at_hand(each, replay, game, seated)]
         own = [*own_policies(game), *populations_of(game)]
-        given = [name for name, game_id in self._loaded if game_id == game.full_id]
-        for name in {replay.players[seat] for seat in replay.programs}.intersection(seated):
-            with contextlib.suppress(OSError, InputError, PolicyFailed):
-                if _changed_at(Path(name)) <= replay.time.timestamp() and self.get(name, game):
-                    given.append(name)
-        return known_players(replay.players, replay.programs, [*own, *given])
+        return known_players(replay.players, replay.programs, [*own, *brought])
+
+    def _is_at_hand(self, name: str, replay: Replay, game: Game, seated: Sequence[str]) -> bool:
+        """As it was in that game. A name opens a file only if the person has seated it."""
+        ended_at = replay.time.timestamp()
+        if self._loaded_at.get((name, game.full_id), math.inf) <= ended_at:
+            return True
+        with contextlib.suppress(OSError, PolicyFailed):
+            if name in seated and (path := _path_in(name)) and _changed_at(path) <= ended_at:
+                return bool(self.get(name, game))
+        return False
 
 
 def _changed_at(path: Path) -> float:

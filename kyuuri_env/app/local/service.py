@@ -189,7 +189,7 @@ class LocalService:
         named = dict(zip(others, [*setup.policies, *setup.other_players], strict=True))
         names = [named.get(each, "") for each in range(setup.seats)]
         match = _match_of(setup, game, options, match_format, players)
-        match_id = setup.continued.id if setup.continued else uuid4().hex
+        match_id = uuid4().hex  # Also if it is continued, as another window may be playing it.
         self._replay = lambda: replace(Replay.of(match, names, players, mode, seat), id=match_id)
         self._has_moved, self._lines_kept = False, len(match.log)
         self._ticket, self._seat, self._watch = ticket, setup.seat, Stopwatch()

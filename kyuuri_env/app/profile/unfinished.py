@@ -13,14 +13,17 @@ def _path_of(profile: Profile, match_id: str) -> Path:
     return profile.folder / "unfinished" / f"{match_id}.json"
 
 
-def keep_unfinished(profile: Profile, so_far: Replay) -> None:
+def keep_unfinished(profile: Profile, so_far: Replay, earlier: Replay | None = None) -> None:
+    """In the place of the `earlier` one that it goes on from."""
     path = _path_of(profile, so_far.id)
     path.parent.mkdir(exist_ok=True)
     write_replay(path, so_far, UNFINISHED)
+    drop_unfinished(profile, earlier)
 
 
-def drop_unfinished(profile: Profile, match_id: str) -> None:
-    _path_of(profile, match_id).unlink(missing_ok=True)
+def drop_unfinished(profile: Profile, *games: Replay | None) -> None:
+    for each in filter(None, games):
+        _path_of(profile, each.id).unlink(missing_ok=True)
 
 
 def unfinished(profile: Profile) -> list[Replay]:
@@ -36,7 +39,7 @@ def unfinished(profile: Profile) -> list[Replay]:
             continue
         # A kill may have come between keeping its replay and dropping this.
         if profile.rows("SELECT 1 FROM matches WHERE id = ?", so_far.id):
-            drop_unfinished(profile, so_far.id)
+            drop_unfinished(profile, so_far)
         elif get_game(so_far.game_id).is_newest:
             found.append(so_far)
     return sorted(found, key=lambda each: each.time, reverse=True)

@@ -84,7 +84,7 @@ SETTINGS = {
 
 class Settings:
     def __init__(self, stored: Mapping[str, object], save: Callable[[str, object], object]) -> None:
-        self._save, self._values = save, dict(stored)
+        self._save, self._values, self._set = save, dict(stored), set(stored)
         for name, (default, allowed) in SETTINGS.items():
             value = stored.get(name, default)
             fits = allowed(value) if callable(allowed) else value in allowed
@@ -95,7 +95,11 @@ class Settings:
 
     def __setitem__(self, name: str, value: object) -> None:
         self._values[name] = value
+        self._set.add(name)
         self._save(name, value)
+
+    def is_set(self, name: str) -> bool:
+        return name in self._set
 
     def checkpoints(self, game: Game) -> list[str]:
         """Those that the person has seated in that game, the latest first."""

@@ -48,8 +48,6 @@ _FIRST_MATCH = {
     "beginner": True,
     "cadence": "short",
     "opponent_ms": SLOWEST_MS,
-    "adaptive": True,
-    "leads": [],
 }
 
 
@@ -72,10 +70,11 @@ class KarutaMenu(GameMenu):
         self._play(own_level.MatchAtOwnLevel, Setup(self.game.id, []))
 
     def _play_first_match(self) -> None:
-        """With settings that a newcomer can manage, which stay for the matches after it."""
+        """With settings that a newcomer can manage, wherever the person has chosen none."""
         cannot_read_kana = self.say.language != "ja"
         for name, value in {**_FIRST_MATCH, "romaji": cannot_read_kana}.items():
-            self.settings[name] = value
+            if not self.settings.is_set(name):
+                self.settings[name] = value
         self._play_at_own_level()
 
     def _play(self, kind: type[KarutaScene], setup: Setup, essential: bool = False) -> None:

@@ -121,8 +121,9 @@ class Thoughts:
     def _names(self, frame: Frame, seat: int) -> list[str]:
         """Of that seat's policy and of the second one, told apart."""
         own, say = self._playback.known[seat], self._scene.say
-        names = [each.name for each in avatars_of([own or "", self._second_name], (0, 1), say)]
-        return [names[0] if own else frame.avatars[seat].name, names[1]]
+        both = list(dict.fromkeys([own or "", self._second_name]))
+        names = [each.name for each in avatars_of(both, range(len(both)), say)]
+        return [names[0] if own else frame.avatars[seat].name, names[-1]]
 
     def _draw_moves(self, then: Frame, step: int, played: int, analysis: Analysis | None) -> None:
         canvas, say, seat = self._scene.canvas, self._scene.say, then.view["seat"]

@@ -71,11 +71,14 @@ class Home(Scene):
             self._offer_unfinished()
 
     def _offer_unfinished(self) -> None:
-        self.show(functools.partial(self._draw_unfinished, self._unfinished[0]))
+        self.show(functools.partial(self._draw_unfinished, self._unfinished, Paging(self.ui)))
 
-    def _draw_unfinished(self, so_far: Replay) -> None:
-        say, ui, game = self.say, self.ui, get_game(so_far.game_id)
-        panel = ui.dialog((820, 300), say("home.unfinished"))
+    def _draw_unfinished(self, games: list[Replay], paging: Paging, doomed: str = "") -> None:
+        """`doomed` is the id of the one that the person has asked to discard, and must confirm."""
+        say, ui = self.say, self.ui
+        panel = ui.dialog((820, 340), say("home.unfinished"))
+        [so_far] = paging.shown(games, 1, rect_at((MIDDLE, panel.top + 222), (244, 40)))
+        game = get_game(so_far.game_id)
         avatars = avatars_of(so_far.players, so_far.programs, say)
         names = say("common.comma").join(avatars[each].name for each in so_far.programs)
         about = {"game": title_of(game, say), "names": names, "time": so_far.time.astimezone()}
@@ -88,8 +91,11 @@ class Home(Scene):
             menu.start(Setup.continuing(so_far))
 
         def discard() -> None:
+            if so_far.id != doomed:
+                self.show(functools.partial(self._draw_unfinished, games, paging, so_far.id))
+                return
             self.show(None)
-            self.app.later(lambda: drop_unfinished(self.app.profile, so_far.id))
+            self.app.later(lambda: drop_unfinished(self.app.profile, so_far))
             self.enter()
 
         first, second, third = foot_of(panel, 3)
@@ -97,7 +103,8 @@ class Home(Scene):
         ui.button(
             "later", second, say("home.later"), lambda: self.show(None), keys=[pygame.K_ESCAPE]
         )
-        ui.button("discard", third, say("home.discard"), discard)
+        text = "home.really_discard" if so_far.id == doomed else "home.discard"
+        ui.button(text, third, say(text), discard)
 
     def handle(self, event: pygame.Event, point: Point | None, now: float) -> None:
         self._paging.handle(event)

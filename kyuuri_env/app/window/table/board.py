@@ -136,7 +136,7 @@ class TableView:
     def _is_pointed_at(self, choice: Choice, index: int, act: Callable[[], None]) -> bool:
         def drop(point: Point) -> None:
             is_click = math.dist(point, self._scene.app.controls.pressed_at) < _SLIP
-            if is_click or point[1] < choice.rect.top:
+            if is_click or self._on_page(_HEAD_ROOM).bottom < point[1] < choice.rect.top:
                 act()
 
         keys = _number_key(index if choice.card is None else choice.card)

@@ -103,7 +103,8 @@ class MatchScene(Scene, Generic[GameView]):
         self._saver: ReplaySaver | None = None
         self._absent: list[int] = []
         self._reconnecting = self._resigned = False
-        self._is_saved, self._cannot_save = bool(self.setup and self.setup.continued), False
+        self._continued = self.setup.continued if self.setup else None
+        self._is_saved, self._cannot_save = bool(self._continued), False
         # The match as it stands, until the disk has taken it.
         self._unsaved: deque[Replay] = deque(maxlen=1)
 
@@ -169,7 +170,7 @@ class MatchScene(Scene, Generic[GameView]):
     def _keep(self, so_far: Replay) -> None:
         def write() -> None:
             with contextlib.suppress(IndexError):  # An earlier call has written the latest.
-                keep_unfinished(self.app.profile, self._unsaved.pop())
+                keep_unfinished(self.app.profile, self._unsaved.pop(), self._continued)
 
         def give_up() -> None:
             """One notice is enough."""
@@ -262,7 +263,9 @@ class MatchScene(Scene, Generic[GameView]):
 
     def finish(self, ending: End) -> None:
         is_practice, self._is_saved = self.setup and self.setup.resumed, False
-        saver = ReplaySaver(self.app, self.channel, ending, wanted=not is_practice)
+        saver = ReplaySaver(
+            self.app, self.channel, ending, wanted=not is_practice, continued=self._continued
+        )
         # A server may also owe an earlier one.
         if self.channel.is_local or ending["replay"]["id"] == self.about["id"]:
             self._saver, self._reconnecting, self._absent = saver, False, []

@@ -25,7 +25,16 @@ from kyuuri_env.render.words import Words, remark_line
 class ReplaySaver:
     """Writes an `end` message's replay to the profile. A failure can be tried again."""
 
-    def __init__(self, app: App, channel: Channel, ending: End, *, wanted: bool = True) -> None:
+    def __init__(
+        self,
+        app: App,
+        channel: Channel,
+        ending: End,
+        *,
+        wanted: bool = True,
+        continued: Replay | None = None,
+    ) -> None:
+        self._continued = continued
         self._app, self._channel, self.ending = app, channel, ending
         self.is_wanted, self.was_tried = wanted, not wanted
         self.path: Path | None = None
@@ -38,7 +47,7 @@ class ReplaySaver:
 
         def keep() -> tuple[Path, str | None]:
             kept = profile.record(finished := Replay.parse(replay))
-            drop_unfinished(profile, finished.id)
+            drop_unfinished(profile, finished, self._continued)
             return kept
 
         self._app.later(keep, self._saved, self._failed)
