@@ -108,6 +108,14 @@ class Config:
     anchor: float = setting(
         0.0, "Weight of a KL penalty towards the policy of start_from", (0, 100), kw_only=True
     )
+    teacher: str = setting(
+        "",
+        "A checkpoint to imitate against the league, where anchor then does not hold",
+        kw_only=True,
+    )
+    teacher_weight: float = setting(
+        1.0, "Weight of the KL penalty towards it", (0, 100), kw_only=True
+    )
     max_grad_norm: float = setting(1.0, "Each network's gradient is clipped to this", (1e-6, 1e6))
 
     opponents: tuple[str, ...] = setting(
@@ -124,6 +132,9 @@ class Config:
     snapshot_every: int = setting(50, "Updates between those versions", (1, 10**6))
 
     start_from: str = setting("", "A checkpoint whose weights and layers the policy starts with")
+    critic_from: str = setting(
+        "", "One whose critic the critics start with, in place of start_from's", kw_only=True
+    )
     habit: str = setting("", "A habit of play to reward, such as Kyuuri's `hoards`")
     habit_weight: float = setting(
         0.3, "Its bonus, in standard deviations of the advantage", (-100, 100)
@@ -150,6 +161,9 @@ NEEDS = {
     "habit_weight": ("habit",),
     "magnet": ("averaging",),
     "anchor": ("start_from",),
+    "critic_from": ("start_from",),
+    "teacher": ("opponents",),
+    "teacher_weight": ("teacher",),
     "league_share": ("opponents",),
     "mixed_share": ("opponents",),
     "series": ("opponents", "summary"),
@@ -206,6 +220,9 @@ NOT_FOR_SB3 = (
     "mixed_share",
     "summary",
     "anchor",
+    "teacher",
+    "teacher_weight",
+    "critic_from",
     "start_from",
     "habit",
     "habit_weight",

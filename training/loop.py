@@ -34,11 +34,9 @@ from kyuuri_training.settings import (
     NamedPolicies,
     RunPolicies,
     architecture_for,
-    first_weights_from,
+    check_shape,
+    first_weights,
     make_config,
-    meaning_of,
-    shape_of,
-    starting_policy,
     warn_of_idle,
 )
 
@@ -153,13 +151,8 @@ def checked_policies(config: Config, named: NamedPolicies, *, fresh: bool) -> Ru
         factory_of(config.model)
     if config.loss != PPO:
         registered_loss(config.loss)
-    if config.start_from and fresh:
-        for name, value in shape_of(starting_policy(config.start_from, config.game)).items():
-            if name == "summary" and value and not config.summary:
-                raise InputError(f"{config.start_from} reads a summary, so summary must stay on")
-            if name != "summary" and value != getattr(config, name):
-                other = "other layers" if name == "hidden" else "another model"
-                raise InputError(f"{config.start_from} has {other} than {name} says")
+    for name in filter(None, (config.start_from, config.teacher) if fresh else ()):
+        check_shape(name, config)
     if config.algo == "sb3" and config.device.startswith("cuda"):
         raise InputError("algo sb3 cannot run its games on a GPU: use algo ppo, or device cpu")
     check_size(config)
@@ -220,14 +213,12 @@ def _lead(
     on_update: OnUpdate | None,
 ) -> Progress:
     """Rank 0, or the only process. No other reads or writes the run."""
-    first_weights = None
+    weights = None
     if not tensors:
         # Checkpoints without a trainer state would keep the run from resuming.
         run_folder.write_state(folder, progress, {})
-        if config.start_from:
-            network = starting_policy(meaning_of(config.start_from, config), config.game)
-            first_weights = first_weights_from(network, config)
-    start = ranks.from_first(_Start(config, progress, tensors, first_weights))
+        weights = first_weights(config)
+    start = ranks.from_first(_Start(config, progress, tensors, weights))
     if progress.fraction(config) >= 1:
         return progress
     from kyuuri_training.run.recorder import Recorder

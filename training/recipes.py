@@ -1,8 +1,8 @@
 """How each shipped policy is trained: `python -m kyuuri_training.recipes [GAME/NAME ...]`.
 
-Runs go to runs/shipped, and continue if they were stopped. The last checkpoint of each is copied
-into the package, so no evaluation has a say in which one ships. A name that starts with an
-underscore is a stage on the way, and is not shipped.
+Runs go to runs/shipped, and continue if they were stopped. Those that a recipe is made from come
+first. The last checkpoint of each is copied into the package, so no evaluation has a say in which
+one ships. A name that starts with an underscore is a stage on the way, and is not shipped.
 """
 
 import sys
@@ -146,6 +146,23 @@ _JANKEN_RIVALS: dict[str, dict[str, Any]] = {
         "learning_rate": 4e-3,
     },
 }
+# It never meets `strangers`, `scripted:counter` or `scripted:hunter`, which measure it. A name that
+# is repeated is drawn more often.
+_READING_THE_TABLE = {
+    "options": {"num_players": [4, 3, 4, 5, 4, 4]},
+    "start_from": "champion-0.2",
+    "summary": True,
+    "series": 20,
+    "opponents": (*["crowd"] * 20, *["scripted:bluffer"] * 3, *["dog"] * 2, "champion-0.2"),
+    "mixed_share": 0.25,
+    "symmetric": True,
+    "entropy": 0.012,
+    "final_entropy": 0.005,
+    "magnet": 0.0,
+    "baseline": "champion-0.2",
+    "eval_every": 100,
+    "eval_games": 100,
+}
 _UNEVEN_BODIES = (0.5, 4.6), (3.2, 1), (2.6, 2.6), (4.6, 4.6), (1.8, 4.6)
 _CHAMPIONS: dict[str, dict[str, Any]] = {
     "kyuuri/_penalties": {
@@ -217,42 +234,40 @@ _CHAMPIONS: dict[str, dict[str, Any]] = {
         symmetric=True,
         steps=60_000_000,
     ),
-    # It never meets `strangers`, `scripted:counter` or `scripted:hunter`, which measure it. A name
-    # that is repeated is drawn more often.
-    "black_janken/_adapting": {
-        "options": {"num_players": [4, 3, 4, 5, 4, 4]},
-        "start_from": "champion-0.2",
-        "summary": True,
-        "series": 20,
-        "opponents": (
-            *["crowd"] * 4,
-            *["champion-0.2"] * 2,
-            *("scripted:bluffer", "champion-0.1+greedy"),
-        ),
-        "league_share": 0.92,
-        "mixed_share": 0.3,
-        "symmetric": True,
+    # A player who counts on weak opponents, and loses badly to strong ones.
+    "black_janken/_exploiting": {
+        **_READING_THE_TABLE,
+        "league_share": 1.0,
         "critic_hidden": (288, 288, 288),
-        "steps": 40_000_000,
+        "steps": 14_000_000,
         "num_envs": 4096,
         "rollout_steps": 48,
         "sample_share": 0.4,
-        "learning_rate": 1.2e-3,
-        "gae_lambda": 0.5,
-        "entropy": 0.012,
-        "final_entropy": 0.005,
-        "magnet": 0.0,
-        "anchor": 0.02,
-        "baseline": "champion-0.2",
-        "eval_every": 100,
-        "eval_games": 2000,
+        "learning_rate": 2.2e-3,
+        "gae_lambda": 0.7,
+    },
+    # It learns to play as that one against the league, and as champion-0.2 among its equals. So it
+    # must tell the two apart, which rewards alone teach too slowly.
+    "black_janken/_adapting": {
+        **_READING_THE_TABLE,
+        "league_share": 0.9,
+        "anchor": 8.0,
+        "teacher": _last("black_janken/_exploiting"),
+        "teacher_weight": 1.0,
+        "critic_hidden": (48,),
+        "steps": 12_000_000,
+        "num_envs": 2048,
+        "minibatches": 12,
+        "sample_share": 1.0,
+        "learning_rate": 1.5e-3,
     },
     "black_janken/champion": _critic(
         "black_janken/_adapting",
         options=_EVERY_JANKEN_TABLE,
         symmetric=True,
-        steps=3_000_000,
-        learning_rate=3e-4,
+        critic_from="champion-0.2",
+        steps=2_000_000,
+        learning_rate=1e-4,
     ),
     "karuta-v1/_even": _karuta_stage(
         ((0.5, 0.5), (2, 1.5), (3, 3), (4.2, 4), (2.5, 4)), steps=24_000_000, num_envs=1024
@@ -324,8 +339,16 @@ RECIPES = (
 )
 
 
+def _with_stages(recipe: str) -> list[str]:
+    """After the runs that it is made from, and theirs."""
+    settings = RECIPES[recipe]
+    named = [settings.get("start_from"), settings.get("teacher"), *settings.get("opponents", ())]
+    stages = [each for each in RECIPES if _last(each) in named]
+    return [*(each for stage in stages for each in _with_stages(stage)), recipe]
+
+
 def main(recipes: list[str]) -> None:
-    for recipe in recipes:
+    for recipe in dict.fromkeys(each for named in recipes for each in _with_stages(named)):
         (game, name), folder = recipe.split("/"), RUNS / recipe
         if (folder / CONFIG).exists():
             done = resume(folder)

@@ -2,16 +2,20 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import Field, fields
-from typing import Any, NamedTuple, Self
-
-import numpy as np
+from dataclasses import Field, fields, replace
+from typing import Any, NamedTuple, Self, cast
 
 from kyuuri_agents import load, names
 from kyuuri_agents.loading import Embodied, without_suffixes
 from kyuuri_agents.networks.checkpoint import CRITIC, AnyArchitecture, Trained
-from kyuuri_agents.networks.critic import critic_inputs
-from kyuuri_agents.networks.mlp import MAX_LAYERS, Architecture, summary_size
+from kyuuri_agents.networks.critic import WinCritic, critic_inputs
+from kyuuri_agents.networks.mlp import (
+    FIRST_LAYER,
+    MAX_LAYERS,
+    Architecture,
+    ignoring_summary,
+    summary_size,
+)
 from kyuuri_agents.networks.models import MLP
 from kyuuri_agents.networks.policy import ModelArchitecture, TrainedPolicy
 from kyuuri_agents.networks.tensor_file import Tensors
@@ -42,8 +46,8 @@ from kyuuri_training.config import (
     Config,
 )
 
+TEACHER = "teacher/"
 _MOST_NAMES = 100
-_FIRST_LAYER = "layers.0.weight"
 SETTINGS = {each.name: each for each in fields(Config) if each.metadata}
 
 
@@ -108,14 +112,15 @@ def may_tie_weights(settings: Mapping[str, object]) -> bool:
     return is_perceptron and not (settings.get("opponents") or settings.get("start_from"))
 
 
+def is_idle(name: str, config: Config) -> bool:
+    """Whether that setting needs one of some others, and has none."""
+    return name in NEEDS and not any(getattr(config, each) for each in NEEDS[name])
+
+
 def warn_of_idle(config: Config, given: Mapping[str, object]) -> None:
-    for name, needed in NEEDS.items():
-        if (
-            name in given
-            and getattr(config, name)
-            and not any(getattr(config, each) for each in needed)
-        ):
-            warnings.warn(f"{name} has no effect without {' or '.join(needed)}", stacklevel=5)
+    for name in given:
+        if is_idle(name, config) and getattr(config, name):
+            warnings.warn(f"{name} has no effect without {' or '.join(NEEDS[name])}", stacklevel=5)
 
 
 def variants_of(config: Config) -> list[Options]:
@@ -166,20 +171,58 @@ def meaning_of(name: str, config: Config) -> str:
 def starting_policy(name: str, game: GameOrName) -> Trained:
     network = network_to_start_from(load(name, game))
     if network is None:
-        raise InputError(f"start_from needs a network like those that algo ppo trains, not {name}")
+        raise InputError(
+            f"a run takes weights only from a network like those that algo ppo trains, not {name}"
+        )
     return network
+
+
+def first_weights(config: Config) -> Tensors | None:
+    """Of all the networks that a new run takes from checkpoints, each under its prefix."""
+    weights: Tensors = {}
+    if config.start_from:
+        network = starting_policy(meaning_of(config.start_from, config), config.game)
+        if config.critic_from:
+            network = replace(network, critic=_critic_of(config.critic_from, config))
+        weights = first_weights_from(network, config)
+    if config.teacher:
+        teacher = replace(starting_policy(config.teacher, config.game), critic=None)
+        weights |= {
+            TEACHER + name: each for name, each in first_weights_from(teacher, config).items()
+        }
+    return weights or None
+
+
+def _critic_of(name: str, config: Config) -> WinCritic:
+    critic = starting_policy(name, config.game).critic
+    if critic is None or not _has_the_runs_layers(critic, config):
+        raise InputError(
+            f"critic_from needs a critic with the layers of critic_hidden, and {name} has none"
+        )
+    return critic
+
+
+def _has_the_runs_layers(critic: WinCritic, config: Config) -> bool:
+    return (critic.hidden, critic.sees_all) == (config.critic_hidden, config.critic_sees_all)
+
+
+def check_shape(name: str, config: Config) -> None:
+    """Raises unless the run's network can take that checkpoint's weights."""
+    shape = shape_of(starting_policy(name, config.game))
+    if shape.pop("summary") and not config.summary:
+        raise InputError(f"{name} reads a summary, so summary must be on")
+    for setting, value in shape.items():
+        if value != getattr(config, setting):
+            other = "other layers" if setting == "hidden" else "another model"
+            raise InputError(f"{name} has {other} than {setting} says")
 
 
 def first_weights_from(network: Trained, config: Config) -> Tensors:
     """The actor's, and under `critic/` those of a carried critic that has the run's layers."""
     weights, critic = dict(network.weights), network.critic
-    added = summary_size(network.game, config.summary and not network.needs_summary)
-    if added:  # It begins by ignoring the summary.
-        weights[_FIRST_LAYER] = np.pad(weights[_FIRST_LAYER], ((0, 0), (added, 0)))
-    if critic and (critic.hidden, critic.sees_all) == (
-        config.critic_hidden,
-        config.critic_sees_all,
-    ):
+    if added := summary_size(network.game, config.summary and not network.needs_summary):
+        weights[FIRST_LAYER] = ignoring_summary(weights[FIRST_LAYER], added)
+    if critic and _has_the_runs_layers(critic, config):
         weights |= {CRITIC + name: each for name, each in critic.weights.items()}
     return weights
 
@@ -198,7 +241,8 @@ def _checked(setting: "Field[Any]", value: object) -> Any:
     if setting.type is bool:
         return flag(name, value)
     if setting.type is int:
-        return whole(name, value, *allowed)
+        is_whole = type(value) is float and value.is_integer()  # as 2e7 is
+        return whole(name, int(cast(float, value)) if is_whole else value, *allowed)
     if setting.type is float:
         return real(name, value, *allowed)
     if setting.type is str:

@@ -106,11 +106,11 @@ def policy_from(
         raise InputError(f"{path} cannot be used: {cause}") from error
 
 
-def split_off_critic(tensors: Tensors) -> tuple[Tensors, Tensors]:
-    """The critic's weights, and the others."""
+def split_off(prefix: str, tensors: Tensors) -> tuple[Tensors, Tensors]:
+    """The weights under that prefix, and the others."""
     others = dict(tensors)
-    names = [key for key in tensors if key.startswith(CRITIC)]
-    return {key.removeprefix(CRITIC): others.pop(key).astype(np.float32) for key in names}, others
+    names = [key for key in tensors if key.startswith(prefix)]
+    return {key.removeprefix(prefix): others.pop(key).astype(np.float32) for key in names}, others
 
 
 def _without_critic(
@@ -118,7 +118,7 @@ def _without_critic(
 ) -> tuple[WinCritic | None, Tensors]:
     if "critic" not in header:
         return None, tensors
-    about, (weights, others) = header["critic"], split_off_critic(tensors)
+    about, (weights, others) = header["critic"], split_off(CRITIC, tensors)
     hidden = checked_widths(about["hidden"])
     variants = [game.options.parse(each) for each in about.get("options", [header["options"]])]
     return WinCritic(game, weights, hidden, about["sees_all"], about["seats"], variants), others

@@ -40,6 +40,7 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
+FIRST_LAYER = "layers.0.weight"
 _ROWS_AT_ONCE = 1024  # so that the layers stay in the CPU's cache
 
 
@@ -93,6 +94,11 @@ def pointer_shape(game: Game) -> tuple[int, int, int]:
 
 def summary_size(game: Game, is_read: bool) -> int:
     return summary_of(game).layout.size if is_read else 0
+
+
+def ignoring_summary(first_layer: Floats, size: int) -> Floats:
+    """The weights with which a network that is given a summary begins."""
+    return np.pad(first_layer, ((0, 0), (size, 0)))
 
 
 @dataclass(frozen=True)

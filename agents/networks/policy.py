@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from kyuuri_agents.networks.critic import WinCritic
 from kyuuri_agents.networks.mlp import (
+    FIRST_LAYER,
     POINTER_GAIN,
     Architecture,
     check_weights,
@@ -137,7 +138,7 @@ class NetworkPolicy(TrainedPolicy[Architecture]):
         return "-".join(map(str, self.architecture.sizes(self.game)))
 
     def _logits(self, observation: Floats, mask: Mask, episodes: Seeds | None) -> Floats:
-        inputs = self.weights["layers.0.weight"].shape[1]
+        inputs = self.weights[FIRST_LAYER].shape[1]
         values = outputs_of(self.weights, observation[:, :inputs], self.architecture.activation)
         if self.architecture.pointer:
             groups, planes, places = pointer_shape(self.game)

@@ -6,7 +6,9 @@ import pytest
 import kyuuri_agents
 import kyuuri_env
 from kyuuri_agents import Mixture, evaluate
+from kyuuri_agents.loading import load_lineup
 from kyuuri_env.app.terminal import TerminalMatch
+from kyuuri_env.core.contract.chance import game_seeds
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.seats.lineup import Lineup
@@ -64,7 +66,7 @@ def test_a_batch_and_a_match_give_the_same_summaries_through_a_series():
     assert np.allclose(in_batch.given, in_match.given, atol=1e-5)
 
 
-def test_it_is_blank_as_a_series_begins_and_stays_between_minus_one_and_one():
+def test_it_is_blank_as_a_series_begins_and_stays_small():
     reader = Reader()
     env = kyuuri_env.gym_env("black_janken", opponents=Mixture([reader]), series=2, num_players=5)
     firsts = []
@@ -72,9 +74,9 @@ def test_it_is_blank_as_a_series_begins_and_stays_between_minus_one_and_one():
         reader.given.clear()
         env.reset(seed=1 if episode == 0 else None)
         while not any(env.step(int(env.unwrapped.action_masks().argmax()))[2:4]):
-            assert np.abs(reader.given).max(initial=0) <= 1
+            assert all(abs(each[: LAYOUT["table_ways"].start]).max() <= 1 for each in reader.given)
             if len(firsts) == episode and reader.given:
-                firsts.append(reader.given[0][LAYOUT["ways"]][::9].max())
+                firsts.append(reader.given[0][LAYOUT["ways"]][::10].max())
     assert max(firsts[0], firsts[2]) < 0.15 < min(firsts[1], firsts[3])
 
 
@@ -196,3 +198,16 @@ def test_the_champion_plays_alike_without_a_summary_and_with_a_blank_one():
 def test_a_game_without_a_summary_says_so():
     with pytest.raises(InputError, match="kyuuri has no summary"):
         evaluate("kyuuri", Reader(), "random", games=4)
+
+
+def test_a_sound_player_comes_to_look_sound_and_a_casual_one_does_not():
+    found = {}
+    for name in ("champion-0.2", "crowd"):
+        lineup = load_lineup(GAME, {}, ["champion", name, name, name])
+        playout = lineup.playout(game_seeds(0, 60), np.random.default_rng(0), series=3)
+        found[name] = []
+        for rows, step, _ in playout.turns():
+            own = np.flatnonzero((step.seat == 0) & (playout.seated.played[rows] == 2))
+            seen = rows[own], step.seat[own], step.observation[own]
+            found[name] += [*playout.batch.tallies.summaries(*seen)[:, LAYOUT["table_ways"]][:, -1]]
+    assert np.mean(found["champion-0.2"]) > 1 and np.mean(found["crowd"]) < -1

@@ -66,6 +66,18 @@ def test_a_folder_that_a_stored_run_names_still_means_its_best_checkpoint(runs):
         assert np.array_equal(policy.weights["layers.0.weight"], best)
 
 
+def test_a_folder_that_has_an_animals_name_now_is_still_met(runs, monkeypatch):
+    monkeypatch.chdir(runs)
+    kyuuri_training.train("black_janken", "owl", steps=1, num_envs=8, eval_games=4)
+    path = runs / "search" / "config.json"
+    named = {"game": "black_janken", "options": {}, "opponents": ["owl+greedy"], "baseline": "owl"}
+    path.write_text(json.dumps({**json.loads(path.read_text()), **named}))
+    met = RunPolicies.of(run_folder.read_config(path.parent), {})
+    own = kyuuri_agents.load(runs / "owl" / "best.safetensors").weights["layers.0.weight"]
+    for policy in (met.opponents[0], met.baseline):
+        assert np.array_equal(policy.weights["layers.0.weight"], own)
+
+
 def test_an_exploiters_folder_is_its_only_checkpoint():
     stored = json.loads((RELEASE / "exploiter.json").read_text())["probabilities"]
     assert released.probabilities(RELEASE / "exploiter", "kyuuri") == pytest.approx(

@@ -13,7 +13,7 @@ from kyuuri_env.core.contract.plugins import import_module
 from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.errors import InputError
 from kyuuri_training.ppo.ppo import SelfPlayPPO
-from kyuuri_training.settings import RunPolicies, first_weights_from, make_config
+from kyuuri_training.settings import RunPolicies, first_weights, first_weights_from, make_config
 
 SMALL = {"num_envs": 64, "rollout_steps": 16, "eval_games": 8, "threads": 1}
 
@@ -86,6 +86,45 @@ def test_series_have_random_lengths_and_some_tables_are_mixed():
 
 
 @pytest.mark.slow
+def test_the_teacher_holds_against_the_league_and_the_anchor_in_self_play(tmp_path):
+    given = {**SMALL, "start_from": "frog", "opponents": ["random"], "eval_every": 1000}
+    given |= {
+        "teacher": "owl",
+        "teacher_weight": 5.0,
+        "anchor": 5.0,
+        "steps": 6000,
+        "sample_share": 1,
+    }
+    found = {}
+    for share in (0.0, 1.0):
+        run = tmp_path / str(share)
+        kyuuri_training.train("black_janken", run, league_share=share, **given)
+        found[share] = kyuuri_training.resume(run, steps=12_000).metrics
+    assert found[0]["train/teacher_kl"] == 0 == found[1]["train/anchor_kl"]
+    step = kyuuri_env.batch("black_janken", 200, seed=0).reset()
+    frog, owl, *learners = (
+        kyuuri_agents.load(each, "black_janken").probabilities(step.observation, step.action_mask)
+        for each in ("frog", "owl", tmp_path / "0.0", tmp_path / "1.0")
+    )
+    anchored, taught = learners
+    assert abs(anchored - frog).sum() < 0.5 * abs(taught - frog).sum()
+    assert abs(taught - owl).sum() < 0.9 * abs(anchored - owl).sum()
+    with pytest.raises(InputError, match="has other layers"):
+        kyuuri_training.train(
+            "black_janken", tmp_path / "no", **given | {"teacher": "champion-0.2"}
+        )
+
+
+def test_a_critic_may_start_from_another_checkpoints():
+    given = {"start_from": "owl", "critic_only": True, "critic_from": "champion-0.2"}
+    config = make_config("black_janken", {}, {**given, "critic_hidden": (288, 288, 288)})
+    carried = kyuuri_agents.load("champion-0.2", "black_janken").critic.weights["layers.1.weight"]
+    assert np.array_equal(first_weights(config)["critic/layers.1.weight"], carried)
+    with pytest.raises(InputError, match="has none"):
+        first_weights(make_config("black_janken", {}, given))
+
+
+@pytest.mark.slow
 def test_the_anchor_holds_the_policy_and_survives_a_resume(tmp_path):
     settings = {**SMALL, "start_from": "champion-0.1", "steps": 20_000, "eval_every": 1000}
     drifts = []
@@ -117,7 +156,7 @@ def test_a_best_response_in_a_series_has_a_memory(tmp_path):
     [
         ("kyuuri", {"summary": True}, "kyuuri has no summary"),
         ("black_janken", {"summary": True, "algo": "sb3"}, "summary works only with algo ppo"),
-        ("black_janken", {"summary": False, "start_from": "champion"}, "summary must stay on"),
+        ("black_janken", {"summary": False, "start_from": "champion"}, "summary must be on"),
     ],
 )
 def test_what_cannot_work_is_refused(tmp_path, game, settings, message):

@@ -4,11 +4,10 @@ import itertools
 
 from kyuuri_agents.networks.mlp import summary_size
 from kyuuri_agents.networks.tensor_file import MAX_FILE_BYTES
+from kyuuri_env.core.contract.game import summary_of
 from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.engine.base_batch import bytes_a_game
-from kyuuri_env.core.errors import (
-    InputError,
-)
+from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.memory import check_memory
 from kyuuri_training.config import PAST, PPO, Config
 from kyuuri_training.device import ranks
@@ -37,7 +36,13 @@ def needed_bytes(config: Config) -> int:
     rows = max(config.num_envs * config.rollout_steps // config.minibatches, config.num_envs)
     widths = (*config.hidden, *config.critic_hidden)
     minibatch = rows * 4 * (inputs + sum(widths) + 4 * max(widths) + 8 * actions)
-    return config.num_envs * bytes_a_game(game) + rollout + minibatch + 3 * state_bytes(config)
+    tallies = 4 * seats**2 * summary_of(game).tally.size if config.summary else 0
+    return (
+        config.num_envs * (bytes_a_game(game) + tallies)
+        + rollout
+        + minibatch
+        + 3 * state_bytes(config)
+    )
 
 
 def state_bytes(config: Config) -> int:
@@ -49,5 +54,10 @@ def state_bytes(config: Config) -> int:
         return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(sizes))
 
     critics = 3 * (1 + config.win_critic)
-    copies = 3 + bool(config.anchor) + config.snapshots * (PAST in config.opponents)
+    copies = (
+        3
+        + bool(config.anchor)
+        + bool(config.teacher)
+        + config.snapshots * (PAST in config.opponents)
+    )
     return 4 * (copies * weights(config.hidden) + critics * weights(config.critic_hidden)) + 2**26

@@ -49,8 +49,12 @@ def joined() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _hearing_from_all() -> Iterator[None]:
+    from torch.cuda import OutOfMemoryError
+
     try:
         yield
+    except OutOfMemoryError:
+        raise
     except RuntimeError as error:  # Gloo has no class for a lost connection.
         raise ConnectionError(
             "another process of this run has stopped, or cannot be reached. Start them all again"

@@ -51,8 +51,14 @@ class Average:
 
 class Agent:
     def __init__(
-        self, config: Config, weights: Tensors | None, device: torch.device, dtype: torch.dtype
+        self,
+        config: Config,
+        weights: Tensors | None,
+        device: torch.device,
+        dtype: torch.dtype,
+        teachers: Tensors,
     ) -> None:
+        """Without the `teachers` weights, the teacher waits for those of a stored state."""
         self._config, game = config, get_game(config.game)
         self.architecture = architecture_for(config)
         self._adapting_layers: list[str] = []
@@ -69,13 +75,16 @@ class Agent:
             self.average = Average(self.actor, self._twin(device), config.averaging)
         # The policy that the run began with, which stays as it is.
         self.anchor = self._twin(device) if config.anchor and config.start_from else None
+        self.teacher = self._twin(device, teachers) if config.teacher else None
         outputs = self.actor.sizes[-1] if isinstance(self.actor, Actor) else len(game.actions)
         self.optimizer = Optimizer(self.actor, outputs, config, dtype)
 
-    def _twin(self, device: torch.device) -> nn.Module:
+    def _twin(self, device: torch.device, weights: Tensors | None = None) -> nn.Module:
         """Rebuilt, since a deep copy's closures would run the actor's layers."""
         game, seed = get_game(self._config.game), self._config.seed
-        return move(new_actor(game, self.architecture, seed, weights_of(self.actor)), device)
+        return move(
+            new_actor(game, self.architecture, seed, weights or weights_of(self.actor)), device
+        )
 
     def end_update(self, unrolled: FeedForward, own: Tensor) -> None:
         """Moves the average on, and lets running statistics catch up with the new weights."""
@@ -95,13 +104,14 @@ class Agent:
         """The tensors that a resumed run overwrites, by part."""
         parts = {"actor": self.actor.state_dict(), "actor_optimizer": self.optimizer.state}
         parts |= {"anchor": self.anchor.state_dict()} if self.anchor else {}
+        parts |= {"teacher": self.teacher.state_dict()} if self.teacher else {}
         return parts | ({"average": self.average.state} if self.average else {})
 
     def refitted(self, stored: Tensors, fresh: Tensors) -> Tensors:
         """A user's model may have had layers frozen, thawed or cast since its state was stored."""
         if self._config.model == MLP:
             return stored
-        of_model = ("actor", "anchor/", "average/weights/", "league/")
+        of_model = ("actor", "anchor/", "teacher/", "average/weights/", "league/")
         return {name: each for name, each in stored.items() if not name.startswith(of_model)} | {
             name: stored.get(name, each).astype(each.dtype)
             for name, each in fresh.items()

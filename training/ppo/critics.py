@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from kyuuri_agents.networks.critic import WinCritic
+from kyuuri_agents.networks.mlp import FIRST_LAYER, ignoring_summary
 from kyuuri_agents.networks.own_random import OwnRandom
 from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_agents.networks.user_model import weights_of
@@ -43,10 +44,12 @@ class Critic:
     @torch.no_grad()
     def start_from(self, carried: Tensors) -> None:
         """Takes over the layers of a checkpoint's critic, as far as they mean the same here."""
+        if carried and self.reads_summary:
+            first = ignoring_summary(carried[FIRST_LAYER], self._rollout.summary_size)
+            carried = carried | {FIRST_LAYER: first}
         for name, parameter in self.network.named_parameters():
             if name in carried and self._takes_over(name, carried):
-                added = parameter.shape[-1] - carried[name].shape[-1]  # for the summary
-                parameter.copy_(torch.nn.functional.pad(torch.tensor(carried[name]), (added, 0)))
+                parameter.copy_(torch.tensor(carried[name]))
 
     def _takes_over(self, name: str, carried: Tensors) -> bool:
         return not name.startswith(f"layers.{len(self._config.critic_hidden)}.")

@@ -27,6 +27,8 @@ class Minibatch:
         entropy_weight: At this point of its schedule.
         average_logits: `[B, A]`, those of the moving average. None without `magnet`.
         anchor_logits: `[B, A]`, those of `start_from`. None without `anchor`.
+        teacher_logits: `[B, A]`, those of `teacher`. None without one.
+        is_taught: `[B]`, true where the teacher takes the anchor's place.
         habitual: `[B, A]`, the actions that show the run's `habit`. None without one.
     """
 
@@ -39,12 +41,14 @@ class Minibatch:
     old_log_prob: Tensor
     advantage: Tensor
     entropy_weight: Tensor
+    is_taught: Tensor
     # Large, and so gathered only for a loss that asks.
     _observation: Callable[[], Tensor]
     _summary: Callable[[], Tensor]
     _secrets: Callable[[], Tensor]
     average_logits: Tensor | None = None
     anchor_logits: Tensor | None = None
+    teacher_logits: Tensor | None = None
     habitual: Tensor | None = None
 
     @cached_property
@@ -83,18 +87,22 @@ def ppo_loss(batch: Minibatch) -> dict[str, Tensor]:
     def add(name: str, measure: Tensor, weight: Tensor | float) -> None:
         terms[name], terms[f"{name}_loss"] = measure.detach(), weight * measure
 
+    def kl_from(others: Tensor) -> Tensor:
+        """In this direction, it still pulls on an action that the actor has all but dropped."""
+        others = padded(others)
+        return (others.softmax(dim=1) * (others.log_softmax(dim=1) - log_probs)).sum(dim=1)
+
     add("entropy", -(probabilities * log_probs).sum(dim=1), -batch.entropy_weight)
     if config.barrier:
         add("barrier", -(log_probs[:, :actions] * batch.action_mask).sum(dim=1), config.barrier)
     if batch.average_logits is not None:
-        average = padded(batch.average_logits)
-        # In this direction, it still pulls on an action that the actor has all but dropped.
-        log_ratios = average.log_softmax(dim=1) - log_probs
-        add("magnet_kl", (average.softmax(dim=1) * log_ratios).sum(dim=1), config.magnet)
+        add("magnet_kl", kl_from(batch.average_logits), config.magnet)
+    if batch.teacher_logits is not None:
+        add("teacher_kl", kl_from(batch.teacher_logits) * batch.is_taught, config.teacher_weight)
     if batch.anchor_logits is not None:
         # In this direction, a move that is clearly worse here may be dropped altogether.
         log_ratios = log_probs - padded(batch.anchor_logits).log_softmax(dim=1)
-        add("anchor_kl", (probabilities * log_ratios).sum(dim=1), config.anchor)
+        add("anchor_kl", (probabilities * log_ratios).sum(dim=1) * ~batch.is_taught, config.anchor)
     if batch.habitual is not None:
         add("habit", (probabilities[:, :actions] * batch.habitual).sum(dim=1), -config.habit_weight)
     return terms

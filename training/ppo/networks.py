@@ -133,25 +133,27 @@ def tie_actor(actor: Perceptron, game: Game, summary: bool, *, is_trained: bool)
     assert game.symmetry
     before = parameters_to_vector(actor.parameters()).detach()
     actions = game.symmetry.rotation(len(game.actions), game.symmetry.actions)
-    _tie(actor, game, _rotation_of_inputs(game, summary)[: actor.sizes[0]], actions)
+    inputs = _rotation_of_inputs(game, summary, game.symmetry.of_layout(game.observation))
+    _tie(actor, game, inputs[: actor.sizes[0]], actions)
     change = (parameters_to_vector(actor.parameters()) - before).norm() / before.norm()
     if is_trained and change > _DRIFT:
         raise InputError("symmetric would erase what start_from learned without it")
 
 
 def tie_critic(critic: Perceptron, game: Game, summary: bool) -> None:
-    inputs = _rotation_of_inputs(game, summary)[: critic.sizes[0]]
+    assert game.symmetry
+    layouts = game.observation, game.secrets
+    heads = (game.symmetry.of_layout(each)[: each.head_size] for each in layouts)
+    inputs = _rotation_of_inputs(game, summary, *heads)[: critic.sizes[0]]
     _tie(critic, game, inputs, np.arange(critic.sizes[-1]))
 
 
-def _rotation_of_inputs(game: Game, summary: bool) -> Ints:
-    """Of the summary if it is read, the observation's head and the secrets."""
+def _rotation_of_inputs(game: Game, summary: bool, *parts: Ints) -> Ints:
+    """Of the summary if it is read, and then of the parts that have these rotations."""
     assert game.symmetry
     places = game.symmetry.of_layout(summary_of(game).layout) if summary else np.arange(0)
-    for layout in (game.observation, game.secrets):
-        places = np.append(
-            places, len(places) + game.symmetry.of_layout(layout)[: layout.head_size]
-        )
+    for part in parts:
+        places = np.append(places, len(places) + part)
     return places
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kyuuri_agents.networks.checkpoint import Trained, split_off_critic
+from kyuuri_agents.networks.checkpoint import CRITIC, Trained, split_off
 from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_agents.networks.user_model import as_stored, is_recurrent
 from kyuuri_env.core.contract.game import habits_of
@@ -36,6 +36,7 @@ from kyuuri_training.ppo.optimizer import GradientNotFinite
 from kyuuri_training.ppo.rollout import FeedForward, Recurrent, Rollout, at
 from kyuuri_training.ppo.user_loss import UserLoss
 from kyuuri_training.run.migration import upgraded_state
+from kyuuri_training.settings import TEACHER
 
 
 class SelfPlayPPO(Learner):
@@ -48,8 +49,9 @@ class SelfPlayPPO(Learner):
     ) -> None:
         self.config, self.device = config, hardware.checked_device(config.device)
         actor_dtype, critic_dtype = hardware.product_dtypes(config, self.device)
-        carried, actor_weights = split_off_critic(first_weights or {})
-        self.agent = Agent(config, actor_weights or None, self.device, critic_dtype)
+        carried, actor_weights = split_off(CRITIC, first_weights or {})
+        taught, actor_weights = split_off(TEACHER, actor_weights)
+        self.agent = Agent(config, actor_weights or None, self.device, critic_dtype, taught)
         self.architecture = self.agent.architecture
         self.league = League(config, super().policy(), opponents)
         self.envs = Envs(config, self.league, rng, self.device, critic_dtype)
@@ -129,11 +131,11 @@ class SelfPlayPPO(Learner):
 
     def _actor_losses(self, samples: Tensor, weights: Tensor) -> dict[str, Tensor]:
         """The weighted mean of each of the loss's terms, over one minibatch."""
-        rollout, average = self.rollout, self.agent.average
+        config, rollout, average = self.config, self.rollout, self.agent.average
         rows, logits = self.unrolled.replay(self.agent.actor, samples)
         masks = at(rollout.masks, rows)
         batch = Minibatch(
-            config=self.config,
+            config=config,
             model=self.agent.actor,
             fraction=self._fraction,
             logits=masked_logits(logits, masks),
@@ -142,14 +144,17 @@ class SelfPlayPPO(Learner):
             old_log_prob=at(rollout.log_probs, rows),
             advantage=at(self.advantages, rows),
             entropy_weight=self._entropy_weight,
+            is_taught=rows % rollout.games < (self.envs.league_games if config.teacher else 0),
             _observation=lambda: at(rollout.observations, rows),
             _summary=lambda: at(rollout.summaries, rows),
             _secrets=lambda: at(rollout.secrets, rows),
         )
-        if average and self.config.magnet:
+        if average and config.magnet:
             batch.average_logits = self._fixed_logits(average.network, samples, masks)
         if self.agent.anchor:
             batch.anchor_logits = self._fixed_logits(self.agent.anchor, samples, masks)
+        if self.agent.teacher:
+            batch.teacher_logits = self._fixed_logits(self.agent.teacher, samples, masks)
         if self._habit:
             seen = as_stored(batch.observation), as_stored(masks.to(torch.int8))
             batch.habitual = torch.as_tensor(self._habit.chances(*seen), device=self.device)

@@ -9,9 +9,8 @@ from kyuuri_env.core.errors import InputError
 from kyuuri_env.core.files import input_path
 from kyuuri_env.core.toml_file import as_keywords, read_toml
 from kyuuri_env.core.types import OptionValues
-from kyuuri_training.config import NEEDS
 from kyuuri_training.run.run_folder import CONFIG, check_game, config_in
-from kyuuri_training.settings import SETTINGS, make_config, may_tie_weights, meaning_of
+from kyuuri_training.settings import SETTINGS, is_idle, make_config, may_tie_weights, meaning_of
 
 _FORMAT_VERSION = 1
 _BUDGETS = {"minutes", "steps"}
@@ -40,11 +39,8 @@ def _of_run(path: Path, game: str, flags: Mapping[str, object]) -> Request:
     check_game(path, config.game, game)
     settings = asdict(config)
     del settings["game"], settings["aliases"]
-    for name, needed in NEEDS.items():  # Nobody chose these, so they deserve no note.
-        if (
-            not any(getattr(config, each) for each in needed)
-            and settings[name] == SETTINGS[name].default
-        ):
+    for name, setting in SETTINGS.items():  # Nobody chose these, so they deserve no note.
+        if is_idle(name, config) and settings[name] == setting.default:
             del settings[name]
     if may_tie_weights(settings) and not may_tie_weights({**settings, **flags}):
         del settings["symmetric"]  # It was the default for plain self-play, which this is not.
@@ -62,8 +58,6 @@ def _of_toml(path: Path, game: str) -> Request:
         options = as_keywords(options)
         if "players" in settings:
             options["num_players"] = settings.pop("players")
-        # TOML takes 2e7 for a fraction.
-        settings |= {k: int(v) for k, v in settings.items() if type(v) is float and v.is_integer()}
         named = str(settings.pop("game", game))
         make_config(named, options, settings)
     except (ValueError, TypeError) as error:

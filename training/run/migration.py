@@ -11,6 +11,9 @@ from kyuuri_agents.networks.checkpoint import BEST
 from kyuuri_agents.networks.tensor_file import Tensors
 from kyuuri_env.core.contract.versions import stored_id
 
+_NAMING = ("baseline", "start_from", "opponents")
+_ANIMALS = ("frog", "catfish", "dog", "tiger", "owl", "elephant")
+
 
 def _aliases_to(frozen: str) -> dict[str, str]:
     """What a run means by these names, whatever weights they have been given since."""
@@ -27,6 +30,9 @@ def upgraded_config(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
     """There a bare game was version 0, and a folder meant its best checkpoint."""
+    game = stored_id(str(stored.get("game")))
+    if game == "black_janken-v0":
+        stored = stored | {key: _as_paths(stored[key]) for key in _NAMING if key in stored}
     aliases = _aliases_to("champion-0.2") | dict(stored.get("aliases", {}))
     opponents = stored.get("opponents")
     names = [stored.get("baseline"), stored.get("start_from")]
@@ -34,8 +40,15 @@ def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
         plain = without_suffixes(name) if isinstance(name, str) else ""
         if (folder := find_path(plain)) and (folder / BEST).is_file():
             aliases.setdefault(plain, f"{plain}/{BEST}")
-    game = stored_id(str(stored.get("game")))
     return {"summary": False, **stored, "game": game, "aliases": aliases}
+
+
+def _as_paths(named: object) -> object:
+    """Black Janken had no animals then, so such a name meant a folder or a file."""
+    if isinstance(named, list):
+        return [_as_paths(each) for each in named]
+    is_animal = isinstance(named, str) and without_suffixes(named) in _ANIMALS
+    return f"./{named}" if is_animal else named
 
 
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:

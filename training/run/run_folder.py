@@ -224,7 +224,7 @@ _FIXED_ON_RESUME = (
     *("options", "also", "algo", "seed", "hidden", "critic_hidden", "critic_sees_all", "greedy"),
     *("opponents", "snapshots", "baseline", "eval_games", "start_from", "series"),
     *("model", "loss", "win_critic", "critic_only", "symmetric", "muon", "averaging", "nash_conv"),
-    *("summary", "anchor"),
+    *("summary", "anchor", "teacher", "critic_from"),
 )
 
 

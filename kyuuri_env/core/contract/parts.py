@@ -213,7 +213,7 @@ class Summary:
 
     Attributes:
         tally: The layout of what is kept about one player.
-        layout: The layout of what `write` writes: numbers from -1 to 1, and 0 for a blank tally.
+        layout: The layout of what `write` writes: numbers of about -1 to 1, and 0 if blank.
         note: `(tallies, seat, observation, event)`, jitable, adds one event to the tallies of that
             seat. The event is a row of numbers as `log` was given it, and the observation is the
             seat's from just before the move that logged it.

@@ -100,7 +100,12 @@ class SeatTallies:
 
     def __init__(self, game: Game, seat: int, players: int) -> None:
         self._game, self.seat, self.players = game, seat, players
-        self._tallies = np.zeros((players, summary_of(game).tally.size), np.float32)
+        # As in a batch of one, where only this seat keeps any.
+        self._table = np.zeros((1, players, players, summary_of(game).tally.size), np.float32)
+
+    @property
+    def _tallies(self) -> Floats:
+        return np.asarray(self._table[0, self.seat])
 
     def follow(self, observation: Floats, events: Iterable[Event]) -> None:
         """The events of one move, and what the seat saw before it."""
@@ -113,9 +118,7 @@ class SeatTallies:
     def summary(self, observation: Floats) -> Floats:
         """Both are batches of one."""
         row, seat, players = np.array([[0], [self.seat], [self.players]], np.int64)
-        tallies = np.zeros((1, self.players, *self._tallies.shape), np.float32)
-        tallies[0, self.seat] = self._tallies
-        return _written(self._game, tallies, row, seat, players, observation)
+        return _written(self._game, self._table, row, seat, players, observation)
 
     def notice(self, seat: int) -> Notice | None:
         notice = summary_of(self._game).notice

@@ -9,11 +9,17 @@ from kyuuri_env.games.black_janken.rules import SEATS, SIGNS, beats
 @jitable
 def rival_steps(seen: Floats) -> int:
     """How many seats on the duel opponent sits."""
-    role = TARGET if seen[TURN] else TURN
-    for steps in range(1, SEATS):
+    return opponent_of(seen, 0) or 1
+
+
+@jitable
+def opponent_of(seen: Floats, player: int) -> int:
+    """Of a player who is in the duel."""
+    role = TARGET if seen[TURN + player] else TURN
+    for steps in range(SEATS):
         if seen[role + steps]:
             return steps
-    return 1
+    return 0
 
 
 @jitable

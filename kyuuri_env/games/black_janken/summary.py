@@ -25,8 +25,8 @@ from kyuuri_env.games.black_janken.forecast import (
     likings,
     tie_for,
 )
-from kyuuri_env.games.black_janken.observation import HAND, RIVAL_SIZE, SIZES
-from kyuuri_env.games.black_janken.odds import duel_result, rival_steps
+from kyuuri_env.games.black_janken.observation import BLACK_CARD, HAND, RIVAL_SIZE, SIZES
+from kyuuri_env.games.black_janken.odds import duel_result, opponent_of, rival_steps
 from kyuuri_env.games.black_janken.rules import (
     BLACK,
     DUEL,
@@ -37,6 +37,7 @@ from kyuuri_env.games.black_janken.rules import (
     SIGN_NAMES,
     SIGNS,
 )
+from kyuuri_env.games.black_janken.soundness import of_naming, of_pushing, of_showing
 
 # Each is counted beside what a player who chooses by chance would do.
 HABITS = (*SIGN_NAMES, "odds", "repeats", "hunts", "names_me", "pushes")
@@ -48,6 +49,8 @@ TALLY = copy.deepcopy(MODEL)
 _DUELS = TALLY.add("duels", 1, "How many it has fought")
 _SKILL = TALLY.add("skill", 2, "The forecast's gain in log-likelihood: long, and of late")
 _HABITS = TALLY.add("habits", len(HABITS) * _COUNTS, "By habit: four counts")
+_SOUNDNESS = TALLY.add("soundness", 1, "The log-odds that it is a sound player, and no casual one")
+_MOST_SURE = 6.0  # So that a few games undo what a bait has built up.
 _SKILL_SPANS = (60.0, 8.0)  # in duels
 # A rate begins as if this many occasions had shown nothing.
 _DOUBT = 8.0
@@ -62,6 +65,7 @@ WAYS = (
     "naming the leader",
     "naming the observer",
     "pushing",
+    "how sound its play looks",
 )
 _WAYS, _OTHERS = len(WAYS), SEATS - 1
 LAYOUT = Layout()
@@ -78,6 +82,9 @@ _THEIR_WAYS = LAYOUT.add("ways", _OTHERS * _WAYS, f"By other seat: {', '.join(WA
 _RIVAL_FORECAST = LAYOUT.add("rival_forecast", SIGNS, "The forecast for the duel opponent, again")
 _RIVAL_EDGES = LAYOUT.add("rival_edges", SIGNS, "The edges over it, again")
 _RIVAL_WAYS = LAYOUT.add("rival_ways", _WAYS, "Its ways, again")
+# Far more depends on these than on any other input, and a network heeds a large one sooner.
+_TABLE_GAIN = 5
+_TABLE_WAYS = LAYOUT.add("table_ways", _WAYS, f"The mean of the others' ways, times {_TABLE_GAIN}")
 
 
 @jitable
@@ -89,7 +96,9 @@ def note(tallies: Floats, seat: int, seen: Floats, event: NDArray[np.integer]) -
             player, rival, winner = wide(event[own]), wide(event[other]), wide(event[5])
             if player != seat:
                 tally, steps = tallies[player], (player - seat) % players
-                choice = choice_of(tally, seen, steps, (rival - seat) % players)
+                opposite = (rival - seat) % players
+                choice = choice_of(tally, seen, steps, opposite)
+                _weigh(tally, of_showing(seen, steps, opposite, wide(event[own + 1])))
                 shown, met = wide(event[own + 1]) % SIGNS, wide(event[other + 1]) % SIGNS
                 _count_sign(tally, choice, shown)
                 result = 0 if winner == NOBODY else 1 if winner == player else -1
@@ -97,8 +106,17 @@ def note(tallies: Floats, seat: int, seen: Floats, event: NDArray[np.integer]) -
     elif kind == NAME and actor != seat:
         steps, named = (actor - seat) % players, (event[2] - seat) % players
         _count_name(tallies[actor], seen, players, steps, named)
+        _weigh(tallies[actor], of_naming(seen, players, steps, named))
     elif (kind == PUSHED or (kind == LAID and event[2] // SIGNS == BLACK)) and actor != seat:
         _count(tallies[actor], _PUSHES, kind == PUSHED, 0.5)
+        if seen[BLACK_CARD] or seen[BLACK_CARD + 1] or seen[BLACK_CARD + 2]:  # It had the choice.
+            loser = opponent_of(seen, (actor - seat) % players)
+            _weigh(tallies[actor], of_pushing(seen, loser, kind == PUSHED))
+
+
+@jitable
+def _weigh(tally: Floats, evidence: float) -> None:
+    tally[_SOUNDNESS] = min(max(tally[_SOUNDNESS] + evidence, -_MOST_SURE), _MOST_SURE)
 
 
 @jitable
@@ -141,10 +159,13 @@ def _count_name(tally: Floats, seen: Floats, players: int, namer: int, named: in
 
 @jitable
 def write(tallies: Floats, seat: int, seen: Floats, out: Floats) -> None:
+    gain = _TABLE_GAIN / (len(tallies) - 1)
     for steps in range(1, len(tallies)):
         tally, place = tallies[(seat + steps) % len(tallies)], steps - 1
         _write_forecast(tally, seen, steps, out)
         _write_ways(tally, out[_THEIR_WAYS + place * _WAYS :])
+        for way in range(_WAYS):
+            out[_TABLE_WAYS + way] += gain * out[_THEIR_WAYS + place * _WAYS + way]
     if seen[RIVAL_SIZE]:
         place = rival_steps(seen) - 1
         for sign in range(SIGNS):
@@ -186,6 +207,7 @@ def _write_ways(tally: Floats, out: Floats) -> None:
         at = _HABITS + habit * _COUNTS
         excess = tally[at + _TIMES] - tally[at + _EXPECTED]
         out[6 + index] = excess / (tally[at + _OCCASIONS] + _DOUBT)
+    out[9] = np.tanh(tally[_SOUNDNESS] / 3)
 
 
 # Those that a person is told of, and what to call one that is shown less often than by chance.
