@@ -24,8 +24,10 @@ from kyuuri_env.core.engine.tallies import BatchTallies
 from kyuuri_env.core.engine.worlds import Worlds
 from kyuuri_training.ppo.networks import Perceptron
 
-GAMES_AT_ONCE, ROUNDS = 6000, {"kyuuri": 21, "black_janken": 32}
+GAMES_AT_ONCE, ROUNDS = 6000, {"kyuuri": 21, "black_janken": 48}
 KEPT_PART = {"kyuuri": 1.0, "black_janken": 0.25}  # of the positions at the horizon
+# In Black Janken, one player's habit is another's weakness. In Kyuuri, strength is nearly all.
+HABITS = {"kyuuri": (), "black_janken": ("rock", "white", "odds", "surprises", "pushes", "hunts")}
 FAMILY_SIZE, HIDDEN, EPOCHS, BATCH = 400, (48, 48), 6, 1024
 
 
@@ -101,11 +103,12 @@ def build(game):
     rng, champion = np.random.default_rng(0), load(CHAMPION, game)
     named = Cast.of(Mixture([champion, *game.ladder[:-1], "champion-0.1"], game=game))
     cast = Cast.joined([named, Cast.of(resolved(game.search.anybody), FAMILY_SIZE)])
-    styles = table_critic.Probes.of(champion, champion.critic).styles(cast)
+    styles = table_critic.Probes.of(champion, champion.critic, HABITS[game.id]).styles(cast)
     sizes = [*game.options.offered_players(), *[4] * (len(game.options.offered_players()) // 2)]
     tables = (seated(cast, len(named), sizes[n % len(sizes)], rng) for n in range(ROUNDS[game.id]))
     rounds = [played(game, cast, styles, champion.critic, who, rng) for who in tables]
-    header = {"champion": hashlib.sha256(checkpoints_of(game)[CHAMPION].read_bytes()).hexdigest()}
+    digest = hashlib.sha256(checkpoints_of(game)[CHAMPION].read_bytes()).hexdigest()
+    header = {"champion": digest, "habits": HABITS[game.id]}
     path, kind = table_critic.path_of(game), (table_critic.KIND, table_critic.FORMAT_VERSION)
     write_tensors(path, *kind, header, fitted(rounds, rng))
     print(f"{path}: {sum(len(each[0]) for each in rounds):,} positions")

@@ -1,12 +1,12 @@
 """Corrects the champion's critic, which expects champions, for those who really sit at the table.
 
-It is told each player's *style*: a few numbers that say how well and how predictably it plays. They
+It is told each player's *style*: a few numbers that say how well and in what way it plays. They
 are measured on fixed positions, so it can value a policy that it has never met.
 tools/build_table_critics.py trains it.
 """
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -20,11 +20,11 @@ from kyuuri_agents.networks.mlp import outputs_of
 from kyuuri_agents.networks.policy import NetworkPolicy
 from kyuuri_agents.networks.tensor_file import read_tensors
 from kyuuri_agents.search.cast import Cast
-from kyuuri_env.core.contract.game import Game
+from kyuuri_env.core.contract.game import Game, habits_of
 from kyuuri_env.core.engine.batch import Batch
 from kyuuri_env.core.engine.cpu.sampling import sample_at
 from kyuuri_env.core.engine.worlds import Worlds, in_parts
-from kyuuri_env.core.types import Floats, Ints
+from kyuuri_env.core.types import Bools, Floats, Ints
 
 KIND, FORMAT_VERSION = "table critic", 1
 _PROBED_GAMES, _PROBED_MOVES, _PROBED_PART, _SLIPS = 128, 96, 0.25, 0.2
@@ -42,9 +42,10 @@ class Probes:
     worlds: Worlds
     usual: Floats  # the champion's chances
     costs: Floats  # beside the champion's play, in units of what random play costs
+    habitual: list[Bools]  # for each habit, the moves that show it
 
     @classmethod
-    def of(cls, champion: NetworkPolicy, critic: WinCritic) -> Self:
+    def of(cls, champion: NetworkPolicy, critic: WinCritic, habits: Sequence[str]) -> Self:
         worlds, cast = _positions_met(champion), Cast.of(champion)
         [usual] = cast.chances_of_all(worlds, np.arange(len(worlds)))
         rows, actions = worlds.masks.nonzero()
@@ -53,12 +54,15 @@ class Probes:
         values[rows, actions] = critic.values(after)[np.arange(len(rows)), worlds.to_act[rows]]
         costs = ((usual * values).sum(axis=1, keepdims=True) - values) * worlds.masks
         of_random_play = float((costs.sum(axis=1) / worlds.masks.sum(axis=1)).mean())
-        return cls(worlds, usual, costs / of_random_play)
+        seen, known = worlds.observations(np.arange(len(worlds))), habits_of(worlds.game)
+        habitual = [known[each].chances(seen, worlds.masks) for each in habits]
+        return cls(worlds, usual, costs / of_random_play, habitual)
 
     def styles(self, cast: Cast) -> Floats:
-        """`[members, 3]`: what its moves cost, how it mixes, and how unlike the champion it is."""
+        """By member: its moves' cost, entropy and distance from the champion's, and its habits."""
         chances = cast.chances_of_all(self.worlds, np.arange(len(self.worlds)))
-        measures = chances * self.costs, entr(chances), abs(chances - self.usual)
+        measures = [chances * self.costs, entr(chances), abs(chances - self.usual)]
+        measures += [chances * each / np.float32(each.any(axis=1).mean()) for each in self.habitual]
         return np.stack([each.sum(axis=2).mean(axis=1) for each in measures], axis=1)
 
 
@@ -80,7 +84,7 @@ def _positions_met(champion: NetworkPolicy) -> Worlds:
 def inputs_of(worlds: Worlds, chances: Floats, styles: Floats) -> Floats:
     """`[N, seats, inputs]`. One network serves every seat, and sees the others as two means.
 
-    `chances` are those among champions, and `styles` is `[N, seats, 3]`.
+    `chances` are those among champions, and `styles` has one for each row and seat.
     """
     progress, seats = worlds.game.search.progress, chances.shape[1]
     assert progress
@@ -102,10 +106,11 @@ class TableCritic:
     champion: NetworkPolicy
     among_champions: WinCritic
     weights: Mapping[str, Floats]
+    habits: tuple[str, ...]  # those that are part of a style
 
     @functools.cached_property
     def probes(self) -> Probes:
-        return Probes.of(self.champion, self.among_champions)
+        return Probes.of(self.champion, self.among_champions, self.habits)
 
     def values(self, worlds: Worlds, styles: Floats, who: Ints) -> Floats:
         """`[N, players]`. `who[row, seat]` is an index into the styles."""
@@ -125,5 +130,5 @@ def table_critic_of(game: Game) -> TableCritic | None:
     champion = shipped_champion(game) if path_of(game).is_file() else None
     if not isinstance(champion, NetworkPolicy) or champion.critic is None:
         return None
-    _, weights = read_tensors(path_of(game), KIND, FORMAT_VERSION)
-    return TableCritic(champion, champion.critic, weights)
+    header, weights = read_tensors(path_of(game), KIND, FORMAT_VERSION)
+    return TableCritic(champion, champion.critic, weights, tuple(header["habits"]))
