@@ -12,7 +12,9 @@ from kyuuri_env.core.contract.parts import (
     Habit,
     Limits,
     Notice,
+    Principle,
     SearchPlan,
+    Stretch,
     Summary,
 )
 from kyuuri_env.core.contract.state import (
@@ -44,9 +46,11 @@ __all__ = [
     "Mask",
     "Notice",
     "Options",
+    "Principle",
     "Rules",
     "SearchPlan",
     "State",
+    "Stretch",
     "Summary",
     "View",
     "below",

@@ -180,12 +180,8 @@ class ReviewScene(Scene):
     def _offer_practice(self, decision: Decision | None) -> None:
         playback, app = self.playback, self.app
         retry = (lambda: app.push(Retry(app, playback, decision.analysis))) if decision else None
-        has_lines = decision and decision.grade != "best"
-        lines = (
-            (lambda: app.push(LinesScene(app, playback, decision)))
-            if decision and has_lines
-            else None
-        )
+        lesser = decision if decision and decision.grade != "best" else None
+        lines = (lambda: app.push(LinesScene(app, playback, lesser))) if lesser else None
         can_go_on = playback.steps[playback.step][0]["to_act"] is not None
         play_on = self._play_on if can_go_on and playback.game.is_newest else None
         buttons = (

@@ -1,8 +1,6 @@
 """What every match in the window has: its channel, its clock, its menu and its replay."""
 
-import contextlib
 import functools
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -16,18 +14,17 @@ from kyuuri_env.app.local.messages import Answer, Setup
 from kyuuri_env.app.local.service import Stopwatch
 from kyuuri_env.app.online.messages import Account, End, MatchMessage
 from kyuuri_env.app.problems import Problem, refusal
-from kyuuri_env.app.profile.unfinished import keep_unfinished
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import Channel
 from kyuuri_env.app.window.review.gradings import Grading
 from kyuuri_env.app.window.review.scene import ReviewScene
 from kyuuri_env.app.window.table.result import (
     MatchResult,
-    ReplaySaver,
     draw_result,
     grading_line,
     headline,
 )
+from kyuuri_env.app.window.table.saving import Autosave, ReplaySaver
 from kyuuri_env.app.window.ui import page
 from kyuuri_env.app.window.ui.controls import Action
 from kyuuri_env.app.window.ui.widgets import foot_of
@@ -103,10 +100,7 @@ class MatchScene(Scene, Generic[GameView]):
         self._saver: ReplaySaver | None = None
         self._absent: list[int] = []
         self._reconnecting = self._resigned = False
-        self._continued = self.setup.continued if self.setup else None
-        self._is_saved, self._cannot_save = bool(self._continued), False
-        # The match as it stands, until the disk has taken it.
-        self._unsaved: deque[Replay] = deque(maxlen=1)
+        self._autosave = Autosave(app, self.setup.continued if self.setup else None)
 
     def see(self, view: GameView, arrived: float, after_gap: bool) -> None:
         """With `after_gap`, views were missed while the connection was down."""
@@ -168,18 +162,8 @@ class MatchScene(Scene, Generic[GameView]):
         return self._saver.path if self._saver else None
 
     def _keep(self, so_far: Replay) -> None:
-        def write() -> None:
-            with contextlib.suppress(IndexError):  # An earlier call has written the latest.
-                keep_unfinished(self.app.profile, self._unsaved.pop(), self._continued)
-
-        def give_up() -> None:
-            """One notice is enough."""
-            self._is_saved, self._cannot_save = False, True
-
-        if self.may_be_continued and not self._cannot_save:
-            self._is_saved = True
-            self._unsaved.append(so_far)
-            self.app.later(write, otherwise=give_up)
+        if self.may_be_continued:
+            self._autosave.keep(so_far)
 
     def move(self, move: Move) -> None:
         self.channel.send({"type": "move", "move": move})
@@ -262,9 +246,9 @@ class MatchScene(Scene, Generic[GameView]):
             self.app.pop()
 
     def finish(self, ending: End) -> None:
-        is_practice, self._is_saved = self.setup and self.setup.resumed, False
+        is_practice, continued = self.setup and self.setup.resumed, self._autosave.continued
         saver = ReplaySaver(
-            self.app, self.channel, ending, wanted=not is_practice, continued=self._continued
+            self.app, self.channel, ending, wanted=not is_practice, continued=continued
         )
         # A server may also owe an earlier one.
         if self.channel.is_local or ending["replay"]["id"] == self.about["id"]:
@@ -298,7 +282,8 @@ class MatchScene(Scene, Generic[GameView]):
     def menu_button(self, text: str = "common.menu") -> page.BarButton:
         def menu() -> None:
             title = "common.paused" if self.channel.is_local else "common.running"
-            later = [("common.save_and_leave", self.app.pop)] if self._is_saved else []
+            may_wait = self._autosave.is_saved and not self._saver
+            later = [("common.save_and_leave", self.app.pop)] if may_wait else []
             draw_menu(self, self.game, title, *later, self.way_out())
 
         return text, lambda: self.show(menu), pygame.K_ESCAPE

@@ -1,64 +1,22 @@
-"""The end of a match: its replay is kept, and only then is its result shown."""
+"""The result of a match, which is shown once its replay has been kept."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import pygame
 from pygame import FRect
 
-from kyuuri_env.app.online.messages import End
-from kyuuri_env.app.profile.unfinished import drop_unfinished
-from kyuuri_env.app.window.app import App, Scene
-from kyuuri_env.app.window.channels import Channel
+from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.review.gradings import Grading
+from kyuuri_env.app.window.table.saving import ReplaySaver
 from kyuuri_env.app.window.ui.controls import Action
 from kyuuri_env.app.window.ui.widgets import foot_of
-from kyuuri_env.match.replay import Replay, ReplayData
+from kyuuri_env.match.replay import ReplayData
 from kyuuri_env.render.kit import characters
 from kyuuri_env.render.kit.characters import Avatar, avatar_of
 from kyuuri_env.render.kit.labels import tag
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, RED, SOFT_INK, spread
 from kyuuri_env.render.words import Words, remark_line
-
-
-class ReplaySaver:
-    """Writes an `end` message's replay to the profile. A failure can be tried again."""
-
-    def __init__(
-        self,
-        app: App,
-        channel: Channel,
-        ending: End,
-        *,
-        wanted: bool = True,
-        continued: Replay | None = None,
-    ) -> None:
-        self._continued = continued
-        self._app, self._channel, self.ending = app, channel, ending
-        self.is_wanted, self.was_tried = wanted, not wanted
-        self.path: Path | None = None
-        self.unlocked: str | None = None
-        if wanted:
-            self.save()
-
-    def save(self) -> None:
-        profile, replay = self._app.profile, self.ending["replay"]
-
-        def keep() -> tuple[Path, str | None]:
-            kept = profile.record(finished := Replay.parse(replay))
-            drop_unfinished(profile, finished, self._continued)
-            return kept
-
-        self._app.later(keep, self._saved, self._failed)
-
-    def _saved(self, result: tuple[Path, str | None]) -> None:
-        self.was_tried, (self.path, self.unlocked) = True, result
-        if not self._channel.is_local:  # Until it is told, a server sends the replay again.
-            self._channel.send({"type": "received", "id": self.ending["replay"]["id"]})
-
-    def _failed(self) -> None:
-        self.was_tried = True
 
 
 class MatchResult(NamedTuple):
