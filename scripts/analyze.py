@@ -106,7 +106,9 @@ def _analyze_hand(typed: dict[str, Any], search: dict[str, Any], as_json: bool) 
     from kyuuri_env.games.kyuuri import GAME, typed_view
 
     view, policy = typed_view(**typed), search["policy"]
-    analysis = kyuuri_agents.analyze(view, **_loaded(search, GAME.id, len(view["scores"])))
+    analysis = kyuuri_agents.analyze(
+        view, **_loaded(search, GAME.id, view["options"]["num_players"])
+    )
     if as_json:
         click.echo(json.dumps({"game": GAME.id, "policy": policy, **asdict(analysis)}, indent=2))
     else:

@@ -31,7 +31,7 @@ from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.channels import RemoteChannel
 from kyuuri_env.app.window.presentation import presentation_of
 from kyuuri_env.app.window.scenes import match_scene_for
-from kyuuri_env.app.window.table.result import ReplaySaver
+from kyuuri_env.app.window.table.saving import ReplaySaver
 from kyuuri_env.app.window.ui import page
 from kyuuri_env.app.window.ui.controls import Action
 from kyuuri_env.app.window.ui.widgets import foot_of
