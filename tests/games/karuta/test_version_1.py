@@ -105,11 +105,14 @@ def test_opponents_lay_out_by_habit_and_bunch_their_cards_at_the_edges():
 @pytest.mark.slow
 @pytest.mark.parametrize("own_ms", [400, 1500, 4200])
 def test_the_adaptive_opponent_finds_a_players_speed(own_ms):
-    ms, leads, met = 3000, [], []
-    for seed in range(10):
-        names = [f"champion@{own_ms}ms", f"champion@{ms}ms"]
-        runner = runner_of("karuta-v1", names, seed, **QUICK_GAME)
-        runner.play_out()
-        leads.append(lead_of(runner.match.view(0)))
-        met.append(ms := next_opponent_ms(ms, leads, 8))
-    assert np.median(met[4:]) == pytest.approx(own_ms, rel=0.3)
+    met = []
+    for player in range(3):  # The path of a single one is mostly luck.
+        ms, leads = 3000, []
+        for number in range(10):
+            names = [f"champion@{own_ms}ms", f"champion@{ms}ms"]
+            runner = runner_of("karuta-v1", names, 10 * player + number, **QUICK_GAME)
+            runner.play_out()
+            leads.append(lead_of(runner.match.view(0)))
+            ms = next_opponent_ms(ms, leads, 8)
+            met += [ms] * (number >= 4)
+    assert np.median(met) == pytest.approx(own_ms, rel=0.3)
