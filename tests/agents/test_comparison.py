@@ -69,8 +69,9 @@ def deal_means(game, policy, against, deals, adjusted):
     [("kyuuri", "owl", "dog", 3), ("black_janken", "champion", "champion-0.1", 1.05)],
 )
 def test_adjusting_for_luck_keeps_the_mean_and_cuts_the_variance(game, policy, against, cut):
+    deals = 400 if cut > 2 else 1500  # A small cut takes more to show.
     plain, adjusted = (
-        deal_means(game, policy, against, *each) for each in ((4000, False), (400, True))
+        deal_means(game, policy, against, *each) for each in ((4000, False), (deals, True))
     )
     error = np.sqrt(plain.var() / len(plain) + adjusted.var() / len(adjusted))
     assert abs(plain.mean() - adjusted.mean()) < 3 * error

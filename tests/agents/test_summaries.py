@@ -191,7 +191,7 @@ def test_the_champion_plays_alike_without_a_summary_and_with_a_blank_one():
     plain = champion.probabilities(*inputs)
     assert np.array_equal(plain, champion.probabilities(*inputs, summary=blank))
     assert not np.allclose(plain, champion.probabilities(*inputs, summary=blank + 0.5))
-    with pytest.raises(InputError, match=r"summary must hold finite numbers, as \[8, 79\]"):
+    with pytest.raises(InputError, match=r"summary must hold finite numbers, as \[8, 94\]"):
         champion.probabilities(*inputs, summary=blank[:, 1:])
 
 

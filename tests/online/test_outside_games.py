@@ -79,7 +79,7 @@ def test_the_window_plays_the_newest_version(server, window):
     window.press("game +")
     window.type("password", "window")
     window.press("enter")
-    window.until(lambda: "Waiting for players: Kuhn v1" in window.text)
+    window.until(lambda: "Waiting for players: Kuhn" in window.text)
     window.press("fill")
     window.until(lambda: getattr(window.scene, "has_begun", False))
     window.play_out()

@@ -50,7 +50,7 @@ def test_a_network_that_is_given_a_summary_begins_as_it_was_and_takes_over_its_c
         kyuuri_env.batch("black_janken", 16, seed=0).reset(),
     )
     inputs = step.observation, step.action_mask
-    found = learner.policy().probabilities(*inputs, summary=np.ones((16, 79)))
+    found = learner.policy().probabilities(*inputs, summary=np.ones((16, 94)))
     assert found == pytest.approx(frozen.probabilities(*inputs), abs=0.02)
     middle = learner.critics["critic"].network.layers[1].weight.detach().numpy()
     assert middle == pytest.approx(frozen.critic.weights["layers.1.weight"], abs=0.02)

@@ -16,6 +16,7 @@ from kyuuri_env.app.window.table.board import figure_of
 from kyuuri_env.app.window.ui.picker import Picker
 from kyuuri_env.match.coach import Analysis
 from kyuuri_env.match.grading import choices_in, with_all_events
+from kyuuri_env.render.kit import fonts
 from kyuuri_env.render.kit.characters import avatars_of
 from kyuuri_env.render.kit.drawing import Frame
 from kyuuri_env.render.kit.theme import GOLD, GREEN, INDIGO, INK, SOFT_INK, WHITE, mix
@@ -27,6 +28,7 @@ _COUNT = FRect(COLUMN.left, _DIFFERENCE.bottom + 8, COLUMN.width, 102)
 _MOST_ROWS, _ROW, _HEADINGS_Y = 9, 36, _MOVES.top + 118
 # The left edge and the width of each column: the move, the two policies, and the coach.
 _COLUMNS = [(COLUMN.left + x, width) for x, width in ((8, 118), (128, 50), (182, 50), (236, 76))]
+_SQUEEZE = 1.2  # A name that is longer than this many columns gets two lines.
 _BARS = (mix(WHITE, INDIGO, 0.3), mix(WHITE, GREEN, 0.4))
 
 Chances = Mapping[int, Sequence[float]]  # of each action, by step
@@ -163,4 +165,7 @@ class Thoughts:
     def _draw_row(self, cells: Sequence[str], y: float, size: float) -> None:
         for index, (text, (left, width)) in enumerate(zip(cells, _COLUMNS, strict=True)):
             at, align = ((left + width, y), "right") if index else ((left, y), "left")
-            self._scene.canvas.text(text, at, size, INK, align=align, width=width)
+            if index or fonts.font(round(size)).size(fonts.printable(text))[0] < _SQUEEZE * width:
+                self._scene.canvas.text(text, at, size, INK, align=align, width=width)
+            else:
+                self._scene.canvas.paragraph(text, FRect(left, y - _ROW / 2, width, _ROW), size)
