@@ -3,6 +3,7 @@ BIN := .venv/bin
 # One environment: the package alone for `demo` and `play`, and its development tools on top.
 PLAYABLE := .venv/.playable
 INSTALLED := .venv/.installed
+PAGE_TOOLS := node_modules/.installed
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 PYTEST := pytest -q -n 2 --dist loadfile
 
@@ -19,6 +20,11 @@ $(INSTALLED): setup.cfg constraints.txt
 	$(BIN)/pip install -c constraints.txt -e ".[dev]"
 	touch $@ $(PLAYABLE)
 
+# Only the checks of the page need Node.
+$(PAGE_TOOLS): package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
+
 demo: $(PLAYABLE)
 	$(BIN)/kyuuri train kyuuri --minutes 1 --out $(DEMO_RUN)
 	$(BIN)/kyuuri evaluate kyuuri $(DEMO_RUN)
@@ -26,7 +32,7 @@ demo: $(PLAYABLE)
 play: $(PLAYABLE)
 	$(BIN)/kyuuri play
 
-test: $(INSTALLED)
+test: $(INSTALLED) $(PAGE_TOOLS)
 	$(BIN)/$(PYTEST) -m "not statistical"
 
 test-quick: $(INSTALLED)
@@ -43,7 +49,7 @@ test-statistical: $(INSTALLED)
 	.venv-lowest/bin/pip install -c .venv-lowest/lowest.txt -e ".[dev]"
 	touch $@
 
-test-lowest: .venv-lowest/.installed
+test-lowest: .venv-lowest/.installed $(PAGE_TOOLS)
 	.venv-lowest/bin/$(PYTEST) -m "not statistical"
 
 # Compiled code checks no index. The flag only acts on a cold cache, so it gets one of its own.
@@ -53,11 +59,13 @@ test-bounds: $(INSTALLED)
 		$(BIN)/pytest -q -p no:cacheprovider \
 		tests/games/*/ tests/games/test_batch.py tests/games/test_hidden_information.py
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(PAGE_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache
 	cd .typing && ../$(BIN)/lint-imports --no-cache ../pyproject.toml
+	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/tsc
 
 # Rewrites the generated tables in docs/ and the recorded playthroughs.
 docs: $(INSTALLED)

@@ -13,7 +13,7 @@ from kyuuri_agents.search.policy import checked_model
 from kyuuri_env.core.contract.chance import as_seed
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import CHAMPION
-from kyuuri_env.core.contract.policy import Policy, name_of
+from kyuuri_env.core.contract.policy import Policy, name_of, unaided
 from kyuuri_env.core.contract.registry import game_of, get_game
 from kyuuri_env.core.errors import InputError, short_repr, whole
 from kyuuri_env.core.files import input_path
@@ -103,8 +103,7 @@ def analyst_of(
             f"{game.id} cannot be analyzed: the coach needs a game that is played in turns, and"
             " that can be set up from what one seat sees"
         )
-    loaded = _load(policy, game)
-    return Analyst(checked_model(getattr(loaded, "unaided", loaded)), game, samples, as_seed(seed))
+    return Analyst(checked_model(unaided(_load(policy, game))), game, samples, as_seed(seed))
 
 
 def _loaded(opponents: NamedOpponents, game: Game, players: int) -> Opponents:
@@ -119,7 +118,7 @@ def _loaded(opponents: NamedOpponents, game: Game, players: int) -> Opponents:
         raise InputError(f"a table of {players} has {players - 1} opponents, not {len(given)}")
     loaded = [None if each is None else _load(each, game) for each in given]
     for each in filter(None, loaded):
-        if not can_be_imagined(getattr(each, "unaided", each)):
+        if not can_be_imagined(unaided(each)):
             cause = "has memory, needs views or gives no probabilities"
             warnings.warn(f"{name_of(each)} {cause}, so it counts as unknown", stacklevel=3)
     return loaded

@@ -125,7 +125,7 @@ def _decisions_of(playout: Playout) -> Decisions:
     return {name: array[order] for name, array in rows.items()}
 
 
-def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:
+def read_replays(paths: PathLike | Iterable[PathLike], game: GameOrName | None = None) -> Decisions:
     """Gives the arrays of `record` from replays, which must all be of one game in turns.
 
     `episode` is a replay's index among the files, and `is_person` marks the moves of people.
@@ -133,13 +133,14 @@ def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:
     Args:
         paths: A replay or several. A folder stands for its `.json` files, in the order of their
             names.
+        game: Read only the replays of this game, and pass over the others.
     """
-    files = list(_files(paths))
-    if not files:
-        raise InputError(f"there are no replays in {short_repr(paths)}")
-    game, parts = None, []
+    files, only = list(_files(paths)), None if game is None else get_game(game)
+    game, parts = only, []
     for episode, path in enumerate(files):
         replay = read_replay(path)
+        if only and replay.game_id != only.full_id:
+            continue
         game = game or get_game(replay.game_id)
         if format_of(get_game(replay.game_id)).REAL_TIME:
             raise InputError(
@@ -149,13 +150,16 @@ def read_replays(paths: PathLike | Iterable[PathLike]) -> Decisions:
         if replay.game_id != game.full_id:
             raise InputError(
                 f"{path} is of {replay.game_id} and {files[0]} of {game.full_id}, whose"
-                " observations and actions cannot share an array; read one game at a time"
+                " observations and actions cannot share an array; choose one with game="
             )
         try:
             parts.append(_decisions_in(game, replay, episode))
         except InputError as error:
             raise InputError(f"cannot read {path}: {error}") from error
-    assert game
+    if game is None or not parts:
+        raise InputError(
+            f"there are no replays{f' of {only.id}' if only else ''} in {short_repr(paths)}"
+        )
     return joined(game, parts)
 
 

@@ -79,6 +79,9 @@ keep_order = click.option(
     "--keep-order", is_flag=True, help="Seat a mixed table as given, and not in all its orders."
 )
 threads = click.option("--threads", type=WHOLE, help="They change no result. [all cores]")
+public_url = click.option(
+    "--public-url", metavar="URL", help="Where browsers find the page, behind a tunnel."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 
 

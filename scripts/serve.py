@@ -1,11 +1,25 @@
 """`kyuuri serve`."""
 
+import contextlib
+import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kyuuri_scripts.arguments import REAL, WHOLE, UserPath, WholeRange, parse_options
+from kyuuri_scripts.arguments import (
+    REAL,
+    WHOLE,
+    UserPath,
+    WholeRange,
+    load_policy,
+    parse_options,
+    public_url,
+)
+from kyuuri_scripts.hosting import run_until_stopped
+
+if TYPE_CHECKING:
+    from kyuuri_env.app.online.offers import Offers
 
 _FILE = UserPath(exists=True, dir_okay=False)
 
@@ -21,6 +35,13 @@ _FILE = UserPath(exists=True, dir_okay=False)
     "--db",
     type=UserPath(dir_okay=False),
     help="Accounts and finished matches. [server.sqlite3 in the data folder]",
+)
+@click.option(
+    "--offer",
+    "offered",
+    multiple=True,
+    metavar="NAME=POLICY",
+    help="Let visitors play a policy of your own, under that name. May be repeated.",
 )
 @click.option("--cert", type=_FILE, help="A PEM certificate chain, to serve wss://.")
 @click.option("--key", type=_FILE, help="Its private key, if that is a file of its own.")
@@ -41,11 +62,16 @@ _FILE = UserPath(exists=True, dir_okay=False)
 @click.option("--cadence", help="The lower verse between poems: full, short or bare. [short]")
 @click.option("--grace-seconds", type=REAL, help="For a dropped player to come back. [60]")
 @click.option("--idle-seconds", type=REAL, help="For a player to decide. [180]")
+@click.option(
+    "--away-seconds", type=REAL, help="For a browser that plays only policies to come back. [1800]"
+)
 @click.option("--max-connections", type=WHOLE, help="At once. [1000]")
+@click.option("--max-tables", type=WHOLE, help="Matches at once. [500]")
 @click.option(
     "--tries", type=WHOLE, help="Passwords and new names from one address in 3 minutes. [60]"
 )
-@click.option("--behind-proxy", is_flag=True, help="Take addresses from X-Forwarded-For.")
+@click.option("--behind-proxy", is_flag=True, help="Trust X-Forwarded-For and X-Forwarded-Host.")
+@public_url
 def serve(
     host: str,
     port: int | None,
@@ -54,20 +80,16 @@ def serve(
     key: Path | None,
     no_tls: bool,
     pairs: tuple[str, ...],
+    offered: tuple[str, ...],
+    public_url: str | None,
     **settings: Any,
 ) -> None:
-    """Host private and ranked matches."""
-    import asyncio
-    import contextlib
-    import gc
-    import logging
-    import signal
-
-    import kyuuri_agents
-    from kyuuri_env.app.online import protocol, server
+    """Host matches for browsers, windows and programs."""
+    from kyuuri_env.app.online import listener, protocol
     from kyuuri_env.app.online.config import ServerConfig
-    from kyuuri_env.app.online.service import Policies
     from kyuuri_env.app.profile.store import home
+    from kyuuri_env.app.web.hosting import serving
+    from kyuuri_env.app.web.origins import checked_public_url
 
     if key and not cert:
         raise click.UsageError("--key needs --cert")
@@ -75,30 +97,56 @@ def serve(
         raise click.UsageError("give --cert or --no-tls, not both")
     given = {name: value for name, value in settings.items() if value is not None}
     config = ServerConfig(ranked=parse_options(pairs), **given)
-    tls = server.tls_context(cert, key) if cert else None
+    tls, public_url = (
+        listener.tls_context(cert, key) if cert else None,
+        checked_public_url(public_url),
+    )
     database, port = db or home() / "server.sqlite3", protocol.PORT if port is None else port
-    server.allow_open_files(config.max_connections)
+    listener.allow_open_files(config.max_connections)
+    offers, lines = _offers(offered)
 
-    def offered(game_id: str) -> list[str]:
+    def announce(url: str) -> None:
+        click.echo(f"Serving {url} from {database}")
+        click.echo("\n".join([*lines, *_where_to_play(url, public_url)]))
+
+    run_until_stopped(
+        serving(host, port, database, config, offers, tls, no_tls=no_tls, public_url=public_url),
+        announce,
+    )
+
+
+def _offers(pairs: tuple[str, ...]) -> tuple["Offers", list[str]]:
+    """With a line for each."""
+    import kyuuri_agents
+    from kyuuri_env.app.online.offers import Offers
+
+    def shipped(game_id: str) -> list[str]:
         """Not `search`, whose thinking would delay every other match."""
         return [name for name in kyuuri_agents.names(game_id) if name != "search"]
 
-    policies = Policies(offered, kyuuri_agents.load)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("kyuuri_env").setLevel(logging.INFO)
-    # Every port scan and dropped line would otherwise print a traceback.
-    logging.getLogger("websockets").setLevel(logging.CRITICAL)
+    offers, lines = Offers(shipped, load_policy), []
+    for pair in pairs:
+        name, _, policy = (each.strip() for each in pair.partition("="))
+        if not policy:
+            example = "such as mine=runs/first"
+            raise click.BadParameter(
+                f"{pair!r} is not NAME=POLICY, {example}", param_hint="--offer"
+            )
+        games = ", ".join(game.id for game in offers.add(name, policy))
+        lines.append(f"Offering {policy} as {name} in {games}")
+    return offers, lines
 
-    async def run() -> None:
-        stop = asyncio.Event()
-        with contextlib.suppress(NotImplementedError):
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        async with server.serving(
-            host, port, database, config, policies, tls, no_tls=no_tls
-        ) as url:
-            click.echo(f"Serving {url} from {database}")
-            gc.freeze()  # Or a full collection would walk all of Numba, and delay every match.
-            await stop.wait()
 
-    asyncio.run(run())
+def _where_to_play(url: str, public_url: str | None) -> list[str]:
+    import ipaddress
+    import socket
+    from urllib.parse import urlsplit
+
+    page, host = f"http{url.removeprefix('ws')}/", urlsplit(url).hostname or "0.0.0.0"
+    with contextlib.suppress(ValueError):
+        if ipaddress.ip_address(host).is_unspecified:
+            page = re.sub(r"//.*:", f"//{socket.gethostname()}:", page)
+    lines = [f"Play at {public_url or page}"]
+    if not public_url and host in ("127.0.0.1", "localhost", "::1"):
+        lines.append("Only this machine can open that. For others, see --host and --behind-proxy.")
+    return lines

@@ -15,12 +15,15 @@ PATIENCE = 240  # seconds, since the first match of a game may have to compile i
 
 
 class ServerProcess:
-    def __init__(self, database, *flags, port=0):
+    def __init__(self, database, *flags, port=0, log=None):
         self.database = database
         command = [*KYUURI, "serve", "--port", port, "--db", database, *flags]
-        self.process = subprocess.Popen(map(str, command), stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            map(str, command), stdout=subprocess.PIPE, stderr=log, text=True
+        )
         self.url = self.process.stdout.readline().split()[1]
         self.port = int(self.url.rpartition(":")[2])
+        self.page = f"http{self.url.removeprefix('ws')}/"
 
     def __enter__(self):
         return self

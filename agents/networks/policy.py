@@ -1,6 +1,7 @@
 """Trained policies. Our perceptron plays in NumPy, so that playing needs no torch."""
 
 import functools
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -66,6 +67,13 @@ class TrainedPolicy(ABC, Generic[AnyArchitecture]):
     @property
     def needs_summary(self) -> bool:
         return isinstance(self.architecture, Architecture) and self.architecture.summary
+
+    @property
+    def _fingerprint(self) -> str:
+        digest = hashlib.sha256(b"greedy" if self.greedy else b"sampling")
+        for name in sorted(self.weights):
+            digest.update(np.asarray(self.weights[name]).tobytes())
+        return digest.hexdigest()
 
     @property
     def default_body(self) -> Body | None:

@@ -10,7 +10,7 @@ import numpy as np
 from kyuuri_agents.search.beliefs import beliefs, seen_moves
 from kyuuri_agents.search.cast import Cast, can_be_imagined
 from kyuuri_agents.search.table_critic import TableCritic
-from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.policy import Policy, unaided
 from kyuuri_env.core.engine.worlds import Worlds
 from kyuuri_env.core.types import Doubles, Floats, Ints
 
@@ -21,8 +21,7 @@ def seated(
     own: Policy, unknown: Policy, seat: int, others: Sequence[Policy | None]
 ) -> list[Policy]:
     """By seat. A policy that cannot be imagined counts as unknown."""
-    # A searching policy mostly plays as it would without search.
-    plain = (getattr(each, "unaided", each) for each in others)
+    plain = (each and unaided(each) for each in others)
     in_order = [own, *(each if each and can_be_imagined(each) else unknown for each in plain)]
     return in_order[-seat:] + in_order[:-seat]
 

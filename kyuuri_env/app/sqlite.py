@@ -74,18 +74,23 @@ def _is_unknown(path: Path) -> bool:
     return False
 
 
+def checked_version(database: sqlite3.Connection, path: Path, schema: Schema) -> int:
+    """It changes nothing. An empty file has version 0."""
+    [version], [owner] = (
+        database.execute(f"PRAGMA {name}").fetchone() for name in ("user_version", "application_id")
+    )
+    if owner == schema.application_id and version > len(schema.steps):
+        advice = "upgrade kyuuri to open it"
+        raise BadFile(f"{path} has schema version {version}; {advice}", path, "newer")
+    if not _has_layout(database, schema.steps[:version]):
+        raise _damaged(path, "its tables are not those of kyuuri")
+    return int(version)
+
+
 def prepare(path: Path, schema: Schema) -> Path | None:
     """Creates or upgrades the database, and checks it. Returns its copy from before an upgrade."""
     with transaction(path) as database:
-        [version], [owner] = (
-            database.execute(f"PRAGMA {name}").fetchone()
-            for name in ("user_version", "application_id")
-        )
-        if owner == schema.application_id and version > len(schema.steps):
-            advice = "upgrade kyuuri to open it"
-            raise BadFile(f"{path} has schema version {version}; {advice}", path, "newer")
-        if not _has_layout(database, schema.steps[:version]):
-            raise _damaged(path, "its tables are not those of kyuuri")
+        version = checked_version(database, path, schema)
         if (found := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise _damaged(path, found.splitlines()[-1])
         original = database.serialize() if 0 < version < len(schema.steps) else None

@@ -116,7 +116,7 @@ class TerminalMatch:
             if typed.word(answer) == _QUIT:
                 return None
             if typed.word(answer) in (_RULES, "help"):
-                self._show(rules_of(game, Words("en")).partition("\nKeys:")[0])
+                self._show(rules_of(game, Words("en")))
             elif found:
                 self._show(f"That fits {' and '.join(game.actions[each] for each in found)}.")
             else:

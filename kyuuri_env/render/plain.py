@@ -39,25 +39,25 @@ def paginated(text: str, width: float, height: float) -> Pages:
     sources = [fonts.printable(each.expandtabs().rstrip()) for each in text.splitlines()]
     for size in _SIZES:
         lines = [
-            Line(part, number, _is_tabular(source))
+            Line(part, number, is_tabular(source))
             for number, source in enumerate(sources)
             for part in _wrapped(source, size, width)
         ]
         room = int(height / size / LINE_SPACING)
         if len(lines) <= room and sum(each.fixed for each in lines) == sum(
-            map(_is_tabular, sources)
+            map(is_tabular, sources)
         ):
             break
     return Pages(size, [lines[first : first + room] for first in range(0, len(lines) or 1, room)])
 
 
-def _is_tabular(line: str) -> bool:
+def is_tabular(line: str) -> bool:
     """A row of a board or of a table, whose columns would not line up in the usual font."""
     return "  " in line or not _WORD.search(line)
 
 
 def _wrapped(line: str, size: int, width: float) -> list[str]:
-    if not _is_tabular(line):
+    if not is_tabular(line):
         return fonts.wrapped(line, fonts.font(size), width)
     parts, used = [""], 0.0
     for character in line:
@@ -88,8 +88,7 @@ class Moved(Event, total=False):
 PlainFrame = Frame[View, Moved]
 
 
-def _text(view: View) -> str:
-    """With the last events, if the game has any."""
+def text_with_events(view: View) -> str:
     text, events = game_of(view).text_of(view), view["events"][-_EVENTS_SHOWN:]
     return "\n".join([text, "", *map(_event_line, events)]) if events else text
 
@@ -102,7 +101,7 @@ def _event_line(event: Event) -> str:
 def animations(before: View | None, after: View) -> list[Animation[View, Moved]]:
     if before is None or (mover := before["to_act"]) is None:
         return []
-    old, new = _text(before).splitlines(), _text(after).splitlines()
+    old, new = text_with_events(before).splitlines(), text_with_events(after).splitlines()
     blocks = difflib.SequenceMatcher(None, old, new).get_matching_blocks()
     kept = {block.b + step for block in blocks for step in range(block.size)}
     lines = [number for number, line in enumerate(new) if line and number not in kept]
@@ -113,7 +112,7 @@ def animations(before: View | None, after: View) -> list[Animation[View, Moved]]
 
 
 def _text_pages(frame: PlainFrame) -> tuple[Pages, Pager]:
-    text = paginated(_text(frame.view), *_TEXT.size)
+    text = paginated(text_with_events(frame.view), *_TEXT.size)
     page = min(frame.pages.get("text", 0), len(text.pages) - 1)
     rect = rect_at((_TEXT_PANEL.centerx, 752), (244, 40))
     return text, Pager("text", rect, page, len(text.pages), (pygame.K_COMMA, pygame.K_PERIOD))

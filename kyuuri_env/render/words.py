@@ -1,4 +1,4 @@
-"""All that the window says, in English and Japanese. The texts are in words.toml."""
+"""All that the window and the page say, in English and Japanese. The texts are in words.toml."""
 
 import functools
 import inspect
@@ -74,6 +74,11 @@ def remark_line(game_id: str, remark: Remark, say: Words) -> str:
 
 def principle_line(game: Game, principle: Principle, say: Words) -> str:
     return say.get(f"{game.name}_principle.{principle.name}") or principle.meaning
+
+
+def character_of(name: str, game: Game, say: Words) -> str:
+    """How one of our opponents plays that game. Empty for any other."""
+    return say.get(f"{game.name}_character.{name}") or say.get(f"character.{name}")
 
 
 def blurb_of(game: Game, say: Words) -> str:

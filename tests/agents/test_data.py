@@ -116,7 +116,7 @@ def test_replays_that_give_no_arrays_are_refused(tmp_path):
     for paths, reason in (
         (tmp_path, "no replays"),
         (RELEASED / "karuta.json", "touches and no actions"),
-        ([RELEASED / "kyuuri.json", RELEASED / "black_janken.json"], "one game at a time"),
+        ([RELEASED / "kyuuri.json", RELEASED / "black_janken.json"], "choose one with game="),
         ([3], "by its path"),
     ):
         with pytest.raises(ValueError, match=reason):

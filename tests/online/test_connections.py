@@ -102,7 +102,7 @@ def test_a_flood_is_cut_off(server):
     assert flooder.refusal() == "too_fast"
 
 
-def test_a_web_page_cannot_connect(server):
+def test_another_sites_page_cannot_connect(server):
     with pytest.raises(InvalidStatus):
         Guest(server.url, headers={"Origin": "http://localhost"})
 

@@ -83,7 +83,7 @@ def accounts(tmp_path):
 
 def finish(accounts, day, keys="ab"):
     replay = dataclasses.replace(MATCH, id=uuid.uuid4().hex, mode="ranked")
-    accounts.finish(replay, dict(enumerate(keys)), day)
+    accounts.finish(replay, dict(enumerate(keys)), day, {})
     return accounts.endings("b", replay.id)[0]["paid"]
 
 
@@ -139,9 +139,9 @@ def test_a_draw_between_equals_moves_no_rating():
 
 
 def test_version_1_opens_whole(tmp_path):
-    accounts = ServerDatabase(
-        shutil.copy(ROOT / "tests/fixtures/server_v1.sqlite3", tmp_path), ServerConfig()
-    )
+    sample = ROOT / "tests/fixtures/server_v1.sqlite3"
+    accounts = ServerDatabase(shutil.copy(sample, tmp_path / "server.db"), ServerConfig())
+    assert (tmp_path / "server.version-1.db").read_bytes() == sample.read_bytes()
     assert accounts.knows("a", "a" * 40) and not accounts.knows("a", "b" * 40)
     assert [(each["name"], each["rating"]) for each in accounts.leaderboard()] == [
         ("a", 1605),

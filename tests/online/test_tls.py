@@ -7,14 +7,14 @@ import pytest
 from online_support import Guest, ServerProcess
 
 from kyuuri_env.app.online.config import ServerConfig
-from kyuuri_env.app.online.server import serving
-from kyuuri_env.app.online.service import Policies
+from kyuuri_env.app.online.offers import Offers
+from kyuuri_env.app.web.hosting import serving
 from kyuuri_env.core.errors import InputError
 
 
 def url_of(host, database):
     async def run():
-        async with serving(host, 0, database, ServerConfig(), Policies(list, None)) as url:
+        async with serving(host, 0, database, ServerConfig(), Offers(list, None)) as url:
             return url
 
     return asyncio.run(run())

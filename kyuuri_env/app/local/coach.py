@@ -9,7 +9,7 @@ from kyuuri_env.app.local.messages import Graded, Known, Reviewed, Steps, Though
 from kyuuri_env.app.local.policies import Policies
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.parts import CHAMPION, resolved
-from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.policy import Policy, unaided
 from kyuuri_env.core.contract.registry import game_of, get_game
 from kyuuri_env.core.errors import BadFile, InputError
 from kyuuri_env.core.types import View
@@ -66,7 +66,12 @@ class LocalCoach:
         return Steps(type="steps", steps=steps, known=known, has_coach=has_coach(game))
 
     def grade(self, path: Path, seat: int, seated: Sequence[str]) -> Iterator[Graded | Reviewed]:
-        (replay, steps), decisions = _opened(path, seat), []
+        yield from self.review(*_opened(path, seat), seated)
+
+    def review(
+        self, replay: Replay, steps: grading.Steps, seated: Sequence[str]
+    ) -> Iterator[Graded | Reviewed]:
+        seat, decisions = steps[0][0]["seat"], []
         if has_coach(game := get_game(replay.game_id)):
             others = self._opponents(game, seat, self._policies.known_in(replay, game, seated))
             for decision, progress in grading.decisions_in(steps, self._coach(game), others):
@@ -76,15 +81,13 @@ class LocalCoach:
 
     def think(self, path: Path, names: Known) -> Thoughts:
         """Each policy follows the game from its seat, as if that were the first of a series."""
-        chances = {}
+        chances, game = {}, get_game(read_replay(path).game_id)
         for seat, name in enumerate(names):
-            replay, steps = _opened(path, seat)
-            game = get_game(replay.game_id)
             policy = None if name is None else self._policies.get(name, game)
             if policy is None or not hasattr(policy, "probabilities"):
                 continue
-            player = TurnPlayer(game, getattr(policy, "unaided", policy), np.random.default_rng(0))
-            for step, (view, action) in enumerate(steps):
+            player = TurnPlayer(game, unaided(policy), np.random.default_rng(0))
+            for step, (view, action) in enumerate(_opened(path, seat)[1]):
                 player.see(view, 0)
                 if action is not None:
                     chances[step] = player.chances(view)

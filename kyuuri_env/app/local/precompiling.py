@@ -1,12 +1,9 @@
 """Fills the compile cache from the moment the window opens, so that a first match need not wait."""
 
 import contextlib
-import signal
-import sys
 from collections.abc import Sequence
 
-import psutil
-
+from kyuuri_env.app.background import work_in_the_background
 from kyuuri_env.app.local.coach import LocalCoach
 from kyuuri_env.app.local.policies import Loader, Policies
 from kyuuri_env.core.engine.episode import Episode
@@ -15,9 +12,8 @@ from kyuuri_env.match.coach import has_coach
 
 
 def precompile(load: Loader, names: Sequence[str]) -> None:
-    """In a process of its own, which takes only the time that the window and its matches leave."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    """In a process of its own."""
+    work_in_the_background()
     for name in names:
         with contextlib.suppress(Exception):  # A match of that game will tell of the fault.
             compile_game(load, name)

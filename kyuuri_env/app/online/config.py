@@ -21,8 +21,10 @@ class ServerConfig:
     time_zone: str = "UTC"
     grace_seconds: float = 60.0
     idle_seconds: float = 180.0
+    away_seconds: float = 1800.0
     cadence: str = "short"
     max_connections: int = 1000
+    max_tables: int = 500
     tries: int = 60
     behind_proxy: bool = False
     # Over the usual options of a ranked match.
@@ -31,7 +33,7 @@ class ServerConfig:
     def __post_init__(self) -> None:
         for each in fields(self):
             if each.type is int:
-                lowest = each.name in ("max_connections", "tries")
+                lowest = each.name in ("max_connections", "max_tables", "tries")
                 whole(each.name, getattr(self, each.name), int(lowest), _MOST)
             elif each.type is float:
                 real(each.name, getattr(self, each.name), 0, 86_400)

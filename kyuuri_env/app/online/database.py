@@ -7,7 +7,7 @@ import json
 import logging
 import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -60,6 +60,11 @@ _VERSION_1 = (
         earned INTEGER NOT NULL, rating_change INTEGER NOT NULL,
         received INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (account, match))""",
 )
+# The weights that each of the server's own policies had, since a name may get new ones.
+_VERSION_2 = (
+    """CREATE TABLE weights (match TEXT NOT NULL REFERENCES matches, seat INTEGER NOT NULL,
+        fingerprint TEXT NOT NULL, PRIMARY KEY (match, seat))""",
+)
 LEADERS, _MOST_OWED = 50, 20
 _MOST_SKILL = 10**6
 _log = logging.getLogger(__name__)
@@ -77,8 +82,18 @@ def _is_account(row: sqlite3.Row) -> bool:
 
 # Replays are too many to read at every start, so each is checked when it is sent.
 SCHEMA = Schema(
-    0x4B595553, [_VERSION_1], {"accounts": _is_account, "seats": lambda row: row["seat"] >= 0}
+    0x4B595553,
+    [_VERSION_1, _VERSION_2],
+    {"accounts": _is_account, "seats": lambda row: row["seat"] >= 0},
 )
+
+
+@contextlib.contextmanager
+def naming_a_server(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Damaged as error:
+        raise Damaged(f"not a sound server database: {error}", path, error.fault) from error
 
 
 class ServerDatabase:
@@ -86,10 +101,9 @@ class ServerDatabase:
 
     def __init__(self, path: Path, config: ServerConfig) -> None:
         self._path, self._config = path, config
-        try:
-            prepare(path, SCHEMA)
-        except Damaged as error:
-            raise Damaged(f"not a sound server database: {error}", path, error.fault) from error
+        with naming_a_server(path):
+            if copy := prepare(path, SCHEMA):
+                _log.info("%s has been upgraded; earlier releases can open %s", path, copy)
         with transaction(path, writing=False) as database:
             names = database.execute("SELECT name FROM accounts")
             self._taken_looks = {look for [name] in names for look in looks_of(name)}
@@ -136,11 +150,15 @@ class ServerDatabase:
         with transaction(self._path, writing=False) as database:
             return [_public(each) for each in database.execute(query, (LEADERS,))]
 
-    def finish(self, replay: Replay, keys: Mapping[int, str], began: date) -> None:
-        """The result, the ratings and the points, in one transaction. `keys` are by seat."""
+    def finish(
+        self, replay: Replay, keys: Mapping[int, str], began: date, weights: Mapping[int, str]
+    ) -> None:
+        """The result, the ratings and the points, in one transaction. The mappings are by seat."""
         with transaction(self._path) as database:
             row = (replay.id, encode(replay.as_dict()))
             database.execute("INSERT INTO matches VALUES (?, ?)", row)
+            rows = [(replay.id, *each) for each in weights.items()]
+            database.executemany("INSERT INTO weights VALUES (?, ?, ?)", rows)
             ranked = replay.mode == "ranked"
             changes = self._settle(database, replay, keys, began) if ranked else {}
             for seat, key in keys.items():

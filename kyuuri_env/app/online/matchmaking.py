@@ -1,6 +1,7 @@
 """Where players gather for a match: in a private room, in a rematch's, or in the ranked queue."""
 
 import itertools
+import math
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -19,7 +20,7 @@ _NO_REMATCH = "that rematch is off; a player may have declined it, or begun anot
 
 @dataclass(frozen=True)
 class Terms:
-    """What is played. A ranked match has no password, and neither have its rematches."""
+    """What is played. Only a private room has a password, and so have its rematches."""
 
     game: Game
     given: OptionValues
@@ -65,11 +66,17 @@ class Rematch(Room):
         return [key for key in self.names if key not in back]
 
 
+def filling(given: object, offered: Sequence[str], seats: int) -> list[str]:
+    """The policies that a client has named, repeated or cut to fit."""
+    asked = listed("policies", given, 1, max(_MOST_NAMED, seats))
+    return ([one_of("a policy", each, offered) for each in asked] * seats)[:seats]
+
+
 class Rooms:
     def __init__(
         self,
         signed_in: Container[str],
-        policy_names: Callable[[str], Sequence[str]],
+        policy_names: Callable[[Game], Sequence[str]],
         start: Callable[[Sequence[Peer], Sequence[str], Terms, dict[int, Player]], None],
     ) -> None:
         """`start` is given a full table: its people, the policies that follow them, and in a
@@ -96,10 +103,8 @@ class Rooms:
             raise Refusal("not_host", "a rematch has no host, and seats only those who played")
         if room is None or peer is not room.peers[0]:
             raise Refusal("not_host", "only the host of a room that is waiting may fill it")
-        offered, empty = self._policy_names(room.terms.game.full_id), room.empty_seats
-        asked = listed("policies", given, 1, max(_MOST_NAMED, empty))
-        names = [one_of("a policy", each, offered) for each in asked]
-        self._start(self._vacate(room), (names * empty)[:empty], room.terms, {})
+        names = filling(given, self._policy_names(room.terms.game), room.empty_seats)
+        self._start(self._vacate(room), names, room.terms, {})
 
     def leave(self, peer: Peer) -> None:
         if room := self._room_of.get(peer):
@@ -212,7 +217,7 @@ class Rooms:
                 "policies": list(room.fill),
             }
         else:
-            about["policies"] = list(self._policy_names(room.terms.game.full_id))
+            about["policies"] = list(self._policy_names(room.terms.game))
         for peer in room.peers:
             peer.send({**about, "host": "rematch" not in about and peer is room.peers[0]})
 
@@ -236,13 +241,13 @@ class RankedQueue:
     def leave(self, peer: Peer) -> None:
         self._waiting.pop(peer, None)
 
-    def pairs(self, now: float) -> list[list[Peer]]:
+    def pairs(self, now: float, most: float = math.inf) -> list[list[Peer]]:
         """Takes from the queue those who are near enough, the nearest first."""
-        queue, found = self._waiting, []
+        queue, found = self._waiting, list[list[Peer]]()
         ladder = sorted(queue, key=lambda peer: queue[peer].rating)
         gaps = {(a, b): queue[b].rating - queue[a].rating for a, b in itertools.pairwise(ladder)}
         for pair in sorted(gaps, key=gaps.__getitem__):
-            if all(peer in queue for peer in pair):
+            if len(found) < most and all(peer in queue for peer in pair):
                 waited = (now - min(queue[peer].since for peer in pair)) / 1000
                 if gaps[pair] <= FIRST_GAP + GAP_PER_SECOND * waited:
                     del queue[pair[0]], queue[pair[1]]

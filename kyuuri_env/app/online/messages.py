@@ -27,6 +27,13 @@ class PrivateRequest(TypedDict):
     options: OptionValues
 
 
+class PlayRequest(TypedDict):
+    type: Literal["play"]
+    game: str
+    policies: list[str]
+    options: OptionValues
+
+
 class RankedRequest(TypedDict):
     type: Literal["ranked"]
     game: NotRequired[str]
@@ -65,7 +72,7 @@ class Received(TypedDict):
     id: str
 
 
-SeatRequest: TypeAlias = PrivateRequest | RankedRequest | RematchRequest
+SeatRequest: TypeAlias = PrivateRequest | PlayRequest | RankedRequest | RematchRequest
 ClientMessage: TypeAlias = (
     Hello | SeatRequest | Decline | Fill | Leave | LeaderboardRequest | MoveMessage | Received
 )

@@ -4,44 +4,27 @@ import asyncio
 import contextlib
 import statistics
 from collections import deque
+from collections.abc import AsyncIterator, Mapping, Sequence
 
 from websockets.asyncio.server import ServerConnection, broadcast
 from websockets.exceptions import ConnectionClosed
 
 from kyuuri_env.app.online.messages import ServerMessage
-from kyuuri_env.app.online.protocol import MOST_LAG_MS, encode, error_message, now_ms
+from kyuuri_env.app.online.protocol import MOST_LAG_MS, Refusal, encode, error_message, now_ms
+from kyuuri_env.app.online.rates import MESSAGE_BURST, MESSAGES_PER_SECOND, TokenBucket
+from kyuuri_env.match.types import Unchecked
 
-MESSAGES_PER_SECOND, MESSAGE_BURST = 60, 200
 _PING_SECONDS = 2
 _MOST_UNREAD_BYTES = 8 * 2**20
 
 
-class TokenBucket:
-    """Limits a rate: it holds `most` tokens, and gets `per_second` back."""
-
-    def __init__(self, most: float, per_second: float) -> None:
-        self._most, self._per_ms = most, per_second / 1000
-        self._left, self._at = most, now_ms()
-
-    @property
-    def is_full(self) -> bool:
-        return self._refilled() == self._most
-
-    def take(self) -> bool:
-        granted = self._refilled() >= 1
-        self._left -= granted
-        return granted
-
-    def _refilled(self) -> float:
-        before, self._at = self._at, now_ms()
-        self._left = min(self._left + (self._at - before) * self._per_ms, self._most)
-        return self._left
-
-
 class Peer:
+    # Whether its connection drops whenever a screen goes dark.
+    DOZES = False
+
     def __init__(self, socket: ServerConnection, address: str) -> None:
         self.socket, self.address = socket, address
-        self.allowance = TokenBucket(MESSAGE_BURST, MESSAGES_PER_SECOND)
+        self._allowance = TokenBucket(MESSAGE_BURST, MESSAGES_PER_SECOND)
         # Known once it has said hello.
         self.key = self.name = ""
         self.program, self.audio_delay_ms = False, 0
@@ -52,7 +35,21 @@ class Peer:
         trip = statistics.median(self._round_trips) if self._round_trips else MOST_LAG_MS
         return min(trip + self.audio_delay_ms, MOST_LAG_MS)
 
+    async def frames(self) -> AsyncIterator[tuple[str | bytes, float]]:
+        """Each with the time at which it arrived."""
+        async for frame in self.socket:
+            if not self._allowance.take():
+                raise Refusal("too_fast", f"more than {MESSAGES_PER_SECOND} messages a second")
+            yield frame, now_ms()
+
+    def requests_in(self, message: Unchecked) -> Sequence[Unchecked]:
+        """What one of its messages asks of the service."""
+        return [message]
+
     def send(self, message: ServerMessage) -> None:
+        self.post(message)
+
+    def post(self, message: Mapping[str, object]) -> None:
         """Never waits, so a client that does not read holds up nobody. It is dropped instead."""
         if self.socket.transport.get_write_buffer_size() > _MOST_UNREAD_BYTES:
             self.socket.transport.abort()

@@ -3,18 +3,19 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from typing import NamedTuple, TypeVar, TypeVarTuple
+from typing import TypeVar, TypeVarTuple
 
 import numpy as np
 
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
-from kyuuri_env.app.online.match_session import MatchSession
-from kyuuri_env.app.online.matchmaking import RankedQueue, Rooms, Terms
+from kyuuri_env.app.online.match_session import Clock, MatchSession
+from kyuuri_env.app.online.matchmaking import RankedQueue, Rooms, Terms, filling
 from kyuuri_env.app.online.messages import ServerMessage
+from kyuuri_env.app.online.offers import Offers
 from kyuuri_env.app.online.peer import Peer
 from kyuuri_env.app.online.protocol import RANKED_GAME, Refusal, error_message, now_ms, password_key
 from kyuuri_env.app.sqlite import Unusable
@@ -53,20 +54,26 @@ def _game_named(game_id: object) -> Game:
     return factory.offered_game(game_id)
 
 
-class Policies(NamedTuple):
-    """The server loads only what `names` lists, so no client can make it open a file."""
-
-    names: Callable[[str], Sequence[str]]
-    load: Callable[[str, str], Policy]
+def _terms_in(message: Unchecked, password: str | None) -> Terms:
+    game, given = _game_named(message.get("game", "")), message.get("options", {})
+    if not isinstance(given, dict):
+        raise InputError(f"options must be an object, not {short_repr(given)}")
+    options = game.options.parse(given)
+    if options.num_players < 2:
+        raise InputError("an online match cannot be played solo")
+    for name, most in options.ONLINE_LIMITS.items():
+        if (value := getattr(options, name)) is None or value > most:
+            raise InputError(f"in an online match, {name} is at most {most}")
+    return Terms(game, given, password)
 
 
 class Service:
-    def __init__(self, database: ServerDatabase, config: ServerConfig, policies: Policies) -> None:
-        self.database, self._config, self._policies = database, config, policies
+    def __init__(self, database: ServerDatabase, config: ServerConfig, offers: Offers) -> None:
+        self.database, self._config, self.offers = database, config, offers
         self._peers: dict[str, Peer] = {}
-        self._rooms, self._queue = Rooms(self._peers, policies.names, self._start), RankedQueue()
+        self._rooms, self._queue = Rooms(self._peers, offers.names, self._start), RankedQueue()
         self._sessions: dict[str, MatchSession] = {}  # by account
-        self._prepared: dict[tuple[Game, str], Policy] = {}
+        self._tables: set[MatchSession] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._disk, self._compiler = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._spawn(self._pair_now_and_then())
@@ -102,6 +109,9 @@ class Service:
     def keeps_a_place_for(self, key: str) -> bool:
         return key in self._sessions or key in self._peers
 
+    def clock_of(self, peer: Peer) -> Clock:
+        return self._sessions[peer.key].clock if peer.key in self._sessions else Clock()
+
     def depart(self, peer: Peer) -> None:
         self._leave(peer)
         if self._is_current(peer):
@@ -119,8 +129,17 @@ class Service:
                 raise Refusal("no_match", "you are not in a match")
             session.move(peer, message.get("move"), arrived)
         elif kind == "private":
-            self._enter_room(peer, message)
+            terms = _terms_in(message, password_key(message.get("password")))
+            self._free(peer)
+            self._rooms.enter(peer, terms)
+        elif kind == "play":
+            terms = _terms_in(message, None)
+            offered, seats = self.offers.names(terms.game), terms.options["num_players"] - 1
+            names = filling(message.get("policies"), offered, seats)
+            self._free(peer)
+            self._start([peer], names, terms, {})
         elif kind == "fill":
+            self._find_a_table()
             self._rooms.fill(peer, message.get("policies"))
         elif kind == "rematch":
             self._free(peer)
@@ -148,22 +167,21 @@ class Service:
         self._rooms.leave(peer)
 
     def _free(self, peer: Peer) -> None:
+        """For a new match."""
         if peer.key in self._sessions:
             raise Refusal("busy", "you are still in a match")
+        self._find_a_table()
         self._leave(peer)
 
-    def _enter_room(self, peer: Peer, message: Unchecked) -> None:
-        game, given = _game_named(message.get("game", "")), message.get("options", {})
-        if not isinstance(given, dict):
-            raise InputError(f"options must be an object, not {short_repr(given)}")
-        options, password = game.options.parse(given), password_key(message.get("password"))
-        if options.num_players < 2:
-            raise InputError("an online match cannot be played solo")
-        for name, most in options.ONLINE_LIMITS.items():
-            if (value := getattr(options, name)) is None or value > most:
-                raise InputError(f"in an online match, {name} is at most {most}")
-        self._free(peer)
-        self._rooms.enter(peer, Terms(game, given, password))
+    def _find_a_table(self) -> None:
+        """If all are taken, the one that has paused for longest, so that nobody can hoard them."""
+        if len(self._tables) < self._config.max_tables:
+            return
+        longest = min(self._tables, key=lambda each: each.paused_at)
+        if now_ms() < longest.paused_at + 1000 * self._config.grace_seconds:
+            raise Refusal("full", "every table is taken; try again later", "tables")
+        self._tables.remove(longest)
+        longest.give_up()
 
     async def _enter_queue(self, peer: Peer, game: Game) -> None:
         if game.name != RANKED_GAME:
@@ -186,7 +204,7 @@ class Service:
         terms = Terms(game, format_of(game).ranked_options(game, self._config.ranked))
         while True:
             await asyncio.sleep(_PAIRING_SECONDS)
-            for pair in self._queue.pairs(now_ms()):
+            for pair in self._queue.pairs(now_ms(), self._config.max_tables - len(self._tables)):
                 secrets.SystemRandom().shuffle(pair)
                 self._start(pair, [], terms, {}, "ranked")
 
@@ -198,7 +216,7 @@ class Service:
         programs: dict[int, Player],
         mode: str = "private",
     ) -> None:
-        session = MatchSession(peers, fill, mode)
+        self._tables.add(session := MatchSession(peers, fill, mode, self._config))
         for peer in peers:
             self._sessions[peer.key] = session
             peer.send({"type": "preparing", "id": session.id})
@@ -211,7 +229,12 @@ class Service:
         began, keys = self._config.today(), session.keys.values()
         fault = _VOID
         try:
-            await self._save(await self._play(session, fill, terms, programs), session, began)
+            replay, seated = (
+                await self._play(session, fill, terms, programs),
+                enumerate(fill, len(keys)),
+            )
+            weights = {seat: self.offers.fingerprint(terms.game, name) for seat, name in seated}
+            await self._save(replay, session, began, weights)
             fault = _COUNTED
             _log.info("%s %s match %s is over", session.mode, terms.game.id, session.id)
             told = {
@@ -223,6 +246,7 @@ class Service:
             log_failure(f"match {session.id}", error)
             programs.clear()  # They may be in the middle of a game.
             told = {key: [fault] for key in keys}
+        self._tables.discard(session)
         for key, messages in told.items():
             del self._sessions[key]
             for message in messages if key in self._peers else ():
@@ -241,12 +265,16 @@ class Service:
                 programs[seat] = factory.new_player(game, policy, np.random.default_rng())
         match_format = format_of(game).on_server(self._config.cadence, session.has_people)
         match = match_format.new_match(game, options)
-        return await session.play(match, programs, self._config)
+        return await session.play(match, programs)
 
-    async def _save(self, replay: Replay, session: MatchSession, began: date) -> None:
+    async def _save(
+        self, replay: Replay, session: MatchSession, began: date, weights: Mapping[int, str]
+    ) -> None:
         for tries_left in reversed(range(_SAVING_TRIES)):
             try:
-                return await self.on_disk(self.database.finish, replay, session.keys, began)
+                return await self.on_disk(
+                    self.database.finish, replay, session.keys, began, weights
+                )
             except Unusable:
                 if not tries_left:
                     raise
@@ -262,16 +290,10 @@ class Service:
 
     async def _prepare(self, game: Game, name: str) -> Policy:
         """Loads and compiles on a thread, once, while other matches go on."""
-
-        def prepare() -> None:
-            if (game, name) not in self._prepared:
-                policy = self._policies.load(name, game.full_id)
-                factory.warm_up(game, policy)
-                self._prepared[game, name] = policy
-
-        if (game, name) not in self._prepared:
-            await asyncio.get_running_loop().run_in_executor(self._compiler, prepare)
-        return self._prepared[game, name]
+        if not self.offers.is_ready(game, name):
+            loop = asyncio.get_running_loop()
+            await loop.run_in_executor(self._compiler, self.offers.prepare, game, name)
+        return self.offers.policy(game, name)
 
     def _spawn(self, work: Coroutine[object, None, None]) -> None:
         task = asyncio.create_task(work)

@@ -127,6 +127,7 @@ class Game:
         match: Lazy. A `MatchFormat`, for a game that is not played in turns.
         drawing: Lazy. A `Drawing`. By default the window shows `text` and a button for each move.
         window: Lazy. A `Presentation`, for a game with its own menu or scene.
+        page: Lazy. A `PageTable`. By default a browser shows `text` and a button for each move.
     """
 
     name: str
@@ -177,6 +178,7 @@ class Game:
     match: Lazy[object] = None
     drawing: Lazy[object] = None
     window: Lazy[object] = None
+    page: Lazy[object] = None
 
     def __post_init__(self) -> None:
         name, version = split_id(str(self.name))

@@ -185,3 +185,13 @@ def is_greedy(policy: Policy) -> bool:
 
 def name_of(policy: object) -> str:
     return str(getattr(policy, "name", type(policy).__name__))
+
+
+def unaided(policy: Policy) -> Policy:
+    """The policy without its search, if it has one. It mostly plays the same."""
+    return getattr(policy, "unaided", policy)
+
+
+def fingerprint_of(policy: Policy) -> str:
+    """Tells apart the weights that one name has stood for. Empty for a policy without any."""
+    return str(getattr(unaided(policy), "_fingerprint", ""))

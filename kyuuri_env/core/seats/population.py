@@ -1,5 +1,6 @@
 """A policy that is one of several others: each seat draws a member for each series."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.policy import (
     NEEDS,
     Policy,
+    fingerprint_of,
     name_of,
     needs_episodes,
     needs_histories,
@@ -66,6 +68,11 @@ class Population:
     def __repr__(self) -> str:
         shares = zip(self.members, self.weights, strict=True)
         return f"<Mixture of {', '.join(f'{name_of(each)} {part:.0%}' for each, part in shares)}>"
+
+    @property
+    def _fingerprint(self) -> str:
+        members = [fingerprint_of(each) or name_of(each) for each in self.members]
+        return hashlib.sha256(f"{members!a}{self.weights.round(12).tolist()}".encode()).hexdigest()
 
     def drawn(self, series: Seeds) -> Ints:
         """The index of the member that plays each series."""

@@ -53,5 +53,6 @@ GAME = Game(
     ladder=("frog", "catfish", "dog", "tiger", "owl", "elephant"),
     window="kyuuri_env.app.window.presentation:BLACK_JANKEN",
     drawing="kyuuri_env.render.black_janken.table:DRAWING",
+    page="kyuuri_env.app.web.tables.black_janken:TABLE",
 )
 register(GAME)

@@ -45,5 +45,6 @@ GAME = Game(
     title="Kyuuri",
     window="kyuuri_env.app.window.presentation:KYUURI",
     drawing="kyuuri_env.render.kyuuri.table:DRAWING",
+    page="kyuuri_env.app.web.tables.kyuuri:TABLE",
 )
 register(GAME)

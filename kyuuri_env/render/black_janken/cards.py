@@ -1,5 +1,7 @@
 """Black Janken's cards. Each colour also has a letter and a corner mark of its own."""
 
+from collections.abc import Sequence
+
 from kyuuri_env.render.kit.canvas import Picture
 from kyuuri_env.render.kit.decor import draw_hand
 from kyuuri_env.render.kit.pen import Pen
@@ -50,6 +52,17 @@ def card(name: str, say: Words, *, labelled: bool = True, known: bool = False) -
     colour, sign = name.split()
     label = say(f"janken.{sign}") if labelled and sign != "?" else ""
     return Picture(_card, UNITS, (colour, sign, say(f"janken.{colour}_letter"), label, known))
+
+
+def as_remembered(hand: Sequence[str], known: Sequence[str]) -> list[tuple[str, bool]]:
+    """Each card of a hand by the most that is known of it, and whether everyone has seen it."""
+    unplaced, found = list(known), []
+    for name in hand:
+        seen = next((each for each in unplaced if each.startswith(name.removesuffix("?"))), None)
+        if seen:
+            unplaced.remove(seen)
+        found.append((seen or name, bool(seen)))
+    return found
 
 
 def _back(pen: Pen) -> None:

@@ -34,8 +34,28 @@ def move_name(frame: JankenFrame, action: int, say: Words) -> str:
         return say("janken.pushing" if action == PUSH else "janken.laying")
     if action >= NAME_FIRST:
         return say("janken.naming", name=frame.avatars[frame.rivals[action - NAME_FIRST]].name)
-    colour, sign = (say(f"janken.{each}") for each in CARDS[action].split())
-    return say("janken.card", colour=colour, sign=sign)
+    return card_name(CARDS[action], say)
+
+
+def card_name(card: str, say: Words) -> str:
+    """`card` is as in a view."""
+    colour, sign = (say.get(f"janken.{each}") for each in card.split())
+    return say("janken.card" if sign else "janken.hidden", colour=colour, sign=sign)
+
+
+def where(view: JankenView, say: Words) -> str:
+    return say("janken.turn", turn=view["turns"] + 1)
+
+
+def prompt(frame: JankenFrame, say: Words) -> str:
+    return say(f"janken.ask_{frame.view['phase']}")
+
+
+def role_of(view: JankenView, seat: int, say: Words) -> str:
+    """Empty for a seat that has no part in this turn."""
+    if view["winners"] or seat not in (view["turn"], view["target"]):
+        return ""
+    return say("janken.on_turn" if seat == view["turn"] else "janken.named")
 
 
 def reason(frame: JankenFrame, played: MoveEstimate, better: MoveEstimate, say: Words) -> str:
@@ -51,17 +71,21 @@ def reason(frame: JankenFrame, played: MoveEstimate, better: MoveEstimate, say: 
 
 def caption(frame: JankenFrame, say: Words) -> str:
     """Tells the event that is being animated."""
-    names = [each.name for each in frame.avatars]
-    if event := frame.during("name"):
-        return say("janken.names", name=names[event["seat"]], target=names[event["target"]])
-    if event := frame.during("lay"):
-        return say("janken.lays", name=names[event["seat"]])
-    if event := frame.during("push"):
-        return say("janken.pushed", name=names[event["to"]])
-    if (event := frame.during("duel")) is None:
-        return ""
-    if frame.progress < DECIDED:
+    if frame.during("duel") and frame.progress < DECIDED:
         return say(f"janken.call_{sum(frame.progress >= each for each in CALLS)}")
+    return told(frame, frame.event, say) if frame.event else ""
+
+
+def told(frame: JankenFrame, event: JankenEvent, say: Words) -> str:
+    names, kind = [each.name for each in frame.avatars], event["type"]
+    if kind == "name":
+        return say("janken.names", name=names[event["seat"]], target=names[event["target"]])
+    if kind == "lay":
+        return say("janken.lays", name=names[event["seat"]])
+    if kind == "push":
+        return say("janken.pushed", name=names[event["to"]])
+    if kind != "duel":
+        return ""
     if event["winner"] is None:
         return say("janken.tie")
     tied = event["card"].split()[1] == event["target_card"].split()[1]

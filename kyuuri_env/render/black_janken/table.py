@@ -8,7 +8,6 @@ from kyuuri_env.games.black_janken.rules import CARDS, LAY, NAME_FIRST, PUSH, SI
 from kyuuri_env.games.black_janken.view import JankenEvent, JankenView, unseen_in
 from kyuuri_env.match.stream import new_events
 from kyuuri_env.render.black_janken import cards, lines
-from kyuuri_env.render.black_janken import cards as janken_cards
 from kyuuri_env.render.black_janken.lines import CALLS, JankenFrame
 from kyuuri_env.render.kit import characters, decor
 from kyuuri_env.render.kit.canvas import Canvas, rect_at
@@ -112,12 +111,12 @@ def _hand_centres(view: JankenView) -> list[Point]:
 
 def choices(frame: JankenFrame, say: Words) -> list[Choice]:
     view, plaques = frame.view, _plaques(frame)
-    cards = zip(view["hands"][view["seat"]], _hand_centres(view), strict=True)
+    hand = zip(view["hands"][view["seat"]], _hand_centres(view), strict=True)
     found = [
         *(Choice(NAME_FIRST + steps, plaques[seat]) for steps, seat in enumerate(frame.rivals)),
         *(
             Choice(CARDS.index(name), rect_at(centre, (_HAND_CARD, _HAND_CARD * 1.4)), card)
-            for card, (name, centre) in enumerate(cards)
+            for card, (name, centre) in enumerate(hand)
         ),
         Choice(PUSH, rect_at((MIDDLE - 236, _DUEL_Y), (336, 54)), label=say("janken.push")),
         Choice(LAY, rect_at((MIDDLE + 236, _DUEL_Y), (336, 54)), label=say("janken.lay")),
@@ -133,7 +132,7 @@ def _room(canvas: Canvas) -> None:
 def draw(canvas: Canvas, frame: JankenFrame) -> None:
     view, say, plaques = frame.view, canvas.say, _plaques(frame)
     canvas.background(_room)
-    top_bar(canvas, say("game.black_janken"), say("janken.turn", turn=view["turns"] + 1))
+    top_bar(canvas, say("game.black_janken"), lines.where(view, say))
     piles = {seat: (rect.centerx, 292.0) for seat, rect in plaques.items()}
     piles[view["seat"]] = (170, 566)
     for seat, rect in plaques.items():
@@ -143,7 +142,7 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
         if not laid:
             canvas.text(say("janken.laid"), piles[seat], 16, (214, 184, 156), width=240)
         for name, x in zip(laid, spread(len(laid), piles[seat][0], 39, 256), strict=True):
-            picture = janken_cards.card(name, say, labelled=False)
+            picture = cards.card(name, say, labelled=False)
             canvas.picture(picture, (x, piles[seat][1]), _LAID_CARD)
     draw_last_duel(canvas, frame)
     draw_unseen(canvas, frame)
@@ -156,7 +155,7 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
     if moving := frame.during("lay") or frame.during("push"):
         _moving_card(canvas, frame, moving, plaques, piles)
     elif view["black_card"]:
-        canvas.picture(janken_cards.card(view["black_card"], say), (MIDDLE, _DUEL_Y), _DUEL_CARD)
+        canvas.picture(cards.card(view["black_card"], say), (MIDDLE, _DUEL_Y), _DUEL_CARD)
     elif view["phase"] == "show" and not view["winners"]:
         _duel(canvas, frame, plaques)
     if caption := lines.caption(frame, say):
@@ -168,13 +167,13 @@ def draw(canvas: Canvas, frame: JankenFrame) -> None:
         )
     if frame.asks:
         y = _DUEL_Y if view["phase"] == "name" else 350
-        canvas.text(say(f"janken.ask_{view['phase']}"), (MIDDLE, y), 25, PAPER, width=640)
+        canvas.text(lines.prompt(frame, say), (MIDDLE, y), 25, PAPER, width=640)
     _own_hand(canvas, frame)
 
 
 def _plaque(canvas: Canvas, frame: JankenFrame, seat: int, rect: FRect) -> None:
     view, say, avatar = frame.view, canvas.say, frame.avatars[seat]
-    duelling = seat in (view["turn"], view["target"]) and not view["winners"]
+    duelling = bool(role := lines.role_of(view, seat, say))
     canvas.box(rect, PAPER, 14, RED if duelling else SOFT_INK, 1.5 + 3 * duelling)
     hand = view["hands"][seat]
     count = say("janken.left", count=len(hand))
@@ -197,18 +196,14 @@ def _plaque(canvas: Canvas, frame: JankenFrame, seat: int, rect: FRect) -> None:
     if seat in view["winners"]:
         tag(canvas, say("common.winner"), badge, 96)
     elif duelling:
-        role = "janken.on_turn" if seat == view["turn"] else "janken.named"
-        tag(canvas, say(role), badge, 96, RED, WHITE)
+        tag(canvas, role, badge, 96, RED, WHITE)
 
 
 def _rivals_hand(canvas: Canvas, hand: list[str], known: list[str], rect: FRect) -> None:
-    unplaced = list(known)
     width = min(58, (rect.width - 16) // max(len(hand), 1) - 2)
-    for name, x in zip(hand, spread(len(hand), rect.centerx, width + 2, rect.width), strict=True):
-        seen = next((each for each in unplaced if each.startswith(name.removesuffix("?"))), None)
-        if seen:
-            unplaced.remove(seen)
-        picture = janken_cards.card(seen or name, canvas.say, labelled=False, known=bool(seen))
+    places = spread(len(hand), rect.centerx, width + 2, rect.width)
+    for (name, is_known), x in zip(cards.as_remembered(hand, known), places, strict=True):
+        picture = cards.card(name, canvas.say, labelled=False, known=is_known)
         canvas.picture(picture, (x, rect.top + 126), width)
 
 
@@ -217,7 +212,7 @@ def _own_hand(canvas: Canvas, frame: JankenFrame) -> None:
     hand, known = view["hands"][view["seat"]], view["known"][view["seat"]]
     for card, (name, (x, y)) in enumerate(zip(hand, _hand_centres(view), strict=True)):
         is_first = hand.index(name) == card
-        picture = janken_cards.card(name, canvas.say, known=is_first and name in known)
+        picture = cards.card(name, canvas.say, known=is_first and name in known)
         chosen = is_first and name == view["sealed"]
         canvas.picture(picture, frame.place_of(card, (x, y)), _HAND_CARD, opacity=1 - 0.6 * chosen)
 
@@ -240,12 +235,12 @@ def _duel(canvas: Canvas, frame: JankenFrame, plaques: dict[int, FRect]) -> None
             if won:
                 canvas.box(rect_at((x, y), (_DUEL_CARD + 16, _DUEL_CARD * 1.4 + 16)), GOLD, 16)
             card = duel["card"] if seat == view["turn"] else duel["target_card"]
-            picture = janken_cards.card(card, say) if turned > 0.5 else janken_cards.SEALED
+            picture = cards.card(card, say) if turned > 0.5 else cards.SEALED
             flown = 0 if won else eased(progress, _RETURNING)
             at, size = between((x, y), plaques[seat].center, flown), 1 - 0.55 * flown
             canvas.picture(picture, at, _DUEL_CARD, zoom=(size * abs(2 * turned - 1), size))
         elif seat == view["turn"] and view["to_act"] == view["target"]:
-            canvas.picture(janken_cards.SEALED, (x, y), _DUEL_CARD)
+            canvas.picture(cards.SEALED, (x, y), _DUEL_CARD)
     canvas.text(say("janken.versus"), (MIDDLE, _DUEL_Y), 28, GOLD, serif=True)
 
 
@@ -261,7 +256,7 @@ def _moving_card(
     start = (MIDDLE, _DUEL_Y) if deciding else _duel_spot(frame.view, event["seat"])
     goal = plaques[event["to"]].center if frame.during("push") else piles[event["seat"]]
     size = 1 - 0.65 * flown
-    picture = janken_cards.card(event["card"], canvas.say)
+    picture = cards.card(event["card"], canvas.say)
     canvas.picture(picture, between(start, goal, flown), _DUEL_CARD, zoom=(size, size))
 
 

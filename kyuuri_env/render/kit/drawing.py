@@ -128,8 +128,7 @@ class Drawing(Generic[GameView, GameEvent]):
         pagers: `(frame)` gives the buttons that turn its pages.
         lessons: `(frame, say)` gives the rules that a newcomer needs now, as short texts by name.
         move_name: `(frame, action, say)` names a move for the coach. By default the game does.
-        reason: `(frame, played, better, say)` says in a line why the coach prefers a move. By
-            default the line gives the two chances to win.
+        reason: `(frame, played, better, say)` says in a line why the coach prefers a move.
         reveals: Whether `draw` shows the hands in `Frame.revealed`.
     """
 

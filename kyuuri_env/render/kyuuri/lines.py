@@ -5,7 +5,7 @@ from kyuuri_env.games.kyuuri.view import KyuuriEvent, KyuuriView, tricks_of
 from kyuuri_env.match.coach import MoveEstimate
 from kyuuri_env.render.kit.characters import Mood
 from kyuuri_env.render.kit.drawing import Frame
-from kyuuri_env.render.words import Words
+from kyuuri_env.render.words import Words, catalogue
 
 KyuuriFrame = Frame[KyuuriView, KyuuriEvent]
 
@@ -25,6 +25,52 @@ def lessons(frame: KyuuriFrame, say: Words) -> dict[str, str]:
         "out": max(view["scores"]) >= NEARLY_OUT,
     }
     return {name: say(f"kyuuri_lesson.{name}") for name, due in is_due.items() if due}
+
+
+def where(view: KyuuriView, say: Words) -> str:
+    return say(
+        "kyuuri.where", deal=view["deal"] + 1, trick=view["trick"] + 1, tricks=tricks_of(view)
+    )
+
+
+def prompt(frame: KyuuriFrame, say: Words) -> str:
+    rank = RANK_NAMES.get(frame.view["to_match"] or 0)
+    return say("kyuuri.match", rank=rank) if rank else say("kyuuri.lead")
+
+
+def why_not(view: KyuuriView, rank: int, say: Words) -> str:
+    """Empty for a card that may be played, and while the seat is not asked."""
+    if not view["legal_actions"] or rank - TWO in view["legal_actions"]:
+        return ""
+    return say("kyuuri.below", rank=RANK_NAMES[view["to_match"] or TWO])
+
+
+def is_on_turn(frame: KyuuriFrame, seat: int) -> bool:
+    return frame.view["to_act"] == seat or bool(frame.during("play", seat))
+
+
+def label_of(frame: KyuuriFrame, seat: int, say: Words) -> str:
+    """Of the card that the seat has played to this trick."""
+    view = frame.view
+    if frame.during("trick", seat):
+        return say("kyuuri.takes")
+    equal = [who for who, rank in view["plays"] if rank == view["to_match"]]
+    return say("kyuuri.to_match") if view["to_act"] is not None and equal[-1:] == [seat] else ""
+
+
+def is_last_trick(view: KyuuriView) -> bool:
+    return view["trick"] == tricks_of(view) - 1 and not view["winners"]
+
+
+def told(frame: KyuuriFrame, event: KyuuriEvent, say: Words) -> str:
+    if event["type"] == "deal":
+        return say("kyuuri_news.deal", deal=event["deal"] + 1)
+    values = {
+        "name": frame.avatars[event["seat"]].name,
+        "rank": RANK_NAMES.get(event.get("rank", 0)),
+    }
+    key = f"kyuuri_news.{event['type']}"
+    return say(key, **{**event, **values}) if key in catalogue() else ""
 
 
 def move_name(frame: KyuuriFrame, action: int, say: Words) -> str:

@@ -139,10 +139,7 @@ def _room(canvas: Canvas) -> None:
 def draw(canvas: Canvas, frame: KyuuriFrame) -> None:
     view, say = frame.view, canvas.say
     canvas.background(_room)
-    where = say(
-        "kyuuri.where", deal=view["deal"] + 1, trick=view["trick"] + 1, tricks=tricks_of(view)
-    )
-    top_bar(canvas, say("game.kyuuri"), where)
+    top_bar(canvas, say("game.kyuuri"), lines.where(view, say))
     columns = spread(len(frame.rivals), MIDDLE, 290, 1236)
     plaques = {seat: (x, 132.0) for seat, x in zip(frame.rivals, columns, strict=True)}
     plaques[view["seat"]] = (134, _HAND_Y)
@@ -162,15 +159,11 @@ def draw(canvas: Canvas, frame: KyuuriFrame) -> None:
         _news(canvas, frame, seat, (centre[0], centre[1] + 72))
 
 
-def _is_on_turn(frame: KyuuriFrame, seat: int) -> bool:
-    return frame.view["to_act"] == seat or bool(frame.during("play", seat))
-
-
 def _plaque(
     canvas: Canvas, frame: KyuuriFrame, seat: int, centre: Point, revealed: list[SuitedCard] | None
 ) -> None:
     view, (x, y), out = frame.view, centre, frame.view["out"][seat]
-    edge = (RED, 4.5) if _is_on_turn(frame, seat) else (SOFT_INK, 1.5)
+    edge = (RED, 4.5) if lines.is_on_turn(frame, seat) else (SOFT_INK, 1.5)
     canvas.box(rect_at(centre, (194, 128)), SHADED_PAPER if out else PAPER, 14, *edge)
     _face(canvas, frame, seat, (x - 44, y - (32 if revealed else 15)), 58 if revealed else 88)
     canvas.text(frame.avatars[seat].name, (x, y + 45), 20, SOFT_INK if out else INK, width=176)
@@ -217,7 +210,7 @@ def _news(canvas: Canvas, frame: KyuuriFrame, seat: int, at: Point) -> None:
     characters.speak(canvas, frame.avatars[seat], lines.mood_of(frame, seat), at, 196)
     if seat in view["winners"]:
         tag(canvas, say("common.winner"), at, 110)
-    elif _is_on_turn(frame, seat):
+    elif lines.is_on_turn(frame, seat):
         is_asked = frame.asks and seat == view["seat"]
         tag(canvas, say("kyuuri.your_turn" if is_asked else "kyuuri.on_turn"), at, 120, RED, WHITE)
     if points := lines.last_penalties(view).get(seat):
@@ -227,19 +220,12 @@ def _news(canvas: Canvas, frame: KyuuriFrame, seat: int, at: Point) -> None:
 def _hand(canvas: Canvas, frame: KyuuriFrame, hand: list[SuitedCard]) -> None:
     view = frame.view
     for index, (card, (x, y)) in enumerate(zip(hand, _hand_centres(view), strict=True)):
-        greyed = bool(view["legal_actions"]) and card.rank - TWO not in view["legal_actions"]
+        greyed = bool(why := lines.why_not(view, card.rank, canvas.say))
         dealt = eased(frame.progress, index / 12, index / 12 + 0.5) if frame.during("deal") else 1
         at = between((MIDDLE, 400), frame.place_of(index, (x, y + 12 * greyed)), dealt)
         canvas.picture(playing_cards.face(*card, greyed), at, _HAND_CARD, opacity=2 * dealt)
         if greyed:
-            why = canvas.say("kyuuri.below", rank=RANK_NAMES[view["to_match"] or TWO])
             tag(canvas, why, at, _HAND_CARD - 10, SHADED_PAPER)
-
-
-def _must_be_matched(frame: KyuuriFrame, seat: int) -> bool:
-    view = frame.view
-    equal = [who for who, rank in view["plays"] if rank == view["to_match"]]
-    return view["to_act"] is not None and equal[-1:] == [seat]
 
 
 def _played(
@@ -257,30 +243,26 @@ def _played(
     first, y = (spot[0] + 88, spot[1] + 40) if own else (spot[0] - 74, spot[1] + 106)
     for trick, card in enumerate(cards[: view["trick"]]):
         canvas.picture(playing_cards.small_face(*card), (first + 37 * trick, y), _SMALL_CARD)
-    label = "kyuuri.to_match" if _must_be_matched(frame, seat) else ""
-    label = "kyuuri.takes" if frame.during("trick", seat) else label
-    if label:
+    if label := lines.label_of(frame, seat, canvas.say):
         canvas.box(rect_at(spot, (_LARGE_CARD + 14, _LARGE_CARD * 1.4 + 14)), GOLD, 13)
     if len(cards) > view["trick"]:
         flown = eased(frame.progress, 0, 0.7) if frame.during("play", seat) else 1
         at = between((MIDDLE, _HAND_Y) if own else plaque, spot, flown)
         canvas.picture(playing_cards.face(*cards[-1]), at, _LARGE_CARD, opacity=3 * flown)
     if label:
-        tag(canvas, canvas.say(label), (spot[0], spot[1] + 64), 118)
+        tag(canvas, label, (spot[0], spot[1] + 64), 118)
 
 
 def _guide(canvas: Canvas, frame: KyuuriFrame) -> None:
     view, say = frame.view, canvas.say
-    if view["trick"] == tricks_of(view) - 1 and not view["winners"]:
+    if lines.is_last_trick(view):
         tag(canvas, say("kyuuri.last_trick"), (300, 470), 330, RED, WHITE)
     elif taken := lines.last_penalties(view):
         names = say("common.comma").join(frame.avatars[seat].name for seat in sorted(taken))
         news = say("kyuuri.penalized", names=names, count=max(taken.values()))
         canvas.text(news, (300, 470), 21, GOLD, width=520)
     if frame.asks:
-        rank = RANK_NAMES.get(view["to_match"] or 0)
-        advice = say("kyuuri.match", rank=rank) if rank else say("kyuuri.lead")
-        canvas.text(advice, (300, 520), 23, PAPER, width=520)
+        canvas.text(lines.prompt(frame, say), (300, 520), 23, PAPER, width=520)
 
 
 def _cucumber(canvas: Canvas, frame: KyuuriFrame, points: int, spot: Point, plaque: Point) -> None:

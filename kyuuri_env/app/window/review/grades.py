@@ -10,10 +10,8 @@ from kyuuri_env.app.window.review.gradings import Grading
 from kyuuri_env.app.window.review.playback import Playback
 from kyuuri_env.app.window.review.verdict import (
     COLUMN,
-    CoachVerdict,
     draw_note,
     draw_verdict,
-    verdict_on,
 )
 from kyuuri_env.app.window.ui.widgets import row_of
 from kyuuri_env.match.grading import Decision, Review, choices_in
@@ -28,6 +26,7 @@ from kyuuri_env.render.kit.theme import (
     WHITE,
     mix,
 )
+from kyuuri_env.render.verdict import CoachVerdict, verdict_on
 
 _FIGURES = FRect(COLUMN.left, COLUMN.top + 44, COLUMN.width, 62)
 _VERDICT = FRect(COLUMN.left, _FIGURES.bottom + 6, COLUMN.width, 240)

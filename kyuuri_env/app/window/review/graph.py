@@ -8,7 +8,6 @@ from kyuuri_env.app.window.review.gradings import Grading
 from kyuuri_env.app.window.review.verdict import (
     TABLE,
 )
-from kyuuri_env.app.window.table.board import MARKS
 from kyuuri_env.match.grading import Steps
 from kyuuri_env.render.kit.canvas import Canvas
 from kyuuri_env.render.kit.theme import (
@@ -21,6 +20,7 @@ from kyuuri_env.render.kit.theme import (
     SOFT_INK,
     Point,
 )
+from kyuuri_env.render.verdict import MARKS
 
 PANEL = FRect(8, TABLE.bottom + 8, TABLE.width - 8, 138)
 _PLOT = FRect(PANEL.left + 62, PANEL.top + 32, PANEL.width - 82, PANEL.height - 44)

@@ -9,7 +9,7 @@ from kyuuri_env.app.local.messages import Imagine
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.asking import Question
 from kyuuri_env.app.window.review.playback import Playback
-from kyuuri_env.app.window.review.verdict import COLUMN, TABLE, draw_note, name_of_move
+from kyuuri_env.app.window.review.verdict import COLUMN, TABLE, draw_note
 from kyuuri_env.app.window.table.animator import Animator
 from kyuuri_env.app.window.table.board import TableView
 from kyuuri_env.app.window.ui import page
@@ -18,6 +18,7 @@ from kyuuri_env.match.coach import TypicalLines
 from kyuuri_env.match.grading import Decision, with_all_events
 from kyuuri_env.render.kit.drawing import changed
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE
+from kyuuri_env.render.verdict import name_of_move
 
 _TABLE = TABLE.move(0, 70)
 _MOVES = [FRect(COLUMN.left, _TABLE.top + 62 * row, COLUMN.width, 54) for row in (0, 1)]

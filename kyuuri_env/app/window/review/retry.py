@@ -8,12 +8,13 @@ from pygame import FRect
 from kyuuri_env.app.window.app import App, Scene
 from kyuuri_env.app.window.review.lines import LinesScene
 from kyuuri_env.app.window.review.playback import Playback
-from kyuuri_env.app.window.review.verdict import COLUMN, TABLE, draw_note, draw_verdict, verdict_on
+from kyuuri_env.app.window.review.verdict import COLUMN, TABLE, draw_note, draw_verdict
 from kyuuri_env.app.window.table.board import TableView
 from kyuuri_env.app.window.ui import page
 from kyuuri_env.match.coach import Analysis
 from kyuuri_env.match.grading import Decision
 from kyuuri_env.render.kit.theme import GREEN, PAPER, RED, SOFT_INK
+from kyuuri_env.render.verdict import verdict_on
 
 _TABLE = TABLE.move(0, 70)
 _TASK = FRect(COLUMN.left, _TABLE.top, COLUMN.width, 120)

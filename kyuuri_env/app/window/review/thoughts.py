@@ -11,7 +11,7 @@ from kyuuri_env.app.window.app import Scene
 from kyuuri_env.app.window.asking import Consultation, Question
 from kyuuri_env.app.window.review.gradings import Grading
 from kyuuri_env.app.window.review.playback import Playback
-from kyuuri_env.app.window.review.verdict import COLUMN, draw_note, name_of_move
+from kyuuri_env.app.window.review.verdict import COLUMN, draw_note
 from kyuuri_env.app.window.table.board import figure_of
 from kyuuri_env.app.window.ui.picker import Picker
 from kyuuri_env.match.coach import Analysis
@@ -20,6 +20,7 @@ from kyuuri_env.render.kit import fonts
 from kyuuri_env.render.kit.characters import avatars_of
 from kyuuri_env.render.kit.drawing import Frame
 from kyuuri_env.render.kit.theme import GOLD, GREEN, INDIGO, INK, SOFT_INK, WHITE, mix
+from kyuuri_env.render.verdict import name_of_move
 
 _MOVES = FRect(COLUMN.left, COLUMN.top + 44, COLUMN.width, 470)
 _COMPARE = FRect(COLUMN.left, _MOVES.bottom + 8, COLUMN.width, 46)

@@ -42,7 +42,7 @@ from kyuuri_env.core.types import OptionValues
 from kyuuri_env.match.factory import offered_games
 from kyuuri_env.render.kit import decor
 from kyuuri_env.render.kit.canvas import rect_at
-from kyuuri_env.render.kit.characters import name_with_kind
+from kyuuri_env.render.kit.characters import avatar_of
 from kyuuri_env.render.kit.labels import tag
 from kyuuri_env.render.kit.theme import (
     INDIGO,
@@ -311,7 +311,7 @@ class Online(Scene):
             say("online.offline" if name in seats["offline"] else "online.awaited", name=name)
             for name in seats["awaited"]
         ]
-        policies = [name_with_kind(name, say) for name in seats["policies"]]
+        policies = [avatar_of(name, say).name for name in seats["policies"]]
         panel = self._draw_seats("online.rematch_room", room, [*awaited, *policies])
         note = say("online.rematch_note")
         self.canvas.text(note, (MIDDLE, panel.bottom - 134), 19, SOFT_INK, width=640)
@@ -327,7 +327,7 @@ class Online(Scene):
             self.canvas.text(say("online.guest"), below.center, 19, SOFT_INK, width=640)
             return
         policies = {
-            name: say("online.fill_with", name=name_with_kind(name, say))
+            name: say("online.fill_with", name=avatar_of(name, say).name)
             for name in room["policies"]
         }
         chosen = self._fill if self._fill in policies else room["policies"][0]

@@ -33,7 +33,7 @@ from kyuuri_env.render.kit.theme import (
     WHITE,
     Point,
 )
-from kyuuri_env.render.words import title_of
+from kyuuri_env.render.words import character_of, title_of
 
 
 class Opponent(NamedTuple):
@@ -171,7 +171,7 @@ class SeatingScreen(GameMenu):
                 drop = functools.partial(self._drop, name, None)
                 hot = self.ui.spot(name, rect, seat, drop=drop, keys=(pygame.K_1 + index,))
                 fill = WHITE if hot else PAPER
-                note = say.get(f"{self.game.name}_character.{name}") or say.get(f"character.{name}")
+                note = character_of(name, self.game, say)
             else:
                 shown, face = "? ? ?", faces.silhouette(face)
                 fill, note = SHADED_PAPER, say("seats.locked")

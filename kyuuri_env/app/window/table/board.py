@@ -10,38 +10,23 @@ from pygame import FRect
 
 from kyuuri_env.app.window.app import Scene
 from kyuuri_env.match.coach import Analysis
-from kyuuri_env.match.grading import Grade, grade_of, is_excused
+from kyuuri_env.match.grading import grade_of, is_excused
 from kyuuri_env.render.kit.canvas import shrunk
 from kyuuri_env.render.kit.drawing import Choice, Drawing, Frame
 from kyuuri_env.render.kit.labels import tag
 from kyuuri_env.render.kit.theme import (
     GOLD,
     INDIGO,
-    INK,
     PAPER,
-    RED,
-    SHADED_PAPER,
     SOFT_INK,
-    WHITE,
     WIDTH,
-    Colour,
     Point,
-    mix,
 )
+from kyuuri_env.render.verdict import MARKS, percent
 from kyuuri_env.render.words import Words
 
-# As in chess, with the fill and the ink of each.
-MARKS: dict[Grade, tuple[str, Colour, Colour]] = {
-    "best": ("★ ", GOLD, INK),
-    "good": ("", WHITE, INK),
-    "unclear": ("~ ", SHADED_PAPER, INK),
-    "inaccuracy": ("?! ", mix(WHITE, RED, 0.2), INK),
-    "mistake": ("? ", mix(WHITE, RED, 0.42), INK),
-    "blunder": ("?? ", RED, WHITE),
-}
 _HEAD_ROOM = FRect(0, 0, WIDTH, 150)  # Above a choice up here, a label would hide the bar.
 _LEGEND = FRect(1046, 612, 228, 182)
-_SLIM_CHANCE = 0.04
 _SLIP = 30  # A card that is let go this near to where it was taken has been clicked.
 
 
@@ -51,11 +36,6 @@ def _name_of(choice: Choice) -> str:
 
 def _number_key(index: int) -> tuple[int, ...]:
     return (pygame.K_1 + index,) if index < 9 else ()
-
-
-def percent(share: float, analysis: Analysis) -> str:
-    """Where little chance is left, a grade turns on the second decimal."""
-    return f"{share:.2%}" if analysis.moves[0].win_share < _SLIM_CHANCE else f"{share:.1%}"
 
 
 def figure_of(analysis: Analysis, action: int, say: Words) -> str:

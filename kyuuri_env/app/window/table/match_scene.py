@@ -22,7 +22,6 @@ from kyuuri_env.app.window.table.result import (
     MatchResult,
     draw_result,
     grading_line,
-    headline,
 )
 from kyuuri_env.app.window.table.saving import Autosave, ReplaySaver
 from kyuuri_env.app.window.ui import page
@@ -38,6 +37,7 @@ from kyuuri_env.render.kit.characters import Avatar, avatars_of
 from kyuuri_env.render.kit.drawing import GameView
 from kyuuri_env.render.kit.labels import tag, top_bar
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, RED, WHITE
+from kyuuri_env.render.outcome import headline
 from kyuuri_env.render.screen import drawing_of
 from kyuuri_env.render.words import title_of
 

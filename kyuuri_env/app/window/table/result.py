@@ -11,12 +11,11 @@ from kyuuri_env.app.window.review.gradings import Grading
 from kyuuri_env.app.window.table.saving import ReplaySaver
 from kyuuri_env.app.window.ui.controls import Action
 from kyuuri_env.app.window.ui.widgets import foot_of
-from kyuuri_env.match.replay import ReplayData
-from kyuuri_env.render.kit import characters
 from kyuuri_env.render.kit.characters import Avatar, avatar_of
 from kyuuri_env.render.kit.labels import tag
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, RED, SOFT_INK, spread
-from kyuuri_env.render.words import Words, remark_line
+from kyuuri_env.render.outcome import last_word, review_line
+from kyuuri_env.render.words import Words
 
 
 class MatchResult(NamedTuple):
@@ -29,24 +28,12 @@ class MatchResult(NamedTuple):
     news: str = ""
 
 
-def headline(say: Words, avatars: Sequence[Avatar], replay: ReplayData, seat: int | None) -> str:
-    winners, last = replay["winners"], replay["log"][-1]
-    if last["type"] == "resign" and isinstance(resigner := last["seat"], int):
-        return say("common.resigned", name=avatars[resigner].name)
-    if seat in winners:
-        return say("common.you_win" if len(winners) == 1 else "common.you_share")
-    names = say("common.comma").join(avatars[each].name for each in winners)
-    return say("common.won_by", names=names) if winners else say("common.no_winner")
-
-
 def grading_line(say: Words, grading: Grading | None) -> str:
     if grading is None or grading.problem:
         return ""
     if (review := grading.review) is None:
         return say("review.grading", progress=grading.progress)
-    if review.accuracy is None:
-        return ""
-    return say("review.summary", accuracy=review.accuracy, count=len(review.faults))
+    return review_line(say, review)
 
 
 def draw_result(
@@ -104,12 +91,6 @@ def _draw_gains(scene: Scene, outcome: MatchResult, saver: ReplaySaver, y: float
         canvas.text(say("online.outcome", **ending), (MIDDLE, y), 22, RED, width=900)
     elif not saver.is_wanted:
         canvas.text(say("review.practice"), (MIDDLE, y), 20, SOFT_INK, width=900)
-    elif remark := ending.get("remark"):
-        line = remark_line(ending["replay"]["game"], remark, say)
-        quote = say("common.quote", name=outcome.avatars[remark["seat"]].name, line=line)
-        canvas.text(quote, (MIDDLE, y), 22, RED, width=940)
-    elif outcome.winners:
-        winner = outcome.avatars[outcome.winners[0]]
-        if line := characters.line_of(winner, "won", say, len(ending["replay"]["log"])):
-            quote = say("common.quote", name=winner.name, line=line)
-            canvas.text(quote, (MIDDLE, y), 20, SOFT_INK, width=900)
+    elif quote := last_word(say, outcome.avatars, ending["replay"], ending.get("remark")):
+        size, colour = (22, RED) if "remark" in ending else (20, SOFT_INK)
+        canvas.text(quote, (MIDDLE, y), size, colour, width=940)

@@ -91,7 +91,8 @@ def show_rules(scene: Scene, game: Game) -> None:
 
     def dialog() -> None:
         panel = scene.ui.dialog((1060, 720), title_of(game, scene.say))
-        scene.canvas.paragraph(rules_of(game, scene.say), panel.inflate(-90, -170).move(0, -6), 24)
+        text = f"{rules_of(game, scene.say)}\n\n{scene.say.get(f'keys.{game.name}')}".strip()
+        scene.canvas.paragraph(text, panel.inflate(-90, -170).move(0, -6), 24)
         _close_button(scene, panel, back, [pygame.K_h])
 
     scene.show(dialog)
