@@ -77,6 +77,7 @@ site: $(INSTALLED)
 
 pictures: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python tools/build_pictures.py
+	PYTHONPATH=tests $(BIN)/python tools/build_page_picture.py
 	$(BIN)/python tools/build_animations.py
 
 dist: $(INSTALLED)

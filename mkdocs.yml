@@ -36,6 +36,7 @@ nav:
       - examples.md
       - playing.md
       - playing_karuta.md
+      - browser.md
       - coach.md
       - online.md
       - contributing.md

@@ -86,8 +86,10 @@ class Page:
     async def again(self):
         """It stays at the result for a while, as a person would."""
         reading = asyncio.create_task(self.read_review())
-        await asyncio.sleep(RESULT_SECONDS)
-        await cancel([reading])
+        try:
+            await asyncio.sleep(RESULT_SECONDS)
+        finally:
+            await cancel([reading])
         await self.send("rematch")
         while not (legal := await self.next_turn()):
             pass
@@ -114,7 +116,7 @@ def echo(ports):
                 await socket.send(json.dumps({"type": "echo", "text": "x" * Echo.BYTES}))
 
     async def run():
-        async with serve(answer, "127.0.0.1", 0, compression=None) as listener:
+        async with serve(answer, "127.0.0.1", 0) as listener:
             ports.put(listener.sockets[0].getsockname()[1])
             await asyncio.sleep(RAMP_SECONDS + SECONDS + 30)
 
@@ -123,7 +125,7 @@ def echo(ports):
 
 async def table(kind, url, game, after, waits, clients):
     await asyncio.sleep(after)
-    async with connect(url + kind.PATH, proxy=None, compression=None, max_size=None) as socket:
+    async with connect(url + kind.PATH, proxy=None, max_size=None) as socket:
         clients.append(client := kind(socket))
         await client.start(game)
         legal = await client.next_turn()

@@ -1,7 +1,6 @@
 """Keeps a command's server running until Ctrl-C."""
 
 import contextlib
-import gc
 import logging
 import signal
 from collections.abc import Callable
@@ -25,7 +24,6 @@ def run_until_stopped(
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with server as url:
             announce(url)
-            gc.freeze()  # Or a full collection would walk all of Numba, and delay every match.
             await stop.wait()
 
     asyncio.run(run())

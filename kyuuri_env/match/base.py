@@ -70,6 +70,10 @@ class Match(ABC):
     @abstractmethod
     def view(self, seat: int) -> View: ...
 
+    def program_view(self, seat: int) -> View:
+        """For a player in this process. It tells no more than `view`."""
+        return self.view(seat)
+
     @abstractmethod
     def _play(self, seat: int, move: Unchecked, now: float) -> None: ...
 

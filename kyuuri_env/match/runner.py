@@ -56,10 +56,11 @@ class MatchRunner:
     def _publish(self, now: float) -> None:
         while self.match.changed:
             seat = self.match.changed.pop()
-            view = self.match.view(seat)
+            is_told = seat in self._told
+            view = self.match.view(seat) if is_told else self.match.program_view(seat)
             if seat in self.players:
                 self.players[seat].see(view, now)
-            if seat in self._told:
+            if is_told:
                 changed, self._told[seat] = stream.changes(self._told[seat], view), view
                 # A seat may be asked twice running with nothing new to see.
                 if changed or view["legal_actions"]:

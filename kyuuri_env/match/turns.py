@@ -15,7 +15,7 @@ from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import IllegalAction, InputError, one_of, whole
 from kyuuri_env.core.seats.seated import SeatedPolicy
-from kyuuri_env.core.types import Floats, Mask, ResetOptions, View
+from kyuuri_env.core.types import Event, Floats, Mask, ResetOptions, View
 from kyuuri_env.match.base import NEVER, Match, Player
 from kyuuri_env.match.stream import new_events
 from kyuuri_env.match.types import (
@@ -42,6 +42,7 @@ class TurnMatch(Match):
         super().__init__(game, options, [])
         self._episode, seed = Episode(game, options), as_seed(seed)
         self._episode.reset(seed, fixed)
+        self._events: Sequence[Event] = ()  # of the latest view
         if game.dealt is None:
             line = SeedLine(type="deal", seed=seed)
             if fixed:
@@ -71,7 +72,15 @@ class TurnMatch(Match):
         return [] if self.over else [self._episode.to_act]
 
     def view(self, seat: int) -> TurnView:
-        return _view(self._episode, seat)
+        view = _view(self._episode, seat, self._events)
+        self._events = view["events"]
+        return view
+
+    def program_view(self, seat: int) -> TurnView:
+        """Working the observation out from the view would take ten times as long as the move."""
+        return cast(
+            TurnView, {**self.view(seat), "observation": self._episode.observe(seat).tolist()}
+        )
 
     def _play(self, seat: int, move: Unchecked, now: float) -> None:
         if seat != self._episode.to_act:
@@ -98,21 +107,27 @@ def _fresh_deal(episode: Episode) -> ResetOptions | None:
     return dealt(episode.record) if dealt and episode.to_act != NOBODY else None
 
 
-def _view(episode: Episode, seat: int) -> TurnView:
-    view = cast(TurnView, episode.view(seat))
-    if episode.game.restore is None:
+def _view(episode: Episode, seat: int, earlier: Sequence[Event] = ()) -> TurnView:
+    game, mask = episode.game, episode.mask(seat)
+    view = cast(TurnView, game.view(episode.record, seat, episode.options, mask, earlier))
+    if game.restore is None:
         view["observation"] = episode.observe(seat).tolist()
     return view
 
 
 def perceived(game: Game, view: View) -> tuple[Floats, Mask]:
     """The observation and mask of a seat, as batches of one, from its view alone."""
-    if game.restore is None:
+    if "observation" in view:
         mask = np.zeros((1, len(game.actions)), np.int8)
         mask[0, view["legal_actions"]] = 1
         return np.array([cast(TurnView, view)["observation"]], np.float32), mask
     episode = Episode.from_view(game, view, seed=0)
     return episode.observe(view["seat"])[None], episode.mask(view["seat"])[None]
+
+
+def _for_policy(view: View) -> View:
+    """As an environment would give it."""
+    return cast(View, {key: each for key, each in view.items() if key != "observation"})
 
 
 class TurnPlayer:
@@ -126,7 +141,7 @@ class TurnPlayer:
         return -NEVER if self._asked else NEVER
 
     def see(self, view: View, now: float) -> None:
-        self._policy.see(view)
+        self._policy.see(_for_policy(view))
         previous, tallies = self._previous, self._policy.tallies
         if tallies and previous and (events := new_events(previous["events"], view["events"])):
             tallies.follow(perceived(self._game, previous)[0][0], events)
@@ -144,13 +159,14 @@ class TurnPlayer:
 
     def chances(self, view: View) -> list[float]:
         """Of each action, in place of a move. It must have seen that view."""
-        return list(self._policy.probabilities(*perceived(self._game, view), view).tolist())
+        seen = *perceived(self._game, view), _for_policy(view)
+        return list(self._policy.probabilities(*seen).tolist())
 
     def moves(self, now: float) -> list[ActionMove]:
         view, self._asked = self._asked, None
         if view is None:
             return []
-        action = self._policy.action(*perceived(self._game, view), view)
+        action = self._policy.action(*perceived(self._game, view), _for_policy(view))
         return [{"type": "action", "action": action}]
 
 

@@ -54,7 +54,7 @@ class ResignLine(LogLine):
 
 
 class TurnView(View):
-    # What a policy would be given, in a game that has no `restore` to work it out.
+    # What a policy would be given, where no `restore` works it out, or that is too slow.
     observation: NotRequired[list[float]]
 
 

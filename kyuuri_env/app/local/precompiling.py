@@ -13,7 +13,7 @@ from kyuuri_env.match.coach import has_coach
 
 def precompile(load: Loader, names: Sequence[str]) -> None:
     """In a process of its own."""
-    work_in_the_background()
+    work_in_the_background(is_awaited=False)
     for name in names:
         with contextlib.suppress(Exception):  # A match of that game will tell of the fault.
             compile_game(load, name)

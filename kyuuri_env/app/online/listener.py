@@ -106,7 +106,6 @@ async def listening(
         process_request=answer,
         create_connection=_at_most(connections + SPARE_SOCKETS),
         server_header=None,
-        compression=None,
         max_size=MAX_MESSAGE_BYTES,
         ping_interval=5,
         ping_timeout=10,

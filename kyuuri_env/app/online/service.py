@@ -1,6 +1,7 @@
 """What the server does for signed-in players: rooms, the queue, matches and results."""
 
 import asyncio
+import gc
 import logging
 import secrets
 from collections.abc import Callable, Coroutine, Mapping, Sequence
@@ -293,6 +294,7 @@ class Service:
         if not self.offers.is_ready(game, name):
             loop = asyncio.get_running_loop()
             await loop.run_in_executor(self._compiler, self.offers.prepare, game, name)
+            gc.freeze()  # Or a full collection would walk all of Numba, and delay every match.
         return self.offers.policy(game, name)
 
     def _spawn(self, work: Coroutine[object, None, None]) -> None:

@@ -106,4 +106,5 @@ async def playing(
         origins = Origins(host=_LOOPBACK, is_loopback=True, public_url=public_url)
         site = Site(origins, table.lobby, game)
         async with listening(_LOOPBACK, port, admit, site.answer, 1) as at:
+            table.begin()
             yield f"http://{at}/"

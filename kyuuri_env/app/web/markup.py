@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import re
+from collections.abc import Hashable
 from pathlib import Path
 
 import jinja2
@@ -34,6 +35,12 @@ def pictures_in(html: str) -> dict[str, str]:
     return {name: _drawn[name] for name in _USE.findall(html)}
 
 
+@functools.lru_cache(maxsize=4096)
+def _part(macro: str, *given: Hashable, **named: Hashable) -> Markup:
+    """A macro of parts.html, remembered. Most of a screen is as on the one before."""
+    return Markup(getattr(TEMPLATES.get_template("parts.html").module, macro)(*given, **named))
+
+
 def _request(kind: str, **values: object) -> str:
     """The message that a control sends."""
     return encode({"type": kind, **values})
@@ -49,6 +56,8 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.globals.update(
     picture=_picture,
+    card=functools.partial(_part, "card"),
+    bar=functools.partial(_part, "bar"),
     request=_request,
     avatar_of=avatar_of,
     blurb_of=blurb_of,

@@ -63,8 +63,10 @@ class OwnTable:
         self._view: View | None = None
         self._ending: tuple[End, str | None] | None = None
         self._can_save = True
-        if first:
-            self._start(first)
+
+    def begin(self) -> None:
+        if self._first:
+            self._start(self._first)
 
     def close(self) -> None:
         self._reviews.close()

@@ -27,7 +27,7 @@ class Reviewed(NamedTuple):
 
 def _work(connection: Connection, load: Loader) -> None:
     """Until the server closes its end, or dies."""
-    work_in_the_background()
+    work_in_the_background(is_awaited=True)
     coach = LocalCoach(Policies(load))
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:

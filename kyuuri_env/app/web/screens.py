@@ -25,6 +25,8 @@ from kyuuri_env.render.kit.characters import avatar_of
 from kyuuri_env.render.words import Words
 
 _AT_THE_TABLE, _AT_THE_RESULT = {"type": "return", "was_playing": True}, {"type": "return"}
+# Most programs answer within this, and then their moves go along.
+_PROGRAMS_SECONDS = 0.02
 _FINAL_CODES = ("replaced", "too_fast")
 
 
@@ -148,7 +150,13 @@ class Screens:
     def _show(self, *screens: Screen) -> None:
         """All that happens at once goes in one message, with only the last position at rest."""
         self._waiting += screens
-        self._sending = self._sending or asyncio.get_running_loop().call_soon(self._send)
+        loop = asyncio.get_running_loop()
+        if self.seat and self.seat.awaits_a_program:
+            self._sending = self._sending or loop.call_later(_PROGRAMS_SECONDS, self._send)
+            return
+        if self._sending:
+            self._sending.cancel()
+        self._sending = loop.call_soon(self._send)
 
     def _send(self) -> None:
         if self._sending:

@@ -19,7 +19,7 @@ from kyuuri_env.render.kit.characters import Avatar, avatars_of
 from kyuuri_env.render.kit.drawing import Animation, Frame
 from kyuuri_env.render.words import Words
 
-_NEWS_SHOWN = 5
+_NEWS_SHOWN, _HIGHLIGHT_MS = 5, 1000
 
 
 def table_of(game: Game) -> PageTable:
@@ -47,6 +47,10 @@ class Seat:
         self._news: deque[str] = deque(maxlen=_NEWS_SHOWN)
         self._notes: dict[str, object] = {}
 
+    @property
+    def awaits_a_program(self) -> bool:
+        return bool(self.view and self.view["to_act"] in self.about["programs"])
+
     def follow(self, changes: Changes) -> Iterator[Screen]:
         """The screens that lead up to the next view."""
         before, self.view = self.view, stream.merged(self.view, changes)
@@ -55,8 +59,12 @@ class Seat:
             told = (self._table.told(frame, each, self._say) for each in self.view["events"])
             self._news.extend(filter(None, told))
             return
+        # Policies finish a game at once, and a person who is out would not sit through every card.
+        is_alone = len(self.about["players"]) == len({*self.about["programs"], self.about["seat"]})
+        is_hurried = is_alone and self._table.drawing.out_notice(before, self._say)
         for animation in self._table.drawing.animations(before, self.view):
-            yield from self._animated(animation)
+            if animation.ms >= _HIGHLIGHT_MS or not is_hurried:
+                yield from self._animated(animation)
 
     def _animated(self, animation: Animation) -> Iterator[Screen]:
         frame = self._frame(animation.view)

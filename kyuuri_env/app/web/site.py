@@ -43,6 +43,7 @@ _HEADERS = {
 }
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _CURE = "A host who serves it through a proxy or a tunnel needs --behind-proxy or --public-url."
+_words = functools.cache(Words)  # One for each language, by which parts of screens are remembered.
 _log = logging.getLogger(__name__)
 
 
@@ -74,7 +75,7 @@ def words_for(request: Request) -> Words:
     """In the language that the address names, or else in the browser's."""
     accepted = ",".join(request.headers.get_all("Accept-Language")).lower().split(",")
     wanted = [_query(request, "lang"), *(each.strip()[:2] for each in accepted)]
-    return Words(next((each for each in wanted if each in LANGUAGES), LANGUAGES[0]))
+    return _words(next((each for each in wanted if each in LANGUAGES), LANGUAGES[0]))
 
 
 def is_a_page(request: Request) -> bool:

@@ -116,10 +116,13 @@ class EventKinds:
             f' it a wider dtype, as in record_dtype(events=({kept}, {room}, "{wider}"))'
         )
 
-    def read(self, state: State) -> list[Event]:
+    def read(self, state: State, earlier: Sequence[Event] = ()) -> list[Event]:
+        """`earlier` is what it gave before in the same episode, and need not be named again."""
         self.check(state)
-        count, ring = int(state.event_count), state.events
-        return self.named(ring[:count].tolist(), range(max(0, count - len(ring)), count))
+        count, ring = int(state["event_count"]), state["events"]
+        first = max(count - len(ring), earlier[-1]["number"] + 1 if earlier else 0)
+        fresh = self.named(ring[:count].tolist(), range(first, count)) if first < count else []
+        return [*earlier, *fresh][max(len(earlier) + len(fresh) - len(ring), 0) :]
 
     def named(self, rows: Sequence[Sequence[int]], numbers: range) -> list[Event]:
         """The events with these numbers, from a ring of rows."""

@@ -28,7 +28,7 @@ from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.contract.versions import full_id, newest_versions, short_id, split_id
 from kyuuri_env.core.errors import IllegalAction, InputError, as_whole, short_repr, whole
 from kyuuri_env.core.jit.compiled import jitable
-from kyuuri_env.core.types import Floats, Mask, ResetOptions, State, States, View
+from kyuuri_env.core.types import Event, Floats, Mask, ResetOptions, State, States, View
 
 
 @jitable
@@ -251,7 +251,10 @@ class Game:
             with np.errstate(over="ignore"):  # Uncompiled, the random streams warn as they wrap.
                 self.arrange(state, fixed)
 
-    def view(self, state: State, seat: int, options: Options, mask: Mask) -> View:
+    def view(
+        self, state: State, seat: int, options: Options, mask: Mask, earlier: Sequence[Event] = ()
+    ) -> View:
+        """`earlier` are the events of a view from before, in the same episode."""
         to_act = int(state.to_act)
         over = to_act == NOBODY
         won = over and not state.truncated and state.shares.max() > 0
@@ -264,7 +267,7 @@ class Game:
             "options": options.as_dict(),
             "legal_actions": mask.nonzero()[0].tolist(),
             **(self.describe or self._observation_by_name)(state, seat),
-            "events": self.events.read(state),
+            "events": self.events.read(state, earlier),
         }
         return cast(View, view)
 

@@ -1,7 +1,7 @@
 """Keeps the tallies from which a game's `Summary` is written: for a batch, and for one seat."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -107,12 +107,10 @@ class SeatTallies:
     def _tallies(self) -> Floats:
         return np.asarray(self._table[0, self.seat])
 
-    def follow(self, observation: Floats, events: Iterable[Event]) -> None:
+    def follow(self, observation: Floats, events: Sequence[Event]) -> None:
         """The events of one move, and what the seat saw before it."""
         ring = self._game.record["events"]
-        for event in events:
-            row, values = np.zeros(ring.shape[1], ring.base), self._game.events.row_of(event)
-            row[: len(values)] = values
+        for row in self._game.events.rows_of(events, ring.shape[1]).astype(ring.base):
             _loops_of(self._game).note_one(self._tallies, self.seat, observation, row)
 
     def summary(self, observation: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Black Janken's table on the page: the others' hands, the duel, and the cards not yet seen."""
 
+import functools
 from typing import NamedTuple
 
 from kyuuri_env.app.web.tables.base import PageTable
@@ -35,6 +36,7 @@ class Side(NamedTuple):
     has_won: bool = False
 
 
+@functools.lru_cache(maxsize=256)
 def _card(name: str, say: Words, *, labelled: bool = False, known: bool = False) -> Card:
     spoken = lines.card_name(name, say)
     spoken = say("janken.known", card=spoken) if known else spoken
