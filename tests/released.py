@@ -14,6 +14,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from online_support import KYUURI
+from page_support import BarePage, Person, chromium, own_table
 from protocol_v1 import ROOMS, play_match
 
 import kyuuri_agents
@@ -21,8 +23,6 @@ import kyuuri_env
 import kyuuri_training
 from kyuuri_env.core.contract.registry import known_games
 from kyuuri_env.core.contract.versions import split_id
-
-KYUURI = [sys.executable, "-m", "kyuuri_scripts"]
 
 TABLES = [
     ("kyuuri", {}),
@@ -47,6 +47,7 @@ RUNS = {
     "black_janken": "black_janken --players 3-4",
     "karuta": "karuta --option cards_per_side=2",
     "sb3": "kyuuri --algo sb3 --snapshots 1",
+    "adapting": "black_janken --summary --series 2 --opponents crowd,champion,self",
 }
 JSON_COMMANDS = {
     "evaluate": "evaluate karuta random --against random --games 2 --option cards_per_side=2",
@@ -151,6 +152,8 @@ def write_runs(folder):
     for name, flags in RUNS.items():
         run(f"train {flags} {TINY_RUN} --out {name}".split(), folder, cwd=folder)
         shutil.rmtree(folder / name / "tensorboard")
+        for earlier in sorted((folder / name).glob("earlier/*"))[1:]:
+            earlier.unlink()
         for unread in ("curve.png", ".lock", "best.zip"):
             (folder / name / unread).unlink(missing_ok=True)
         progress = dataclasses.asdict(kyuuri_training.resume(folder / name))
@@ -162,21 +165,50 @@ def write_runs(folder):
     return found
 
 
+def play_in_a_browser(url):
+    """Gives what the browser keeps, and the result that it was left at."""
+    with chromium() as browser:
+        person = Person(browser, url)
+        person.name("Hana")
+        person.press("Play")
+        person.play()
+        headline = person.page.locator("h2").first.inner_text()
+        return {"storage": person.page.evaluate("({ ...localStorage })"), "headline": headline}
+
+
 def write_online_matches(folder, scratch):
     """Also leaves the server's database, and a profile that holds the matches' replays."""
     replays = folder / "profile" / "replays"
     replays.mkdir(parents=True)
     command = [*KYUURI, "serve", "--port", "0", "--db", scratch / "server.sqlite3"]
+    command += ["--offer", f"mine={folder / 'runs' / 'kyuuri'}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         url = server.stdout.readline().split()[1]
         matches = {game: play_match(url, game) for game in ROOMS}
+        visitor = play_in_a_browser(f"http{url.removeprefix('ws')}/")
         server.terminate()
     shutil.copy(scratch / "server.sqlite3", folder)
     for game, messages in matches.items():
         (replays / f"{game}.json").write_text(json.dumps(messages[-1]["replay"]))
     stats = json.loads(run(["stats", "--json"], folder / "profile"))
     (folder / "profile" / "profile.lock").unlink(missing_ok=True)
-    return matches, stats
+    scoreboard = json.loads(run(["stats", "--db", folder / "server.sqlite3", "--json"], scratch))
+    return {"online_matches": matches, "stats": stats, "browser": visitor, "scoreboard": scoreboard}
+
+
+def write_small_files(folder):
+    """A mixture, recorded decisions, and a game that is left after one move."""
+    members = ["scripted:dog", "crowd", folder / "runs" / "kyuuri"]
+    kyuuri_agents.Mixture(members, [2, 1, 1], "kyuuri").save(folder / "pool.toml")
+    recording = "record kyuuri random --games 1 --players 3 --out decisions.npz"
+    run(recording.split(), folder, cwd=folder)
+    os.environ["KYUURI_HOME"] = str(folder / "profile")
+    with own_table("black_janken", "--against", "frog", "--seed", 1) as link:
+        page = BarePage(f"ws{link.removeprefix('http')}".rstrip("/"))
+        page.until("data-move")
+        page.send("action", action=page.moves[0]["action"])
+        page.until("data-move")
+    (folder / "profile" / "profile.lock").unlink(missing_ok=True)
 
 
 def write_release(folder):
@@ -193,9 +225,9 @@ def write_release(folder):
             for name, command in JSON_COMMANDS.items()
         }
         write("json_keys", printed)
-        matches, stats = write_online_matches(folder, Path(scratch))
-    write("online_matches", matches)
-    write("stats", stats)
+        for name, value in write_online_matches(folder, Path(scratch)).items():
+            write(name, value)
+    write_small_files(folder)
 
 
 if __name__ == "__main__":

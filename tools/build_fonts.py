@@ -1,4 +1,4 @@
-"""Cuts the two fonts in kyuuri_env/render/fonts out of Noto CJK.
+"""Cuts the two fonts in kyuuri_env/render/kit/fonts out of Noto CJK.
 
     python tools/build_fonts.py FOLDER
 
@@ -30,7 +30,7 @@ def cut(source, name, characters):
     subsetter = subset.Subsetter(options)
     subsetter.populate(text="".join(characters))
     subsetter.subset(font)
-    font.save(PACKAGE / "render" / "fonts" / name)
+    font.save(PACKAGE / "render" / "kit" / "fonts" / name)
 
 
 if __name__ == "__main__":

@@ -41,8 +41,7 @@ def seen_moves(
     game, earlier = guesses.game, guesses.game.search.earlier
     if earlier is None:
         return None
-    guessed = guesses.copies(np.arange(len(guesses)).repeat(_GUESSES))
-    guessed.resample(rng.integers(2**64, size=len(guessed), dtype=np.uint64))
+    guessed, _ = guesses.redrawn(_GUESSES, rng)
     stretches = [
         (position, stretch)
         for position, states in enumerate(guessed.states.reshape(-1, _GUESSES))

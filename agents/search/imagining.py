@@ -76,13 +76,6 @@ class Imagination(ABC):
     def shares(self, lines: Lines, rng: np.random.Generator) -> tuple[Lines, Floats]:
         """From the horizon on: each seat's chance to win, and the lines that those belong to."""
 
-    def _resampled(self, samples: int, rng: np.random.Generator) -> tuple[Worlds, Ints]:
-        """All cards that agree with a position are equally likely."""
-        positions = np.arange(len(self.guesses)).repeat(samples)
-        worlds = self.guesses.copies(positions)
-        worlds.resample(rng.integers(2**64, size=len(worlds), dtype=np.uint64))
-        return worlds, positions
-
 
 def _guessed(game: Game, views: Sequence[View]) -> tuple[Worlds, Options]:
     options = game.options.parse(views[0]["options"])
@@ -130,7 +123,7 @@ class ByProbabilities(Imagination):
         """Of the players and their cards together, by importance resampling."""
         rewind = self.guesses.game.search.rewind
         candidates = samples * (_CANDIDATES_A_SAMPLE if rewind else 1)
-        worlds, positions = self._resampled(candidates, rng)
+        worlds, positions = self.guesses.redrawn(candidates, rng)
         who, seats, logs = self.models.drawn(positions, rng), worlds.to_act, np.zeros(len(worlds))
         for moves in worlds.rewind(rewind).T if rewind else ():
             if (moves == NOBODY).all():
@@ -191,7 +184,7 @@ class ByRollouts(Imagination):
         return cls(*_guessed(game, views), policy)
 
     def draw(self, samples: int, rng: np.random.Generator) -> Draws:
-        worlds, positions = self._resampled(samples, rng)
+        worlds, positions = self.guesses.redrawn(samples, rng)
         return Draws(Lines.of(worlds), positions, np.full(len(worlds), 1 / samples))
 
     def played_until(

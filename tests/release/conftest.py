@@ -4,19 +4,22 @@ import shutil
 import pytest
 from support import FIXTURES
 
-RELEASE = FIXTURES / "release_0.1"
+
+@pytest.fixture(params=["0.1", "0.3"])
+def release(request):
+    return request.param
 
 
 @pytest.fixture
-def promised():
+def promised(release):
     """Reads one of the files that `tests/released.py` wrote at the release."""
-    return lambda name: json.loads((RELEASE / f"{name}.json").read_text())
+    return lambda name: json.loads((FIXTURES / f"release_{release}" / f"{name}.json").read_text())
 
 
 @pytest.fixture
-def stored(tmp_path):
+def stored(release, tmp_path):
     """A copy of the release's samples, which a test may change."""
-    return shutil.copytree(RELEASE, tmp_path / "stored")
+    return shutil.copytree(FIXTURES / f"release_{release}", tmp_path / "stored")
 
 
 def _assert_keeps(new, old, where="the result"):

@@ -23,11 +23,19 @@ def test_printed_json_keeps_its_keys(command, kyuuri, promised, assert_keeps):
     assert_keeps(released.shape(json.loads(printed)), promised("json_keys")[command])
 
 
+@pytest.mark.parametrize("release", ["0.1"])
 @pytest.mark.parametrize("game", kyuuri_env.GAMES)
-def test_a_seed_gives_the_released_games(game, promised, assert_keeps):
+def test_a_seed_gives_the_games_of_the_first_release(game, promised, assert_keeps):
     games = promised("trajectories")[game]
     # The one correction: a vector environment now plays the games of `gym_env`, as Gymnasium asks.
     del games["vector"]
     for view in (view for each in games["aec"] for view in each["views"]):
         view["game"] = short_id(view["game"])
     assert_keeps(released.trajectories(stored_id(game)), games)
+
+
+@pytest.mark.parametrize("release", ["0.3"])
+@pytest.mark.parametrize("game", ["kyuuri-v0", "black_janken-v0", "karuta-v0", "karuta-v1"])
+def test_a_seed_gives_the_released_games(game, promised, assert_keeps):
+    found = json.loads(json.dumps(released.trajectories(game)))
+    assert_keeps(found, promised("trajectories")[game])

@@ -3,20 +3,36 @@
 import dataclasses
 import json
 
+import numpy as np
 import protocol_v1
 import pytest
 import released
 from online_support import ServerProcess
+from support import FIXTURES
 from websockets.sync.client import connect
 
+import kyuuri_agents
 import kyuuri_env
 import kyuuri_training
+from kyuuri_env.app.profile.store import Profile
+from kyuuri_env.app.profile.unfinished import unfinished
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.core.contract.versions import stored_id
+from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import read_replay
 from kyuuri_training.run import run_folder
 
+runs = pytest.mark.parametrize(
+    ("release", "run"),
+    [
+        (path.parents[1].name.removeprefix("release_"), path.name)
+        for path in sorted(FIXTURES.glob("release_0.[!2]/runs/*"))
+    ],
+)
+since_0_3 = pytest.mark.parametrize("release", ["0.3"])
 
-@pytest.mark.parametrize("run", released.RUNS)
+
+@runs
 def test_a_checkpoint_gives_the_same_probabilities(run, stored, promised):
     game, folder = released.RUNS[run].split()[0], stored / "runs" / run
     for checkpoint in folder.glob("latest.*"):
@@ -25,7 +41,7 @@ def test_a_checkpoint_gives_the_same_probabilities(run, stored, promised):
     assert (folder / "latest.safetensors").exists()
 
 
-@pytest.mark.parametrize("run", released.RUNS)
+@runs
 def test_a_run_resumes_with_its_counters_and_history(run, stored, promised, assert_keeps):
     folder, before = stored / "runs" / run, promised("runs")[run]["progress"]
     assert_keeps(dataclasses.asdict(kyuuri_training.resume(folder)), before)
@@ -57,12 +73,17 @@ def test_a_replay_leads_to_the_view_that_its_player_saw(game, stored, promised):
         assert last[key] == last_seen[key]
 
 
-def test_a_profile_gives_the_same_statistics(stored, promised, assert_keeps, kyuuri, monkeypatch):
+def test_a_profile_gives_the_same_statistics(
+    release, stored, promised, assert_keeps, kyuuri, monkeypatch
+):
     monkeypatch.setenv("KYUURI_HOME", str(stored / "profile"))
     for replay in (stored / "profile" / "replays").iterdir():
         replay.unlink()  # Or a lost database would be rebuilt from them.
-    tables = json.loads(kyuuri("stats", "--json").stdout.replace('"karuta-v0"', '"karuta"'))
-    assert tables["summary"].pop(2)["matches"] == 0  # Version 1 has not been played.
+    printed = kyuuri("stats", "--json").stdout
+    tables = json.loads(printed)
+    if release == "0.1":
+        tables = json.loads(printed.replace('"karuta-v0"', '"karuta"'))
+        assert tables["summary"].pop(2)["matches"] == 0  # Version 1 has not been played.
     assert_keeps(tables, promised("stats"))
 
 
@@ -78,3 +99,23 @@ def test_a_server_database_keeps_its_accounts_and_matches(stored, promised, asse
         [each["replay"] for each in owed], [each[-1]["replay"] for each in matches.values()]
     )
     assert_keeps(welcome["account"], matches["karuta"][-1]["account"])
+
+
+@since_0_3
+def test_a_server_database_gives_the_same_scoreboard(stored, promised, assert_keeps, kyuuri):
+    printed = kyuuri("stats", "--db", stored / "server.sqlite3", "--json").stdout
+    assert promised("scoreboard")["policies"][0]["policy"] == "mine"
+    assert_keeps(json.loads(printed), promised("scoreboard"))
+
+
+@since_0_3
+def test_a_mixture_decisions_and_an_unfinished_game_open(stored):
+    pool = kyuuri_agents.load(stored / "pool.toml")
+    assert pool.weights.tolist() == [0.5, 0.25, 0.25] and pool.members[2].weights
+    decisions = np.load(stored / "decisions.npz")
+    again = kyuuri_agents.record("kyuuri", "random", games=1, num_players=3)
+    assert all(np.array_equal(decisions[name], again[name]) for name in decisions)
+    [so_far] = unfinished(Profile(stored / "profile"))
+    game = get_game(so_far.game_id)
+    match = format_of(game).continued(game, game.options.parse(so_far.options), so_far.log)
+    assert match.waiting_for == [so_far.seat]

@@ -1,11 +1,13 @@
 """Whole games in Chromium, at a server."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
-from online_support import KYUURI, PATIENCE, Guest
+from online_support import KYUURI, PATIENCE, Guest, ServerProcess
 from page_support import DESKTOP, PHONE, Relay
+from support import FIXTURES
 
 pytestmark = pytest.mark.slow
 devices = pytest.mark.parametrize("device", [PHONE, DESKTOP], ids=["phone", "desktop"])
@@ -215,3 +217,13 @@ def test_under_a_path_behind_a_proxy_a_silent_drop_and_a_locked_phone_keep_the_s
         assert position(person) == before
         person.play(3)
     assert all(head.startswith("GET /club/cards/") for head in proxy.heads)
+
+
+def test_a_browser_keeps_the_account_that_a_release_gave_it(visit, tmp_path):
+    release = FIXTURES / "release_0.3"
+    kept = json.loads((release / "browser.json").read_text())
+    with ServerProcess(shutil.copy(release / "server.sqlite3", tmp_path)) as server:
+        storage = [{"name": name, "value": value} for name, value in kept["storage"].items()]
+        origin = {"origin": server.page.rstrip("/"), "localStorage": storage}
+        person = visit(server.page, storage_state={"origins": [origin]})
+        person.sees(kept["headline"])

@@ -15,7 +15,7 @@ from kyuuri_env.app.window.screens.home import menu_of
 from kyuuri_env.app.window.screens.online import Online
 from kyuuri_env.core.errors import FileFault
 from kyuuri_env.games.kyuuri import GAME as KYUURI
-from kyuuri_env.render.kit.characters import avatars_of, name_with_kind
+from kyuuri_env.render.kit.characters import avatar_of, avatars_of
 from kyuuri_env.render.words import Words, catalogue
 
 REPLAY = ROOT / "tests/fixtures/replays_v1/kyuuri.json"
@@ -113,4 +113,5 @@ def test_an_animals_network_is_told_from_its_heuristic():
     say, names = Words("en"), ["owl", "owl", "scripted:owl", "random"]
     shown = [each.name for each in avatars_of(names, [1, 2, 3], say)]
     assert shown == ["owl", "Owl (network)", "Owl (heuristic)", "Random"]
-    assert name_with_kind("elephant", Words("ja")) == "象（学習型）"
+    named = [avatar_of(each, Words("ja")).name for each in ("elephant", "scripted:elephant")]
+    assert named == ["象", "象（ルール型）"]

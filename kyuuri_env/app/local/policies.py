@@ -1,11 +1,11 @@
 """The policies that the local service has loaded, and which names in a replay it may load."""
 
 import contextlib
-import math
 import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from kyuuri_env.core.contract.game import Game, populations_of
 from kyuuri_env.core.contract.parts import resolved
@@ -38,23 +38,28 @@ class PolicyFailed(Exception):
     """Loading the policy that it names raised its `__cause__`."""
 
 
+class _Loaded(NamedTuple):
+    policy: Policy
+    at: float
+
+
 class Policies:
     def __init__(self, load: Loader) -> None:
         self._load = load
-        self._loaded: dict[tuple[str, str], Policy] = {}
-        self._loaded_at: dict[tuple[str, str], float] = {}
+        self._loaded: dict[tuple[str, str], _Loaded] = {}
 
     def fresh(self, name: str, game: Game) -> Policy:
         """For a name that the person has just given. A run may have gone on since the last time."""
         try:
-            self._loaded[name, game.full_id] = policy = self._load(name, game.full_id)
+            policy = self._load(name, game.full_id)
         except Exception as error:
             raise PolicyFailed(name) from error
-        self._loaded_at[name, game.full_id] = time.time()
+        self._loaded[name, game.full_id] = _Loaded(policy, time.time())
         return policy
 
     def get(self, name: str, game: Game) -> Policy:
-        return self._loaded.get((name, game.full_id)) or self.fresh(name, game)
+        loaded = self._loaded.get((name, game.full_id))
+        return loaded.policy if loaded else self.fresh(name, game)
 
     def known_in(self, replay: Replay, game: Game, seated: Sequence[str]) -> list[str | None]:
         names = {replay.players[seat] for seat in replay.programs}
@@ -65,7 +70,7 @@ class Policies:
     def _is_at_hand(self, name: str, replay: Replay, game: Game, seated: Sequence[str]) -> bool:
         """As it was in that game. A name opens a file only if the person has seated it."""
         ended_at = replay.time.timestamp()
-        if self._loaded_at.get((name, game.full_id), math.inf) <= ended_at:
+        if (loaded := self._loaded.get((name, game.full_id))) and loaded.at <= ended_at:
             return True
         with contextlib.suppress(OSError, PolicyFailed):
             if name in seated and (path := _path_in(name)) and _changed_at(path) <= ended_at:

@@ -5,11 +5,9 @@ from pathlib import Path
 from kyuuri_env.app.local.messages import Setup
 from kyuuri_env.app.window.app import App
 from kyuuri_env.app.window.channels import Channel
-from kyuuri_env.app.window.presentation import presentation_of
 from kyuuri_env.app.window.review.scene import ReviewScene
 from kyuuri_env.app.window.table.match_scene import MatchScene
-from kyuuri_env.app.window.table.turn_scene import TurnScene
-from kyuuri_env.app.window.table.watching import Watching
+from kyuuri_env.app.window.table.watching import scene_of
 from kyuuri_env.core.contract.registry import get_game
 
 
@@ -17,9 +15,7 @@ def match_scene_for(
     app: App, game_id: str, source: Setup | Channel, *, essential: bool = False
 ) -> MatchScene:
     game = get_game(game_id)
-    kind = presentation_of(game).scene
-    is_watched = isinstance(source, Setup) and source.watching and issubclass(kind, TurnScene)
-    return (Watching if is_watched else kind)(app, game, source, essential=essential)
+    return scene_of(game, source)(app, game, source, essential=essential)
 
 
 def review_of(app: App, path: Path, *, essential: bool = False) -> ReviewScene:

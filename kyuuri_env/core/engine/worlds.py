@@ -87,6 +87,13 @@ class Worlds:
         )
         play(self.states, self.masks, np.array(script), rows, keys, moves, seen)
 
+    def redrawn(self, samples: int, rng: np.random.Generator) -> tuple[Self, Ints]:
+        """Copies of each with new hidden cards, and the row that each copy came from."""
+        rows = np.arange(len(self)).repeat(samples)
+        worlds = self.copies(rows)
+        worlds.resample(rng.integers(2**64, size=len(worlds), dtype=np.uint64))
+        return worlds, rows
+
     def resample(self, seeds: Seeds) -> None:
         """Draws afresh all that the seat to act cannot know."""
         _kernels(self.game.rules).resample(self.states, self.masks, seeds)

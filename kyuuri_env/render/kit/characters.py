@@ -56,7 +56,7 @@ def avatar_of(name: str, say: Words) -> Avatar:
         return avatar_of("champion", say)._replace(name=shown)
     character = name.removeprefix(SCRIPTED)
     if kind_of(name) == "heuristic":
-        return Avatar(name_with_kind(name, say), faces.ANIMAL_FACES[character], character)
+        return Avatar(_name_with_kind(name, say), faces.ANIMAL_FACES[character], character)
     if name in _our_policies():
         number, shown = _our_policies().index(name), say(f"policy.{name}")
     else:
@@ -65,7 +65,7 @@ def avatar_of(name: str, say: Words) -> Avatar:
     return Avatar(shown or name, face, character)
 
 
-def name_with_kind(name: str, say: Words) -> str:
+def _name_with_kind(name: str, say: Words) -> str:
     """For a table at which an animal's network could be taken for its heuristic."""
     if kind := kind_of(name):
         return say(f"kind.{kind}", name=say(f"policy.{name.removeprefix(SCRIPTED)}"))
@@ -85,7 +85,7 @@ def avatars_of(names: Sequence[str], programs: Collection[int], say: Words) -> l
     ]
     if any(kind_of(names[seat]) == "heuristic" for seat in programs):
         for seat in programs:
-            avatars[seat] = avatars[seat]._replace(name=name_with_kind(names[seat], say))
+            avatars[seat] = avatars[seat]._replace(name=_name_with_kind(names[seat], say))
     own = list(dict.fromkeys(names[seat] for seat in programs if _is_brought(names[seat])))
     robots = [*dict.fromkeys(names[seat] for seat in programs if _is_robot(names[seat]))]
     labels = _told_apart(own)
