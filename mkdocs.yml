@@ -31,6 +31,7 @@ nav:
       - adapting.md
       - models.md
       - evaluation.md
+      - search.md
       - data_and_text.md
       - openspiel.md
       - examples.md

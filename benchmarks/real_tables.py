@@ -50,9 +50,9 @@ def diagnosis():
         )
 
 
-def seconds_of(game, threads, against="champion"):
+def seconds_of(game, threads, against="champion-0.2"):
     started = time.perf_counter()
-    evaluate(game, "champion", against, threads=threads)
+    evaluate(game, "champion-0.2", against, threads=threads)
     return time.perf_counter() - started
 
 

@@ -18,7 +18,7 @@ from kyuuri_training import train
 SEED = 2026
 CARD_GAMES = ("kyuuri", "black_janken")
 DEEP = {"hidden": (288,) * 3, "critic_hidden": (288,) * 3, "learning_rate": 4e-3}
-STRANGERS = [
+SELF_PLAY = [
     *((game, {"steps": 40_000_000}) for game in CARD_GAMES),
     ("black_janken", {"steps": 24_000_000, **DEEP}),
 ]
@@ -64,15 +64,15 @@ def against_first_release():
         print("The other way round:", share(game, "champion-0.1", "champion", 30_000))
 
 
-def strangers():
+def self_play():
     """Networks from plain self-play, which no champion has met."""
-    for game, settings in STRANGERS:
+    for game, settings in SELF_PLAY:
         with tempfile.TemporaryDirectory() as run:
             train(game, run, seed=SEED, threads=1, eval_every=10_000, **settings)
-            stranger = load(Path(run, "latest.safetensors"))
-        for name in ("champion", "champion-0.1"):
-            print(game, settings, name, share(game, name, stranger, 60_000), flush=True)
-            print("The other way round:", share(game, stranger, name, 60_000), flush=True)
+            network = load(Path(run, "latest.safetensors"))
+        for name in ("champion-0.2", "champion-0.1"):
+            print(game, settings, name, share(game, name, network, 60_000), flush=True)
+            print("The other way round:", share(game, network, name, 60_000), flush=True)
 
 
 def kyuuri():
@@ -125,7 +125,7 @@ def karuta():
 
 
 if __name__ == "__main__":
-    parts = (against_first_release, strangers, kyuuri, animals, karuta)
+    parts = (against_first_release, self_play, kyuuri, animals, karuta)
     for part in parts:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(f"# {part.__name__}")

@@ -1,6 +1,6 @@
 """Gathers the statistics that `scripted:elephant` plays from.
 
-Run `python -m kyuuri_training.elephant_table`. Elephants play each other at every table size, now
+Run `python tools/build_elephant_table.py`. Elephants play each other at every table size, now
 and then at random, and note how each deal ended after each kind of move. Older rounds fade, so the
 table describes ever better play.
 """

@@ -1,4 +1,4 @@
-"""Builds the spectra of the synthetic readers, in kyuuri_env/app/window/karuta: `make voices`.
+"""Builds the spectra of the synthetic readers, in kyuuri_env/app/voice/voices: `make voices`.
 
 Open JTalk speaks each mora once with the HTS voice "Mei", and the WORLD vocoder analyses it.
 """
