@@ -71,7 +71,7 @@ class Page:
         while True:
             last = "".join(each["html"] for each in (await self.receive())["screens"][-1:])
             legal = re.findall(r'action&#34;:([0-9]+)[^"]*" data-move', last)
-            if legal or "data-skip" in last or 'data-screen="result"' in last:
+            if legal or "You are a cucumber" in last or 'data-screen="result"' in last:
                 self._last = last
                 return list(map(int, legal))
 

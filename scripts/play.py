@@ -121,7 +121,7 @@ def _play_in_browser(
     else:
         lineup = seat_names(game, names, given, people=1)
         _checked_lineup(game, lineup, given)  # Here, where a mistake can be mended.
-        first = Setup(game.full_id, lineup, given, seed=as_seed(seed))
+        first = Setup(game.full_id, lineup, given, seed=None if seed is None else as_seed(seed))
 
     def announce(url: str) -> None:
         bound = url.rstrip("/").rpartition(":")[2]

@@ -107,7 +107,7 @@ def serve(
 
     def announce(url: str) -> None:
         click.echo(f"Serving {url} from {database}")
-        click.echo("\n".join([*lines, *_where_to_play(url, public_url)]))
+        click.echo("\n".join([*lines, *_where_to_play(url, public_url, config.behind_proxy)]))
 
     run_until_stopped(
         serving(host, port, database, config, offers, tls, no_tls=no_tls, public_url=public_url),
@@ -137,7 +137,7 @@ def _offers(pairs: tuple[str, ...]) -> tuple["Offers", list[str]]:
     return offers, lines
 
 
-def _where_to_play(url: str, public_url: str | None) -> list[str]:
+def _where_to_play(url: str, public_url: str | None, behind_proxy: bool) -> list[str]:
     import ipaddress
     import socket
     from urllib.parse import urlsplit
@@ -147,6 +147,6 @@ def _where_to_play(url: str, public_url: str | None) -> list[str]:
         if ipaddress.ip_address(host).is_unspecified:
             page = re.sub(r"//.*:", f"//{socket.gethostname()}:", page)
     lines = [f"Play at {public_url or page}"]
-    if not public_url and host in ("127.0.0.1", "localhost", "::1"):
+    if not (public_url or behind_proxy) and host in ("127.0.0.1", "localhost", "::1"):
         lines.append("Only this machine can open that. For others, see --host and --behind-proxy.")
     return lines

@@ -115,7 +115,7 @@ def _print_scoreboard(rows: list["Row"]) -> None:
             for row in rows
             if row["game"] == game
         ]
-        headings = ["against", "win share", "95% interval", "fair", *counts]
+        headings = ["against", "win share", "95% interval", "fair share", *counts]
         print_table(f"People's win share in {game}", headings, cells)
     click.echo(
         "Each person counts once. To resign, or to run out of time, is to lose."

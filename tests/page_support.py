@@ -174,7 +174,8 @@ class BarePage:
 
     def again(self):
         self.socket.close()
-        return BarePage(self.url, self.name, self.token)
+        places = [each["place"] for each in self.frames if "place" in each]
+        return BarePage(self.url, self.name, self.token, places[-1])
 
 
 class Relay:

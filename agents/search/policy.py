@@ -1,5 +1,6 @@
 """`POLICY+search` and `search`: a policy that search corrects where it has the evidence."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Self
 
@@ -12,6 +13,7 @@ from kyuuri_env.core.contract.game import Game, baselines_of
 from kyuuri_env.core.contract.policy import (
     Policy,
     WithProbabilities,
+    fingerprint_of,
     is_greedy,
     name_of,
     needs_more_than_observations,
@@ -81,6 +83,11 @@ class SearchingPolicy:
     def on_baseline(cls, game: Game, samples: object = None) -> Self:
         baseline = baselines_of(game).get(game.search.rollout_policy) or RandomPolicy(game)
         return cls(baseline, game, samples, name="search")
+
+    @property
+    def _fingerprint(self) -> str:
+        beneath = fingerprint_of(self.unaided) or name_of(self.unaided)
+        return hashlib.sha256(f"{beneath!a}+search:{self.samples}".encode()).hexdigest()
 
     def __repr__(self) -> str:
         return (

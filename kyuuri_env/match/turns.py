@@ -73,7 +73,7 @@ class TurnMatch(Match):
 
     def view(self, seat: int) -> TurnView:
         view = _view(self._episode, seat, self._events)
-        self._events = view["events"]
+        self._events = tuple(view["events"])
         return view
 
     def program_view(self, seat: int) -> TurnView:
@@ -108,9 +108,8 @@ def _fresh_deal(episode: Episode) -> ResetOptions | None:
 
 
 def _view(episode: Episode, seat: int, earlier: Sequence[Event] = ()) -> TurnView:
-    game, mask = episode.game, episode.mask(seat)
-    view = cast(TurnView, game.view(episode.record, seat, episode.options, mask, earlier))
-    if game.restore is None:
+    view = cast(TurnView, episode.view(seat, earlier=earlier))
+    if episode.game.restore is None:
         view["observation"] = episode.observe(seat).tolist()
     return view
 

@@ -31,10 +31,10 @@ def test_the_seconds_that_are_left(monkeypatch, dozes, people, away, back):
         match = factory.new_match(GAME, GAME.options(num_players=3), 0, {"leader": 0})
         playing = asyncio.create_task(session.play(match, {}))
         await asyncio.sleep(0)
-        found = [session.clock.seconds]
+        found = [session.read_clock().seconds]
         for clock.seconds, change in ((10, session.drop), (30, session.rejoin)):
             change(peers[0])
-            found.append(session.clock.seconds)
+            found.append(session.read_clock().seconds)
         playing.cancel()
         return found
 

@@ -16,6 +16,7 @@ import kyuuri_agents
 from kyuuri_agents.evaluation.interval import share_interval
 from kyuuri_env.app.online.config import ServerConfig
 from kyuuri_env.app.online.database import ServerDatabase
+from kyuuri_env.core.contract.policy import fingerprint_of
 from kyuuri_env.match.replay import read_replay
 
 RUN = FIXTURES / "release_0.1/runs/kyuuri"
@@ -133,6 +134,12 @@ def test_an_offered_checkpoint_is_played_counted_and_learned_from(kyuuri, tmp_pa
     assert [row["games"] for row in rows] == ([2, 1] if is_greedy else [1, 1, 1])
     decisions = kyuuri_agents.read_replays(tmp_path / "replays")
     assert np.array_equal(decisions["action"][decisions["is_person"]], chosen)
+
+
+def test_policies_that_play_differently_have_different_fingerprints():
+    names = [f"{RUN}+greedy", f"{RUN}+sample", f"{RUN}+search", f"{RUN}+search:9", "owl", "crowd"]
+    found = [fingerprint_of(kyuuri_agents.load(each, "kyuuri")) for each in [*names, "owl"]]
+    assert len(set(found)) == len(names) and found[-1] == found[-3]
 
 
 @pytest.mark.parametrize(

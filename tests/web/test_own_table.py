@@ -47,7 +47,7 @@ def test_a_game_that_is_left_goes_on_after_a_restart(visit):
         hand = person.page.locator(".hand").aria_snapshot()
         person.page.close()
     assert len(unfinished(Profile())) == 1
-    with own_table("black_janken") as link:
+    with own_table("black_janken", "--against", "frog,catfish,frog") as link:
         person = visit(link)
         person.press("Go on")
         person.next_turn()

@@ -135,7 +135,7 @@ def test_a_link_seats_browsers_other_clients_and_programs_at_one_table(server, v
     assert host.page.locator("#link").input_value() == link and not host.faults()
     friend = visit(link)
     friend.name(names[1])
-    friend.press("Enter the room")
+    friend.page.keyboard.press("Enter")
     host.sees(names[1])
     other = Guest(server.url, "Ren")
     other.send("private", game="black_janken", password=password)
@@ -145,6 +145,9 @@ def test_a_link_seats_browsers_other_clients_and_programs_at_one_table(server, v
         host.sees("Robo")
         host.press("Fill and start")
         other.until(bool)
+        friend.at("table")
+        friend.page.goto("about:blank")
+        friend.page.goto(link)
         friend.at("table")
         assert all(each in friend.text for each in (names[0], "Ren", "Robo", "Dog"))
         while (to_act := other.view["to_act"]) is not None:
@@ -164,8 +167,12 @@ def test_a_link_seats_browsers_other_clients_and_programs_at_one_table(server, v
     assert password not in "".join(
         [server.log.read_text(), *(url.partition("#")[0] for url in friend.urls)]
     )
+    late = visit(link)
+    late.press("Enter the room")
+    late.sees("may have begun without you")
     host.press("Rematch")
     host.sees("Waiting for Ren")
+    friend.sees("would like a rematch")
     friend.press("Leave")
     host.sees("The rematch is off")
 
@@ -227,3 +234,53 @@ def test_a_browser_keeps_the_account_that_a_release_gave_it(visit, tmp_path):
         origin = {"origin": server.page.rstrip("/"), "localStorage": storage}
         person = visit(server.page, storage_state={"origins": [origin]})
         person.sees(kept["headline"])
+
+
+def test_a_page_that_is_hidden_before_its_match_begins_pauses_it(server, visit):
+    person = visit(server.page)
+    person.page.evaluate("void Object.defineProperty(document, 'hidden', { value: true })")
+    with person.page.expect_websocket() as opened:
+        person.press("Play")
+    person.at("table")
+    if not opened.value.is_closed():
+        opened.value.wait_for_event("close")
+    assert person.received[-1]["pauses"]
+
+
+def test_the_question_about_resigning_goes_when_the_match_does(server, visit):
+    person, other = visit(f"{server.page}?game=kuhn#password=late"), Guest(server.url)
+    person.press("Enter the room")
+    other.send("private", game="kuhn", password="late")
+    person.press("Resign")
+    other.expect("match")
+    other.move("resign")
+    person.at("result")
+    person.press("Leave")
+    person.sees("Choose your opponents")
+
+
+def test_a_double_tap_does_not_leave_the_room_that_it_opened(server, visit):
+    person = visit(server.page)
+    person.press("Invite friends")
+    is_deaf = """async () => {
+        const main = document.querySelector("[data-screen=room]");
+        main.style.animation = "none";
+        main.offsetWidth;
+        main.style.animation = "";
+        return getComputedStyle(main.querySelector("[data-send]")).pointerEvents === "none";
+    }"""
+    person.at("room")
+    assert person.page.evaluate(is_deaf)
+    person.press("Leave")
+    person.sees("Choose your opponents")
+
+
+@pytest.mark.parametrize("game", ["kyuuri", "black_janken"])
+def test_on_a_phone_held_sideways_the_hand_covers_nothing(server, visit, game):
+    person = visit(
+        f"{server.page}?game={game}", PHONE | {"viewport": {"width": 740, "height": 360}}
+    )
+    person.press("Play")
+    person.next_turn()
+    board, dock = (person.page.locator(each).bounding_box() for each in (".board", ".dock"))
+    assert board["x"] + board["width"] <= dock["x"] and not person.faults()

@@ -79,6 +79,8 @@ def test_only_the_servers_own_origin_and_names(server):
     assert get(server, Host=f"localhost:{server.port + 1}").status == 200
     refused = get(server, Host=f"stranger.example:{server.port}")
     assert refused.status == 403 and b"--behind-proxy" in refused.body
+    assert get(server, Origin="http://club.example").status == 403
+    assert get(server, "/assets/main.js", Origin="http://club.example").status == 200
     assert get(server, method="DELETE").status == 405
     for path in ("", "/kyuuri-page"):
         for origin in ("http://stranger.example", "null", f"http://127.0.0.1:{server.port + 1}"):
@@ -182,6 +184,11 @@ def test_a_full_house(tmp_path):
         assert guest.expect("error")["reason"] == "tables"
         assert "server is full" in BarePage(server.url).notice()
 
+        first.socket.close()
+        while guest.send("fill", policies=["owl"]) or guest.next()["code"] == "full":
+            pass
+        first = first.again()
+        first.until("data-move")  # A request that came to nothing has not cost it the table.
         first.socket.close()
         while (
             guest.send("play", game="kyuuri", policies=["owl"]) or guest.next()["type"] == "error"

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import errno
 import ipaddress
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -48,7 +49,9 @@ def _listening_on(host: str, port: int) -> Iterator[None]:
     try:
         yield
     except (OSError, UnicodeError) as error:
-        raise InputError(f"cannot listen on {host} port {port}: {error}") from error
+        is_taken = getattr(error, "errno", None) == errno.EADDRINUSE
+        cause = "another program has it; give another --port" if is_taken else error
+        raise InputError(f"cannot listen on {host} port {port}: {cause}") from error
 
 
 async def is_loopback(host: str, port: int) -> bool:
@@ -106,6 +109,7 @@ async def listening(
         process_request=answer,
         create_connection=_at_most(connections + SPARE_SOCKETS),
         server_header=None,
+        compression="deflate",  # Screens are much alike. Our own client does not ask for it.
         max_size=MAX_MESSAGE_BYTES,
         ping_interval=5,
         ping_timeout=10,

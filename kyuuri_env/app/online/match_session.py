@@ -56,8 +56,8 @@ class MatchSession:
     def paused_at(self) -> float:
         return self._dropped_at.get(0, NEVER) if self._may_pause else NEVER
 
-    @property
-    def clock(self) -> Clock:
+    def read_clock(self) -> Clock:
+        """It starts to run, if the move before has only just been made."""
         now = now_ms()
         deadline = self._first_deadline(self._runner.match, now)[0] if self._runner else NEVER
         return Clock(None if deadline == NEVER else max(deadline - now, 0) / 1000, self._may_pause)
@@ -88,7 +88,7 @@ class MatchSession:
         return min(((self._deadline(seat), seat) for seat in self._asked_at), default=(NEVER, 0))
 
     def _deadline(self, seat: int) -> float:
-        """When a seat that the match waits for forfeits. Dropping again and again gains nothing."""
+        """When a seat that the match waits for forfeits. To drop again keeps nobody longer."""
         config = self._config
         idle_at = self._asked_at[seat] + 1000 * config.idle_seconds
         if self._is_given_up:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -75,7 +75,7 @@ def filling(given: object, offered: Sequence[str], seats: int) -> list[str]:
 class Rooms:
     def __init__(
         self,
-        signed_in: Container[str],
+        signed_in: Mapping[str, Peer],
         policy_names: Callable[[Game], Sequence[str]],
         start: Callable[[Sequence[Peer], Sequence[str], Terms, dict[int, Player]], None],
     ) -> None:
@@ -88,6 +88,8 @@ class Rooms:
         self._room_of: dict[Peer, Room] = {}
         # What those who gave a password asked for. It holds again if a rematch comes to nothing.
         self._asked: dict[Peer, Terms] = {}
+        # By account: hosts who keep their place, although their connection has dropped.
+        self._dozing: dict[str, Peer] = {}
 
     def enter(self, peer: Peer, terms: Terms) -> None:
         """The options of whoever came first hold. The old password leads to an open rematch."""
@@ -106,7 +108,29 @@ class Rooms:
         names = filling(given, self._policy_names(room.terms.game), room.empty_seats)
         self._start(self._vacate(room), names, room.terms, {})
 
+    def drop(self, peer: Peer) -> bool:
+        """Whether its place is kept. A host's phone drops while it sends the room's link."""
+        room = self._room_of.get(peer)
+        if peer.DOZES and room and not isinstance(room, Rematch) and peer is room.peers[0]:
+            self._dozing[peer.key] = peer
+            return True
+        self.release(peer)
+        return False
+
+    def come_back(self, peer: Peer, terms: Terms) -> bool:
+        """Whether a place was being kept for it in that room."""
+        kept = self._dozing.get(peer.key)
+        if kept is None or (room := self._room_of[kept]).terms.address != terms.address:
+            return False
+        room.peers.insert(0, peer)
+        self._room_of[peer], self._asked[peer] = room, terms
+        self.release(kept)
+        return True
+
     def leave(self, peer: Peer) -> None:
+        self.release(self._dozing.get(peer.key, peer))
+
+    def release(self, peer: Peer) -> None:
         if room := self._room_of.get(peer):
             self._unseat(peer)
             if isinstance(room, Rematch) and all(each in self._asked for each in room.peers):
@@ -148,7 +172,11 @@ class Rooms:
             self._take_out(each)
         if room and others:
             self._describe(room)
+        is_first = not rematch.peers
         self._seat([peer, *others], rematch)
+        for key in rematch.awaited if is_first and rematch.peers else ():
+            if key in self._signed_in:
+                self._signed_in[key].hear_of_rematch(peer.name)
 
     def decline(self, peer: Peer, match: object) -> None:
         if rematch := self._rematch_of(peer, match):
@@ -197,6 +225,7 @@ class Rooms:
     def _take_out(self, peer: Peer) -> None:
         room = self._room_of.pop(peer)
         room.peers.remove(peer)
+        self._dozing.pop(peer.key, None)
         if not room.peers and not isinstance(room, Rematch):
             del self._rooms[room.terms.address]
 

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 
 from websockets.asyncio.server import ServerConnection, broadcast
 from websockets.exceptions import ConnectionClosed
+from websockets.protocol import State
 
 from kyuuri_env.app.online.messages import ServerMessage
 from kyuuri_env.app.online.protocol import MOST_LAG_MS, Refusal, encode, error_message, now_ms
@@ -51,10 +52,15 @@ class Peer:
 
     def post(self, message: Mapping[str, object]) -> None:
         """Never waits, so a client that does not read holds up nobody. It is dropped instead."""
+        if self.socket.state is not State.OPEN:
+            return
         if self.socket.transport.get_write_buffer_size() > _MOST_UNREAD_BYTES:
             self.socket.transport.abort()
         else:
             broadcast([self.socket], encode(message))
+
+    def hear_of_rematch(self, asker: str) -> None:
+        """The protocol tells only those who have asked for it themselves."""
 
     def refuse(self, code: str, message: str, reason: str | None = None) -> None:
         self.send(error_message(code, message, reason))

@@ -111,10 +111,14 @@ class Service:
         return key in self._sessions or key in self._peers
 
     def clock_of(self, peer: Peer) -> Clock:
-        return self._sessions[peer.key].clock if peer.key in self._sessions else Clock()
+        return self._sessions[peer.key].read_clock() if peer.key in self._sessions else Clock()
 
     def depart(self, peer: Peer) -> None:
-        self._leave(peer)
+        self._queue.leave(peer)
+        if self._rooms.drop(peer):
+            asyncio.get_running_loop().call_later(
+                self._config.idle_seconds, self._rooms.release, peer
+            )
         if self._is_current(peer):
             del self._peers[peer.key]
             self._rooms.note_presence(peer)
@@ -131,8 +135,9 @@ class Service:
             session.move(peer, message.get("move"), arrived)
         elif kind == "private":
             terms = _terms_in(message, password_key(message.get("password")))
-            self._free(peer)
-            self._rooms.enter(peer, terms)
+            if not self._rooms.come_back(peer, terms):
+                self._free(peer)
+                self._rooms.enter(peer, terms)
         elif kind == "play":
             terms = _terms_in(message, None)
             offered, seats = self.offers.names(terms.game), terms.options["num_players"] - 1
@@ -140,7 +145,7 @@ class Service:
             self._free(peer)
             self._start([peer], names, terms, {})
         elif kind == "fill":
-            self._find_a_table()
+            self._check_for_a_table()
             self._rooms.fill(peer, message.get("policies"))
         elif kind == "rematch":
             self._free(peer)
@@ -171,18 +176,19 @@ class Service:
         """For a new match."""
         if peer.key in self._sessions:
             raise Refusal("busy", "you are still in a match")
-        self._find_a_table()
+        self._check_for_a_table()
         self._leave(peer)
 
-    def _find_a_table(self) -> None:
-        """If all are taken, the one that has paused for longest, so that nobody can hoard them."""
-        if len(self._tables) < self._config.max_tables:
-            return
-        longest = min(self._tables, key=lambda each: each.paused_at)
-        if now_ms() < longest.paused_at + 1000 * self._config.grace_seconds:
+    def _check_for_a_table(self) -> None:
+        if len(self._tables) >= self._config.max_tables and not self._abandoned():
             raise Refusal("full", "every table is taken; try again later", "tables")
-        self._tables.remove(longest)
-        longest.give_up()
+
+    def _abandoned(self) -> MatchSession | None:
+        """The table that has paused for longest, which gives way when all are taken."""
+        longest = min(self._tables, key=lambda each: each.paused_at)
+        return (
+            longest if now_ms() >= longest.paused_at + 1000 * self._config.grace_seconds else None
+        )
 
     async def _enter_queue(self, peer: Peer, game: Game) -> None:
         if game.name != RANKED_GAME:
@@ -217,10 +223,17 @@ class Service:
         programs: dict[int, Player],
         mode: str = "private",
     ) -> None:
+        if len(self._tables) >= self._config.max_tables and (abandoned := self._abandoned()):
+            self._tables.remove(abandoned)
+            abandoned.give_up()
+        # A host whose place was kept may be away, or on a new connection.
+        peers = [self._peers.get(peer.key, peer) for peer in peers]
         self._tables.add(session := MatchSession(peers, fill, mode, self._config))
         for peer in peers:
             self._sessions[peer.key] = session
             peer.send({"type": "preparing", "id": session.id})
+        for peer in (each for each in peers if not self._is_current(each)):
+            session.drop(peer)
         self._rooms.note_match(session.id, peers, fill, terms, programs)
         self._spawn(self._run(session, fill, terms, programs))
 

@@ -45,7 +45,7 @@ class Origins:
     behind_proxy: bool = False
     public_url: str | None = None
 
-    def fault_in(self, headers: Headers) -> str | None:
+    def fault_in(self, headers: Headers, *, any_origin: bool = False) -> str | None:
         """Of a browser's request."""
         host, is_proxied = self._host_in(headers)
         schemes = ("https",) if self.has_tls and not is_proxied else ("http", "https")
@@ -55,7 +55,7 @@ class Origins:
         is_named = any(self._is_own(name) or (public and name == public[1]) for name in names)
         if not names or (self.is_loopback and not is_proxied and not is_named):
             return f"{short_repr(host)} is no name of this server"
-        for origin in headers.get_all("Origin"):
+        for origin in () if any_origin else headers.get_all("Origin"):
             if _origin_of(origin) not in (own | {public}) - {None}:
                 return (
                     f"a page from {short_repr(origin)} may not use the server at {short_repr(host)}"

@@ -12,7 +12,7 @@ from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
 from kyuuri_env.app.local.messages import Answer, Request, Setup
-from kyuuri_env.app.local.policies import Loader, own_policies
+from kyuuri_env.app.local.policies import Loader, lasting_name, own_policies
 from kyuuri_env.app.local.service import LocalService
 from kyuuri_env.app.online import protocol
 from kyuuri_env.app.online.match_session import Clock
@@ -53,7 +53,7 @@ class OwnTable:
         """The `options` are those of `game`. With a `first` match, the page opens at its table."""
         self._profile, self.game, self._options, self._first = profile, game, options, first
         self._service, self._reviews = LocalService(load, self._answer), Reviews(load)
-        # Compiling and thinking happen here, and so does all writing to the profile.
+        # Compiling, thinking and saving happen here.
         self._thread, self._loop = ThreadPoolExecutor(1), asyncio.get_running_loop()
         self._tickets, self._ticket = itertools.count(1), 0
         self._owner: _Owner | None = None
@@ -65,8 +65,16 @@ class OwnTable:
         self._can_save = True
 
     def begin(self) -> None:
-        if self._first:
-            self._start(self._first)
+        """The lobby comes first if a game with those opponents was left, and may go on."""
+        if first := self._first:
+            left = self.lobby(self.game).unfinished
+            names = [lasting_name(each) for each in first.policies]
+            if (
+                first.seed is not None
+                or not left
+                or [lasting_name(each) for each in Setup.continuing(left).policies] != names
+            ):
+                self._start(first)
 
     def close(self) -> None:
         self._reviews.close()
@@ -117,7 +125,7 @@ class OwnTable:
             self._show_all(screens)
         elif kind == "play":
             self._start(self._setup_in(request))
-        elif kind == "go_on" and (so_far := self.lobby(screens.game).unfinished):
+        elif kind == "go_on" and (so_far := self.lobby(game_named(request.get("game"))).unfinished):
             self._start(Setup.continuing(so_far))
         elif kind == "rematch" and self._setup:
             self._start(self._setup.again())

@@ -55,6 +55,8 @@ class Reviews:
         return await asyncio.wrap_future(self._queue.submit(self._review, replay, seated))
 
     def _review(self, replay: Replay, seated: Sequence[str]) -> Reviewed:
+        if (done := self._done.get((replay.id, replay.seat))) is not None:  # during the wait
+            return done
         _, connection = self._worker = self._worker or self._start()
         try:
             connection.send((replay, seated))

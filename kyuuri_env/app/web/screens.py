@@ -1,7 +1,8 @@
 """All that one browser is shown. It follows the protocol's messages, as a window does."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -47,6 +48,7 @@ class Screens:
         self.seat: Seat | None = None
         # For the room that is being asked for: its password, and whom the host had picked.
         self.password, self.picked = "", list[str]()
+        self.was_invited = False
         self._place: Mapping[str, object] | None = None
         self._waiting: list[Screen] = []
         self._has_pictures: set[str] = set()
@@ -54,6 +56,20 @@ class Screens:
         self._ending: asyncio.Task[None] | None = None
 
     def take(self, message: ServerMessage) -> None:
+        with self._guarded():
+            self._take(message)
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A fault in drawing must not reach the match, which other people may be playing."""
+        try:
+            yield
+        except Exception as error:
+            log_failure("drawing a page", error)
+            self.close()
+            self.tell(self.say("refusal.server"), final=True)
+
+    def _take(self, message: ServerMessage) -> None:
         if message["type"] == "room":
             self._show_room(message)
         elif message["type"] == "preparing":
@@ -112,13 +128,14 @@ class Screens:
         invitation = {"password": self.password, "players": players}
         link = f"?{urlencode({'game': self.game.name})}#{urlencode(invitation)}"
         if rematch := room.get("rematch"):
-            self._go_to({"type": "rematch", "id": rematch["id"]})
+            asked: dict[str, object] = {"type": "rematch", "id": rematch["id"]}
         else:
-            asked = {"type": "join", "game": self.game.name, "policies": self.picked}
-            self._go_to(asked | invitation)
+            asked = {"type": "join", "game": self.game.name, "policies": self.picked, **invitation}
+            asked["was_invited"] = self.was_invited
+        self._go_to({"type": "return", "was_waiting": asked})
         lobby = self._venue.lobby(self.game)
         values = {"lobby": lobby, "link": link, "password": self.password, "picked": self.picked}
-        html = render("room.html", self.say, room=room, **values)
+        html = render("room.html", self.say, room=room, was_invited=self.was_invited, **values)
         self._show(Screen(html=html, spoken=self._here(room["players"])))
 
     def _here(self, names: Sequence[str]) -> str:
@@ -164,7 +181,8 @@ class Screens:
         screens, self._waiting, self._sending = self._waiting, [], None
         seat = self.seat
         if seat and seat.view:
-            screens.append(seat.at_rest())
+            with self._guarded():
+                screens.append(seat.at_rest())
         shown = pictures_in("".join(each["html"] for each in screens))
         pictures = {name: shown[name] for name in shown.keys() - self._has_pictures}
         self._has_pictures |= pictures.keys()

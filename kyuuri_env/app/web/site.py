@@ -114,7 +114,9 @@ class Site:
             return None  # No browser leaves that out.
         if not self._requests.take(address_of(socket, self._origins.behind_proxy)):
             return _response(request, HTTPStatus.TOO_MANY_REQUESTS, "Too many requests.\n")
-        if fault := self._origins.fault_in(headers):
+        # Behind a proxy that is set up wrongly, the script must still load, to tell of the fault.
+        is_asset = not is_socket and "/assets/" in request.path.partition("?")[0]
+        if fault := self._origins.fault_in(headers, any_origin=is_asset):
             if not self._has_refused:  # A stranger could fill the log.
                 self._has_refused = True
                 _log.warning("A browser was refused: %s. %s", fault, _CURE)

@@ -8,7 +8,7 @@ from websockets.asyncio.server import ServerConnection
 from kyuuri_env.app.online.messages import End, ServerMessage
 from kyuuri_env.app.online.offers import Offers
 from kyuuri_env.app.online.protocol import Refusal, password_key
-from kyuuri_env.app.online.service import Service, log_failure
+from kyuuri_env.app.online.service import Service
 from kyuuri_env.app.web.browser import Browser
 from kyuuri_env.app.web.lobby import Lobby, game_named
 from kyuuri_env.app.web.reviews import Reviews
@@ -59,20 +59,12 @@ class Visitor(Browser):
         self._endings: list[End] = []
         self._match: str | None = None  # in progress
         self._last_match: object = None
+        self._has_returned = False
 
     def _lobby(self, game: Game) -> Lobby:
         return lobby_of(self._offers, game)
 
     def send(self, message: ServerMessage) -> None:
-        """A fault in drawing must not reach the match, which other people may be playing."""
-        try:
-            self._take(message)
-        except Exception as error:
-            log_failure(f"the page of {self.name!r}", error)
-            self.screens.close()
-            self.screens.tell(self.screens.say("refusal.server"), final=True)
-
-    def _take(self, message: ServerMessage) -> None:
         if message["type"] == "welcome":
             self._match = message["match"]
         elif message["type"] == "preparing":
@@ -89,11 +81,15 @@ class Visitor(Browser):
             self.screens.show_preparing()
         self.screens.take(message)
 
+    def hear_of_rematch(self, asker: str) -> None:
+        if self._endings:
+            self.screens.tell(self.screens.say("page.asks_rematch", name=asker))
+
     def requests_off_the_table(self, message: Unchecked) -> Sequence[Unchecked]:
         kind, screens = message["type"], self.screens
-        if kind == "return":
-            self._return(was_playing=bool(message.get("was_playing")))
-            return []
+        if kind == "return" and not self._has_returned:
+            self._has_returned = True
+            return self._return(message)
         if kind == "fill":
             lobby = self._lobby(screens.game)
             names = lobby.picked(message.get("policies")) or lobby.usual
@@ -108,13 +104,18 @@ class Visitor(Browser):
             return self._moving_on({"type": "decline", "id": self._last_match}, {"type": "leave"})
         raise Refusal("malformed", f"a page cannot ask for {short_repr(kind)} now")
 
-    def _return(self, was_playing: bool) -> None:
+    def _return(self, place: Unchecked) -> Sequence[Unchecked]:
+        """What has happened meanwhile comes before the room that the person was waiting in."""
+        screens, waiting = self.screens, place.get("was_waiting")
         if self._match:
-            return
-        if self._endings:
-            self.screens.show_result(self._endings[-1])
+            pass
+        elif self._endings:
+            screens.show_result(self._endings[-1])
+        elif isinstance(waiting, dict) and waiting.get("type") in ("join", "rematch"):
+            return self.requests_off_the_table(waiting)
         else:
-            self.screens.show_lobby(self.screens.say("page.gone") if was_playing else "")
+            screens.show_lobby(screens.say("page.gone") if place.get("was_playing") else "")
+        return []
 
     def _seat_request(self, message: Unchecked) -> Unchecked:
         lobby, screens = self._lobby(game_named(message.get("game"))), self.screens
@@ -127,6 +128,7 @@ class Visitor(Browser):
         is_new = message["type"] == "invite"
         screens.password = _new_password() if is_new else password_key(message.get("password"))
         screens.picked = lobby.picked(picked)
+        screens.was_invited = bool(message.get("was_invited", not is_new))
         room = {"password": screens.password, "options": {"num_players": players}}
         return {"type": "private", **asked, **room}
 

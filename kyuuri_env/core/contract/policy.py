@@ -194,4 +194,4 @@ def unaided(policy: Policy) -> Policy:
 
 def fingerprint_of(policy: Policy) -> str:
     """Tells apart the weights that one name has stood for. Empty for a policy without any."""
-    return str(getattr(unaided(policy), "_fingerprint", ""))
+    return str(getattr(policy, "_fingerprint", ""))

@@ -1,6 +1,7 @@
 """One game in progress. Single-game adapters are thin layers over it."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from kyuuri_env.core.engine.cpu.loops import Loops, loops_of
 from kyuuri_env.core.engine.recall import archive_due_at, archived, recalled
 from kyuuri_env.core.engine.transition import Slots, resign
 from kyuuri_env.core.errors import GameNotRunning, InputError, one_of
-from kyuuri_env.core.types import Floats, Mask, ResetOptions, State, States, View
+from kyuuri_env.core.types import Event, Floats, Mask, ResetOptions, State, States, View
 
 _FIRST = np.zeros(1, np.int64)
 
@@ -153,10 +154,9 @@ class Episode(OwnsItsArrays):
     def state(self) -> Floats:
         return np.concatenate([self.observe(0), self.secrets(0)])
 
-    def view(self, seat: int, mask: Mask | None = None) -> View:
-        return self.game.view(
-            self.record, seat, self.options, self.mask(seat) if mask is None else mask
-        )
+    def view(self, seat: int, mask: Mask | None = None, earlier: Sequence[Event] = ()) -> View:
+        mask = self.mask(seat) if mask is None else mask
+        return self.game.view(self.record, seat, self.options, mask, earlier)
 
     def recalled_view(self, seat: int) -> View:
         """With all of the episode's events."""

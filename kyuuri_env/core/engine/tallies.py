@@ -1,7 +1,7 @@
 """Keeps the tallies from which a game's `Summary` is written: for a batch, and for one seat."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -107,10 +107,10 @@ class SeatTallies:
     def _tallies(self) -> Floats:
         return np.asarray(self._table[0, self.seat])
 
-    def follow(self, observation: Floats, events: Sequence[Event]) -> None:
+    def follow(self, observation: Floats, events: Iterable[Event]) -> None:
         """The events of one move, and what the seat saw before it."""
         ring = self._game.record["events"]
-        for row in self._game.events.rows_of(events, ring.shape[1]).astype(ring.base):
+        for row in self._game.events.rows_of(list(events), ring.shape[1]).astype(ring.base):
             _loops_of(self._game).note_one(self._tallies, self.seat, observation, row)
 
     def summary(self, observation: Floats) -> Floats:

@@ -95,6 +95,7 @@ export class Line {
       this.#close();
     }
     this.#receive(message);
+    if (document.hidden) this.#lookAgain();
   }
 
   #close() {

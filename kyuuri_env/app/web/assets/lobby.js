@@ -26,6 +26,12 @@ export function fillInLobby() {
   field.oninput = () => sessionStorage.setItem(DRAFT, field.value);
   const joining = document.getElementById("joining");
   const isInvited = document.body.classList.toggle("is-invited", invitation().has("password"));
+  field.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    const next = document.querySelector(isInvited ? "#joining button" : ".tile input");
+    if (next instanceof HTMLElement) next[isInvited ? "click" : "focus"]();
+  };
   if (!isInvited || !(joining instanceof HTMLDetailsElement)) return;
   joining.open = true;
   for (const each of joining.querySelectorAll("input"))

@@ -17,8 +17,9 @@ const line = new Line(receive, showOffline);
 function receive(message) {
   if (message.type === "screens") {
     stage.play(message);
-    // The room is entered, and a reload must not offer to enter it again.
-    if (message.place && location.hash) history.replaceState(null, "", location.search || "./");
+    // An invitation holds until the person is in a room or at a table.
+    const isSeated = message.place?.was_waiting || message.place?.was_playing;
+    if (isSeated && location.hash) history.replaceState(null, "", location.search || "./");
   } else if (message.type === "notice") {
     stage.isWaiting = false;
     showNotice(message.text, message.final);
@@ -41,4 +42,5 @@ byId("again").addEventListener("click", () => {
 });
 // Within a tab, a link that differs only after the # loads nothing.
 addEventListener("hashchange", () => location.reload());
-if ((line.name || !isShared) && !invitation().has("password")) line.comeBack();
+if (line.name && invitation().has("password")) line.open(line.name, { type: "return" });
+else if (line.name || !isShared) line.comeBack();

@@ -73,6 +73,8 @@ export class Stage {
     morph(this.#root, parsed.content);
     this.isWaiting = false;
     if (this.kind !== before) scrollTo(0, 0);
+    const resigning = byId("resign");
+    if (this.kind !== "table" && resigning instanceof HTMLDialogElement) resigning.close();
     document.title = this.#root.querySelector("h1")?.textContent ?? "";
     for (const field of this.#root.querySelectorAll("input[data-link]")) {
       const link = new URL(field.getAttribute("data-link") ?? "", location.href);
