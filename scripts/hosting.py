@@ -1,6 +1,7 @@
 """Keeps a command's server running until Ctrl-C."""
 
 import contextlib
+import gc
 import logging
 import signal
 from collections.abc import Callable
@@ -16,6 +17,9 @@ def run_until_stopped(
     logging.getLogger("kyuuri_env").setLevel(logging.INFO)
     # Every port scan and dropped line would otherwise print a traceback.
     logging.getLogger("websockets").setLevel(logging.CRITICAL)
+
+    # A collection walks every table, and tables leave few cycles. So it waits until many have come.
+    gc.set_threshold(100_000)
 
     async def run() -> None:
         stop = asyncio.Event()

@@ -96,3 +96,8 @@ class Player(Protocol[_SeenView]):
 
     def rejoin(self) -> None:
         """The connection was lost, and the views start again with a whole one."""
+
+
+def is_shown_every_move(player: Player) -> bool:
+    """One that sets `needs_every_view = False` is shown only its turns and the end."""
+    return bool(getattr(player, "needs_every_view", True))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from kyuuri_env.core.types import View
 from kyuuri_env.match import stream
-from kyuuri_env.match.base import NEVER, Match, Player
+from kyuuri_env.match.base import NEVER, Match, Player, is_shown_every_move
 from kyuuri_env.match.types import ViewMessage
 
 
@@ -56,10 +56,13 @@ class MatchRunner:
     def _publish(self, now: float) -> None:
         while self.match.changed:
             seat = self.match.changed.pop()
-            is_told = seat in self._told
+            is_told, player = seat in self._told, self.players.get(seat)
+            is_concerned = self.match.over or seat in self.match.waiting_for
+            if not (is_told or (player and (is_concerned or is_shown_every_move(player)))):
+                continue
             view = self.match.view(seat) if is_told else self.match.program_view(seat)
-            if seat in self.players:
-                self.players[seat].see(view, now)
+            if player:
+                player.see(view, now)
             if is_told:
                 changed, self._told[seat] = stream.changes(self._told[seat], view), view
                 # A seat may be asked twice running with nothing new to see.

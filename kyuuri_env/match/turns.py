@@ -10,7 +10,7 @@ from kyuuri_env.core.contract.chance import MAX_SEED, as_seed
 from kyuuri_env.core.contract.game import Game
 from kyuuri_env.core.contract.options import Options
 from kyuuri_env.core.contract.parts import Notice
-from kyuuri_env.core.contract.policy import Policy
+from kyuuri_env.core.contract.policy import Policy, follows_every_move
 from kyuuri_env.core.contract.state import NOBODY
 from kyuuri_env.core.engine.episode import Episode
 from kyuuri_env.core.errors import IllegalAction, InputError, one_of, whole
@@ -78,9 +78,7 @@ class TurnMatch(Match):
 
     def program_view(self, seat: int) -> TurnView:
         """Working the observation out from the view would take ten times as long as the move."""
-        return cast(
-            TurnView, {**self.view(seat), "observation": self._episode.observe(seat).tolist()}
-        )
+        return cast(TurnView, {**self.view(seat), "observation": self._episode.observe(seat)})
 
     def _play(self, seat: int, move: Unchecked, now: float) -> None:
         if seat != self._episode.to_act:
@@ -132,6 +130,7 @@ def _for_policy(view: View) -> View:
 class TurnPlayer:
     def __init__(self, game: Game, policy: Policy, rng: np.random.Generator) -> None:
         self._game, self._policy = game, SeatedPolicy(policy, game, rng)
+        self.needs_every_view = follows_every_move(policy)
         self._asked: View | None = None
         self._previous: View | None = None  # of the episode that is going on
 

@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypeAlias
 
 from typing_extensions import ReadOnly, TypedDict
 
-from kyuuri_env.core.types import ResetOptions, View
+from kyuuri_env.core.types import Floats, ResetOptions, View
 
 # A JSON object from a client or a file. Each value must be checked before it is used.
 Unchecked: TypeAlias = Mapping[str, object]
@@ -54,8 +54,8 @@ class ResignLine(LogLine):
 
 
 class TurnView(View):
-    # What a policy would be given, where no `restore` works it out, or that is too slow.
-    observation: NotRequired[list[float]]
+    # What a policy is given: in a game without `restore`, and as an array in a `program_view`.
+    observation: NotRequired[list[float] | Floats]
 
 
 class Remark(TypedDict):

@@ -10,6 +10,7 @@ from pathlib import Path
 from socket import AI_PASSIVE, SOCK_STREAM
 
 from websockets.asyncio.server import ServerConnection, serve
+from websockets.extensions.permessage_deflate import ServerPerMessageDeflateFactory
 from websockets.http11 import Request, Response
 
 from kyuuri_env.app.online.protocol import MAX_MESSAGE_BYTES
@@ -17,6 +18,10 @@ from kyuuri_env.core.errors import InputError
 
 # For browsers that are fetching the page, and for players who are coming back to a full house.
 SPARE_SOCKETS = 200
+# Screens are much alike, so a little effort shrinks them a lot. Our own client does without.
+_QUICK_COMPRESSION = ServerPerMessageDeflateFactory(
+    server_max_window_bits=14, compress_settings={"level": 1, "memLevel": 5}
+)
 
 
 def allow_open_files(connections: int) -> None:
@@ -109,7 +114,7 @@ async def listening(
         process_request=answer,
         create_connection=_at_most(connections + SPARE_SOCKETS),
         server_header=None,
-        compression="deflate",  # Screens are much alike. Our own client does not ask for it.
+        extensions=[_QUICK_COMPRESSION],
         max_size=MAX_MESSAGE_BYTES,
         ping_interval=5,
         ping_timeout=10,

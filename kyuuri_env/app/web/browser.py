@@ -23,6 +23,9 @@ class Browser(Peer, ABC):
         super().__init__(socket, address)
         self.screens = Screens(self.post, say, game, venue)
 
+    async def measure_round_trips(self) -> None:
+        """Only a game in real time needs them."""
+
     def requests_in(self, message: Unchecked) -> Sequence[Unchecked]:
         if message["type"] == "beat":  # A script cannot see pings, and would miss a silent drop.
             self.post({"type": "beat"})

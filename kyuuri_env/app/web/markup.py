@@ -36,9 +36,9 @@ def pictures_in(html: str) -> dict[str, str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _part(macro: str, *given: Hashable, **named: Hashable) -> Markup:
-    """A macro of parts.html, remembered. Most of a screen is as on the one before."""
-    return Markup(getattr(TEMPLATES.get_template("parts.html").module, macro)(*given, **named))
+def _part(template: str, macro: str, *given: Hashable, **named: Hashable) -> Markup:
+    """A macro's output, remembered. Most of a screen is as on the one before."""
+    return Markup(getattr(TEMPLATES.get_template(template).module, macro)(*given, **named))
 
 
 def _request(kind: str, **values: object) -> str:
@@ -56,8 +56,9 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.globals.update(
     picture=_picture,
-    card=functools.partial(_part, "card"),
-    bar=functools.partial(_part, "bar"),
+    part=_part,
+    card=functools.partial(_part, "parts.html", "card"),
+    bar=functools.partial(_part, "parts.html", "bar"),
     request=_request,
     avatar_of=avatar_of,
     blurb_of=blurb_of,

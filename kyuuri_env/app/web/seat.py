@@ -44,7 +44,7 @@ class Seat:
         self._avatars = avatars_for(about["seat"], about["players"], about["programs"], say)
         self.view: View | None = None
         self.absent: Sequence[int] = ()
-        self._news: deque[str] = deque(maxlen=_NEWS_SHOWN)
+        self._news: deque[str] = deque(maxlen=_NEWS_SHOWN)  # the latest first
         self._notes: dict[str, object] = {}
 
     @property
@@ -57,7 +57,7 @@ class Seat:
         if before is None:
             frame = self._frame(self.view)
             told = (self._table.told(frame, each, self._say) for each in self.view["events"])
-            self._news.extend(filter(None, told))
+            self._news.extendleft(filter(None, told))
             return
         # Policies finish a game at once, and a person who is out would not sit through every card.
         is_alone = len(self.about["players"]) == len({*self.about["programs"], self.about["seat"]})
@@ -76,7 +76,7 @@ class Seat:
             )
         frame.progress, line = last, self._table.told(frame, animation.event, self._say)
         yield Screen(html=self._html(frame, line), ms=round(animation.ms * (1 - last)), spoken=line)
-        self._news.extend(filter(None, [line]))
+        self._news.extendleft(filter(None, [line]))
 
     def at_rest(self) -> Screen:
         assert self.view, "there is nothing to show before the first view"
@@ -99,9 +99,10 @@ class Seat:
                 drawing.note_choice(frame, card)
 
     def _frame(self, view: View) -> Frame:
-        return Frame(view, self._avatars, notes=self._notes)
+        return Frame(view, self._avatars, notes=self._notes, absent=self.absent)
 
     def _html(self, frame: Frame, status: str) -> str:
         out = self._table.drawing.out_notice(frame.view, self._say)
-        values = {"status": status, "news": self._news, "absent": self.absent, "out": out}
-        return self._table.html("table.html", frame, self._say, **values)
+        return self._table.html(
+            "table.html", frame, self._say, status=status, news=self._news, out=out
+        )

@@ -121,15 +121,20 @@ class EventKinds:
         self.check(state)
         count, ring = int(state["event_count"]), state["events"]
         first = max(count - len(ring), earlier[-1]["number"] + 1 if earlier else 0)
-        fresh = self.named(ring[:count].tolist(), range(first, count)) if first < count else []
+        rows = ring.take(range(first, count), axis=0, mode="wrap").tolist() if first < count else []
+        fresh = self._numbered(rows, first)
         return [*earlier, *fresh][max(len(earlier) + len(fresh) - len(ring), 0) :]
 
     def named(self, rows: Sequence[Sequence[int]], numbers: range) -> list[Event]:
         """The events with these numbers, from a ring of rows."""
-        events, named = [], self._named
-        for number in numbers:
-            row = tuple(rows[number % len(rows)])
-            events.append({"number": number, **(named.get(row) or self._name(row))})
+        return self._numbered([rows[each % len(rows)] for each in numbers], numbers.start)
+
+    def _numbered(self, rows: Sequence[Sequence[int]], first: int) -> list[Event]:
+        named = self._named
+        events = [
+            {"number": number, **(named.get(row) or self._name(row))}
+            for number, row in enumerate(map(tuple, rows), first)
+        ]
         return cast(list[Event], events)
 
     def _name(self, row: tuple[int, ...]) -> dict[str, object]:

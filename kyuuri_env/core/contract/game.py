@@ -255,7 +255,7 @@ class Game:
         self, state: State, seat: int, options: Options, mask: Mask, earlier: Sequence[Event] = ()
     ) -> View:
         """`earlier` are the events of a view from before, in the same episode."""
-        to_act = int(state.to_act)
+        to_act = int(state["to_act"])
         over = to_act == NOBODY
         won = over and not state.truncated and state.shares.max() > 0
         view = {

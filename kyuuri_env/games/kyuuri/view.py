@@ -45,25 +45,25 @@ def tricks_of(view: KyuuriView) -> int:
 
 
 def describe(state: State, seat: int) -> _OwnKeys:
-    players = int(state.players)
+    # By key, which is much quicker.
+    players, trick = int(state["players"]), min(int(state["trick"]), TRICKS - 1)
     return {
         "hand": _hand(state, seat),
-        "scores": state.scores[:players].tolist(),
-        "out": (state.playing[:players] == 0).tolist(),
-        "deal": int(state.deal),
-        "trick": min(int(state.trick), TRICKS - 1) - int(state.first_trick),
-        "leader": int(state.leader),
-        "to_match": int(state.to_match) or None,
+        "scores": state["scores"][:players].tolist(),
+        "out": [not each for each in state["playing"][:players].tolist()],
+        "deal": int(state["deal"]),
+        "trick": trick - int(state["first_trick"]),
+        "leader": int(state["leader"]),
+        "to_match": int(state["to_match"]) or None,
         "plays": _plays(state),
     }
 
 
 def _plays(state: State) -> list[list[int]]:
     """This deal's cards, read back from the events."""
-    rows = state.events[: state.event_count].tolist()
-    plays = []
-    for number in range(state.event_count)[::-1][: len(rows)]:
-        kind, seat, rank, _ = rows[number % len(rows)]
+    ring, plays = state["events"], []
+    for number in range(state["event_count"])[::-1][: len(ring)]:
+        kind, seat, rank, _ = ring[number % len(ring)].tolist()
         if kind == rules.DEAL:
             break
         if kind == rules.PLAY:
@@ -72,7 +72,7 @@ def _plays(state: State) -> list[list[int]]:
 
 
 def dealt(state: State) -> ResetOptions | None:
-    if state["to_match"] or state["seen"].any():  # By key, which is much quicker.
+    if state["to_match"] or state["seen"].any():
         return None
     hands = {"hands": [_hand(state, seat) for seat in range(state.players)]}
     start = {"scores": state.scores[: state.players].tolist(), "leader": int(state.leader)}

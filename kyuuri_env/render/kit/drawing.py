@@ -54,6 +54,7 @@ class Frame(Generic[GameView, GameEvent]):
         revealed: The other seats' views, by seat, when a review is to show all hands.
         pages: The page that the person has turned to, by the name of a `Pager`.
         notes: Whatever the drawing itself keeps from one frame to the next.
+        absent: The seats whose connection is down.
     """
 
     view: GameView
@@ -70,6 +71,7 @@ class Frame(Generic[GameView, GameEvent]):
     notes: dict[str, Any] = field(default_factory=dict)
     carried: Point = (0, 0)
     romaji: bool = False
+    absent: Sequence[int] = ()
 
     def place_of(self, card: int, centre: Point) -> Point:
         """Where to draw a card of the hand that belongs at `centre`."""

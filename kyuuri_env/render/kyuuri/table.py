@@ -1,5 +1,6 @@
 """Kyuuri's table. Its cards get suits here, since those play no part in the game."""
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -45,10 +46,14 @@ class Cards(NamedTuple):
     played: list[list[SuitedCard]]
 
 
+@functools.cache
+def _usual_suits(deal: int, rank: int) -> tuple[int, ...]:
+    return tuple((rank * 3 + deal + step * (1 + deal % 2 * 2)) % SUITS for step in range(SUITS))
+
+
 def _suit_order(frame: Frame[KyuuriView, KyuuriEvent], rank: int) -> list[int]:
     deal = frame.view["deal"]
-    usual = [(rank * 3 + deal + step * (1 + deal % 2 * 2)) % SUITS for step in range(SUITS)]
-    return list(frame.notes.get(f"suits {deal} {rank}", usual))
+    return list(frame.notes.get(f"suits {deal} {rank}") or _usual_suits(deal, rank))
 
 
 def cards_in(frame: Frame[KyuuriView, KyuuriEvent]) -> Cards:
