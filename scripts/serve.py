@@ -1,7 +1,5 @@
 """`kyuuri serve`."""
 
-import contextlib
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -138,15 +136,22 @@ def _offers(pairs: tuple[str, ...]) -> tuple["Offers", list[str]]:
 
 
 def _where_to_play(url: str, public_url: str | None, behind_proxy: bool) -> list[str]:
-    import ipaddress
     import socket
     from urllib.parse import urlsplit
 
-    page, host = f"http{url.removeprefix('ws')}/", urlsplit(url).hostname or "0.0.0.0"
-    with contextlib.suppress(ValueError):
-        if ipaddress.ip_address(host).is_unspecified:
-            page = re.sub(r"//.*:", f"//{socket.gethostname()}:", page)
-    lines = [f"Play at {public_url or page}"]
-    if not (public_url or behind_proxy) and host in ("127.0.0.1", "localhost", "::1"):
+    import psutil
+
+    page = urlsplit(f"http{url.removeprefix('ws')}/")
+    if public_url:
+        return [f"Play at {public_url}"]
+    if page.hostname in ("0.0.0.0", None):
+        # A phone seldom knows this machine's name, and a certificate is for nothing else.
+        found = (each for card in psutil.net_if_addrs().values() for each in card)
+        hosts = [each.address for each in found if each.family == socket.AF_INET]
+        hosts = [each for each in hosts if not each.startswith("127.")] or hosts
+        names = [socket.gethostname()] if page.scheme == "https" else hosts
+        return [f"Play at {page.scheme}://{name}:{page.port}/" for name in names]
+    lines = [f"Play at {page.geturl()}"]
+    if page.hostname in ("127.0.0.1", "localhost", "::1") and not behind_proxy:
         lines.append("Only this machine can open that. For others, see --host and --behind-proxy.")
     return lines

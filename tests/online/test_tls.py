@@ -46,4 +46,6 @@ def test_loopback_needs_neither(tmp_path, host):
 def test_no_tls_serves_other_machines(tmp_path, kyuuri):
     with ServerProcess(tmp_path / "db", "--host", "0.0.0.0", "--no-tls") as server:
         assert Guest(f"ws://127.0.0.1:{server.port}").account["rating"] == 1500
+        link = server.process.stdout.readline().removeprefix("Play at ")
+        assert link.endswith(f":{server.port}/\n") and "0.0.0.0" not in link
     assert "not both" in kyuuri("serve", "--no-tls", "--cert", __file__, status=2).stderr
