@@ -5,7 +5,6 @@ import contextlib
 import itertools
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import cast
 
 from websockets.asyncio.server import ServerConnection
@@ -178,10 +177,8 @@ class OwnTable:
                 _, unlocked = self._profile.record(finished := Replay.parse(answer["replay"]))
                 drop_unfinished(self._profile, finished, continued)
         except (InputError, OSError) as error:
-            self._can_save, problem = (
-                False,
-                problem_of(error),
-            )  # One notice for each move is too many.
+            self._can_save = False  # One notice for each move would be too many.
+            problem = problem_of(error)
             self._soon(self._tell, lambda screens: screens.tell(problem.told(screens.say)))
         self._soon(self._take, answer, unlocked)
 
@@ -209,6 +206,6 @@ class OwnTable:
 
     async def _review(self, replay: Replay) -> Reviewed:
         found = await self._reviews.of(replay, self._setup.policies if self._setup else ())
-        path: Path = self._profile.replays / replay.file_name
+        path = self._profile.replays / replay.file_name
         self._thread.submit(keep_review, self._profile, path, replay.seat or 0, found.review)
         return found
