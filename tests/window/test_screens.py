@@ -139,7 +139,7 @@ def test_every_text_that_is_named_is_there_in_both_languages():
         each for each in constants if isinstance(each, str) and each.partition(".")[0] in sections
     }
     for key in (each for each in named if "." in each and each[-1] not in "._"):
-        assert key in words.catalogue() or key.endswith((".py", ".toml")), key
+        assert key in words.catalogue() or key.endswith((".py", ".toml", ".html")), key
     for key, texts in words.catalogue().items():
         english, japanese = (
             {each[1] for each in string.Formatter().parse(text)} - {None} for text in texts
