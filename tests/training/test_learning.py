@@ -249,12 +249,31 @@ def test_metrics_csv_has_each_update_once_after_a_resume(tmp_path, edited):
     assert shares == pytest.approx([each["win_share"] for each in history])
 
 
+# With no entropy bonus, only the magnet and the barrier keep Kuhn from cycling.
+CYCLING = {
+    "hidden": (64, 64),
+    "critic_hidden": (32,),
+    "num_envs": 1024,
+    "rollout_steps": 8,
+    "minibatches": 4,
+    "sample_share": 0.5,
+    "learning_rate": 0.01,
+    "gae_lambda": 1.0,
+    "averaging": 15,
+    "magnet": 0.6,
+    "barrier": 0.002,
+    "entropy": 0.0,
+    "final_entropy": 0.0,
+    "nash_conv": True,
+}
+
+
 @pytest.mark.statistical
 def test_the_magnet_settles_the_cycles_of_plain_self_play(kuhn, tmp_path):
     def last_nash_conv(folder, **settings):
         settings |= {"steps": 3_000_000, "threads": 1, "eval_games": 2, "eval_every": 1000}
-        progress = kyuuri_training.train("kuhn", folder, options={"reward": "dense"}, **settings)
-        return progress.history[-1]["nash_conv"]
+        settings = CYCLING | {"options": {"reward": "dense"}} | settings
+        return kyuuri_training.train("kuhn", folder, **settings).history[-1]["nash_conv"]
 
     # A settled run still wanders, and another CPU's rounding sends a seed along another path.
     damped = [last_nash_conv(tmp_path / f"damped{seed}", seed=seed) for seed in range(5)]
