@@ -95,10 +95,8 @@ def serve(
         raise click.UsageError("give --cert or --no-tls, not both")
     given = {name: value for name, value in settings.items() if value is not None}
     config = ServerConfig(ranked=parse_options(pairs), **given)
-    tls, public_url = (
-        listener.tls_context(cert, key) if cert else None,
-        checked_public_url(public_url),
-    )
+    tls = listener.tls_context(cert, key) if cert else None
+    public_url = checked_public_url(public_url)
     database, port = db or home() / "server.sqlite3", protocol.PORT if port is None else port
     listener.allow_open_files(config.max_connections)
     offers, lines = _offers(offered)

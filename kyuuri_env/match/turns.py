@@ -77,7 +77,7 @@ class TurnMatch(Match):
         return view
 
     def program_view(self, seat: int) -> TurnView:
-        """Working the observation out from the view would take ten times as long as the move."""
+        """With the observation, which would otherwise take rebuilding the game from the view."""
         return cast(TurnView, {**self.view(seat), "observation": self._episode.observe(seat)})
 
     def _play(self, seat: int, move: Unchecked, now: float) -> None:

@@ -1,12 +1,13 @@
-"""What is said of a match once it is over."""
+"""What is said of a match once it is over, or has been left."""
 
 from collections.abc import Sequence
 
+from kyuuri_env.core.contract.registry import get_game
 from kyuuri_env.match.grading import Review
-from kyuuri_env.match.replay import ReplayData
+from kyuuri_env.match.replay import Replay, ReplayData
 from kyuuri_env.match.types import Remark
-from kyuuri_env.render.kit.characters import Avatar, line_of
-from kyuuri_env.render.words import Words, remark_line
+from kyuuri_env.render.kit.characters import Avatar, avatars_of, line_of
+from kyuuri_env.render.words import Words, remark_line, title_of
 
 
 def headline(say: Words, avatars: Sequence[Avatar], replay: ReplayData, seat: int | None) -> str:
@@ -37,3 +38,10 @@ def review_line(say: Words, review: Review) -> str:
     if review.accuracy is None:
         return ""
     return say("review.summary", accuracy=review.accuracy, count=len(review.faults))
+
+
+def unfinished_note(say: Words, so_far: Replay) -> str:
+    avatars = avatars_of(so_far.players, so_far.programs, say)
+    names = say("common.comma").join(avatars[seat].name for seat in so_far.programs)
+    title, time = title_of(get_game(so_far.game_id), say), so_far.time.astimezone()
+    return say("home.unfinished_note", game=title, names=names, time=time)

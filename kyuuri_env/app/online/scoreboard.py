@@ -65,10 +65,8 @@ def scoreboard(
     rows: list[dict[str, object]] = []
     for opponent in sorted(played, key=lambda each: (each.game, each.policy)):
         people = played[opponent].values()
-        games, shares = (
-            [each for own in people for each in own],
-            [fmean(each.share for each in own) for own in people],
-        )
+        games = [each for own in people for each in own]
+        shares = [fmean(each.share for each in own) for own in people]
         low, high = interval(shares)
         rows.append(
             {

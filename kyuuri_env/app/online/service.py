@@ -243,10 +243,8 @@ class Service:
         began, keys = self._config.today(), session.keys.values()
         fault = _VOID
         try:
-            replay, seated = (
-                await self._play(session, fill, terms, programs),
-                enumerate(fill, len(keys)),
-            )
+            replay = await self._play(session, fill, terms, programs)
+            seated = enumerate(fill, len(keys))
             weights = {seat: self.offers.fingerprint(terms.game, name) for seat, name in seated}
             await self._save(replay, session, began, weights)
             fault = _COUNTED

@@ -12,7 +12,7 @@ from kyuuri_env.match.factory import offered_game, offered_games
 from kyuuri_env.match.format import format_of
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.render.kit.characters import Avatar, avatar_of, avatars_of
-from kyuuri_env.render.words import Words, title_of
+from kyuuri_env.render.words import Words
 
 
 def is_for_the_page(game: Game) -> bool:
@@ -71,14 +71,6 @@ class Lobby:
         return {name: avatar_of(name, say) for name in self.offered} | dict(
             zip(self.featured, own, strict=True)
         )
-
-    def about_unfinished(self, say: Words) -> str:
-        if (left := self.unfinished) is None:
-            return ""
-        avatars = avatars_of(left.players, left.programs, say)
-        names = say("common.comma").join(avatars[seat].name for seat in left.programs)
-        about = {"game": title_of(self.game, say), "names": names, "time": left.time.astimezone()}
-        return say("home.unfinished_note", **about)
 
     def picked(self, policies: object) -> list[str]:
         given = listed("policies", policies, 0, len(self.offered))

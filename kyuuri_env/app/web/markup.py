@@ -14,6 +14,7 @@ from kyuuri_env.render.kit import decor
 from kyuuri_env.render.kit.canvas import Picture
 from kyuuri_env.render.kit.characters import avatar_of
 from kyuuri_env.render.kit.svg import shapes_of
+from kyuuri_env.render.outcome import unfinished_note
 from kyuuri_env.render.words import Words, blurb_of, character_of, rules_of, title_of
 
 # By id. A browser gets each once, when a screen first shows it.
@@ -65,6 +66,7 @@ TEMPLATES.globals.update(
     character_of=character_of,
     rules_of=rules_of,
     title_of=title_of,
+    unfinished_note=unfinished_note,
     CUCUMBER=decor.CUCUMBER,
     MAX_NAME=MAX_NAME,
     MAX_PASSWORD=MAX_PASSWORD,

@@ -26,9 +26,10 @@ from kyuuri_env.match.factory import offered_games
 from kyuuri_env.match.replay import Replay
 from kyuuri_env.render.kit import decor, faces
 from kyuuri_env.render.kit.canvas import rect_at
-from kyuuri_env.render.kit.characters import avatar_of, avatars_of
+from kyuuri_env.render.kit.characters import avatar_of
 from kyuuri_env.render.kit.labels import top_bar
 from kyuuri_env.render.kit.theme import INDIGO, MIDDLE, SOFT_INK, WOOD, Point, spread
+from kyuuri_env.render.outcome import unfinished_note
 from kyuuri_env.render.words import blurb_of, title_of
 
 _TILES_A_PAGE = 4
@@ -79,11 +80,8 @@ class Home(Scene):
         panel = ui.dialog((820, 340), say("home.unfinished"))
         [so_far] = paging.shown(games, 1, rect_at((MIDDLE, panel.top + 222), (244, 40)))
         game = get_game(so_far.game_id)
-        avatars = avatars_of(so_far.players, so_far.programs, say)
-        names = say("common.comma").join(avatars[each].name for each in so_far.programs)
-        about = {"game": title_of(game, say), "names": names, "time": so_far.time.astimezone()}
         place = FRect(panel.left + 40, panel.top + 90, 740, 110)
-        self.canvas.paragraph(say("home.unfinished_note", **about), place, 22, align="center")
+        self.canvas.paragraph(unfinished_note(say, so_far), place, 22, align="center")
 
         def go_on() -> None:
             self.show(None)
